@@ -1,0 +1,158 @@
+//! Where results go.
+
+use super::{Buffer, Coordinate, Frame, Row, Table, common_len, make_room};
+use crate::{Error, Real};
+
+/// Columns that receive rows of `R`, or that a call changes in place.
+///
+/// | `R` | Owned: resized to fit, and reused | Borrowed: must have the right length |
+/// | --- | --- | --- |
+/// | `T` | `&mut Vec<T>` | `&mut [T]`, `&mut [T; N]` |
+/// | any other | `&mut` [`Buffer<R>`], such as [`Vec3s`](crate::Vec3s) | [`ColumnsMut`] |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot receive a column of `{R}`",
+    note = "pass `&mut` a `Vec` for numbers, or `&mut` a buffer such as `Vec3s` for anything wider"
+)]
+pub trait Output<R: Row> {
+    #[doc(hidden)]
+    fn sink(&mut self) -> Sink<'_, R::Scalar>;
+}
+
+/// Borrowed columns of equal length and any alignment, written without a copy.
+///
+/// ```
+/// use planetoid::{ColumnsMut, Planet};
+///
+/// let (mut x, mut y, mut z) = ([9.0], [9.0], [9.0]);
+/// Planet::new(1.0_f32)?.ups([0.0, 2.0, 0.0], ColumnsMut([&mut x, &mut y, &mut z]))?;
+/// assert_eq!([x, y, z], [[0.0], [1.0], [0.0]]);
+/// # Ok::<(), planetoid::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct ColumnsMut<'a, T, const N: usize>(pub [&'a mut [T]; N]);
+
+/// [`ColumnsMut`] of any width.
+pub trait Slices<T> {
+    fn len(&self, column: usize) -> usize;
+    fn lend<'a>(&'a mut self, to: &mut [&'a mut [T]]);
+}
+
+impl<T, const N: usize> Slices<T> for ColumnsMut<'_, T, N> {
+    fn len(&self, column: usize) -> usize {
+        self.0[column].len()
+    }
+
+    fn lend<'a>(&'a mut self, to: &mut [&'a mut [T]]) {
+        for (to, column) in to.iter_mut().zip(&mut self.0) {
+            *to = column;
+        }
+    }
+}
+
+/// Any [`Output`], in a form that code compiled in this crate can take.
+pub enum Sink<'a, T> {
+    Vec(&'a mut Vec<T>),
+    Table(&'a mut Table<T>),
+    Slice(&'a mut [T]),
+    Slices(&'a mut dyn Slices<T>),
+}
+
+impl<T: Real> Sink<'_, T> {
+    /// The same sink for a shorter time, so that several can go in one array.
+    #[inline(always)]
+    pub(crate) fn reborrow(&mut self) -> Sink<'_, T> {
+        match self {
+            Self::Vec(vec) => Sink::Vec(vec),
+            Self::Table(table) => Sink::Table(table),
+            Self::Slice(slice) => Sink::Slice(slice),
+            Self::Slices(slices) => Sink::Slices(*slices),
+        }
+    }
+
+    /// Checks the present length of each of `width` columns against `known`.
+    #[inline(always)]
+    pub(crate) fn check_len(
+        &self,
+        known: &mut Option<(&'static str, usize)>,
+        name: &'static str,
+        width: usize,
+    ) -> Result<(), Error> {
+        match self {
+            Self::Vec(vec) => common_len(known, name, Some(vec.len())),
+            Self::Table(table) => common_len(known, name, Some(table.len())),
+            Self::Slice(slice) => common_len(known, name, Some(slice.len())),
+            Self::Slices(slices) => {
+                (0..width).try_for_each(|column| common_len(known, name, Some(slices.len(column))))
+            }
+        }
+    }
+
+    /// Does all that can fail in making room for the `rows` that the named argument has. On `Err`
+    /// the contents are as they were. On `Ok` they still are, unless this is a `Vec`, which is
+    /// never one of several outputs.
+    #[inline(always)]
+    pub(crate) fn reserve(
+        &mut self,
+        rows: (&'static str, usize),
+        name: &'static str,
+        width: usize,
+    ) -> Result<(), Error> {
+        match self {
+            Self::Vec(vec) => make_room(vec, rows.1),
+            Self::Table(table) => table.reserve(rows.1),
+            Self::Slice(_) | Self::Slices(_) => self.check_len(&mut Some(rows), name, width),
+        }
+    }
+
+    /// Hands over the columns, at the length that was checked or reserved.
+    #[inline(always)]
+    pub(crate) fn lend<'b>(&'b mut self, len: usize, to: &mut [&'b mut [T]]) {
+        match self {
+            Self::Vec(vec) => to[0] = vec,
+            Self::Slice(slice) => to[0] = slice,
+            Self::Slices(slices) => slices.lend(to),
+            Self::Table(table) => {
+                table.set_len(len);
+                for (to, column) in to.iter_mut().zip(table.columns_mut()) {
+                    *to = column;
+                }
+            }
+        }
+    }
+
+    /// A one-column output with as many values as `rows` says.
+    pub(crate) fn single(
+        &mut self,
+        rows: (&'static str, usize),
+        name: &'static str,
+    ) -> Result<&mut [T], Error> {
+        self.reserve(rows, name, 1)?;
+        let mut columns = [Default::default()];
+        self.lend(rows.1, &mut columns);
+        let [column] = columns;
+        Ok(column)
+    }
+}
+
+/// `Output<$row>` for each listed type, from its expression.
+macro_rules! outputs {
+    ($([$($generics:tt)*] $type:ty as $row:ty: |$this:ident| $sink:expr;)*) => {$(
+        impl<$($generics)*> Output<$row> for $type {
+            #[inline(always)]
+            fn sink(&mut self) -> Sink<'_, <$row as Row>::Scalar> {
+                let $this = self;
+                $sink
+            }
+        }
+    )*};
+}
+
+outputs! {
+    [T: Real] &mut Vec<T> as T: |vec| Sink::Vec(vec);
+    [T: Real] &mut [T] as T: |slice| Sink::Slice(slice);
+    [T: Real, const N: usize] &mut [T; N] as T: |array| Sink::Slice(*array);
+    [R: Row] &mut Buffer<R> as R: |buffer| Sink::Table(&mut buffer.table);
+    [T: Real, const N: usize] ColumnsMut<'_, T, N> as [T; N]: |columns| Sink::Slices(columns);
+    [T: Real] ColumnsMut<'_, T, 3> as Coordinate<T>: |columns| Sink::Slices(columns);
+    [T: Real] ColumnsMut<'_, T, 9> as Frame<T>: |columns| Sink::Slices(columns);
+}

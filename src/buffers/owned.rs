@@ -1,0 +1,244 @@
+//! Structure-of-arrays buffers that own their memory.
+
+use std::fmt;
+
+use super::{Columns, Coordinate, Frame, Row, Table};
+use crate::Real;
+
+/// Rows stored as one column per component. Use it through [`Vec3s`], [`Frames`], [`Coordinates`],
+/// [`Quats`] or [`Vec2s`].
+///
+/// As an output it is resized to fit and keeps its memory, so a steady loop allocates nothing.
+///
+/// ```
+/// let mut birds: planetoid::Vec3s<f32> = [[1.0, 2.0, 3.0]].into_iter().collect();
+/// birds.push([4.0, 5.0, 6.0]);
+/// assert_eq!(birds.get(1), Some([4.0, 5.0, 6.0]));
+/// assert_eq!(birds.y(), [2.0, 5.0]);
+/// ```
+pub struct Buffer<R: Row> {
+    pub(super) table: Table<R::Scalar>,
+}
+
+/// Points or vectors, as x, y and z columns.
+pub type Vec3s<T> = Buffer<[T; 3]>;
+/// Points on a map, as x and y columns.
+pub type Vec2s<T> = Buffer<[T; 2]>;
+/// Quaternions, as x, y, z and w columns.
+pub type Quats<T> = Buffer<[T; 4]>;
+/// [`Frame`]s, as x, y and z columns of up, then north, then east.
+pub type Frames<T> = Buffer<Frame<T>>;
+/// [`Coordinate`]s, as latitude, longitude and height columns.
+pub type Coordinates<T> = Buffer<Coordinate<T>>;
+
+impl<R: Row> Buffer<R> {
+    /// An empty buffer.
+    pub const fn new() -> Self {
+        Self { table: Table::new(R::WIDTH) }
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The row at `index`, or `None` past the end.
+    pub fn get(&self, index: usize) -> Option<R> {
+        (index < self.len()).then(|| self.row(index))
+    }
+
+    /// The rows, by value.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = R> + DoubleEndedIterator + Clone {
+        (0..self.len()).map(|index| self.row(index))
+    }
+
+    /// Replaces the row at `index`.
+    ///
+    /// # Panics
+    /// If `index` is past the end.
+    pub fn set(&mut self, index: usize, row: impl Into<R>) {
+        let row = row.into();
+        for column in 0..R::WIDTH {
+            self.table.column_mut(column)[index] = row.part(column);
+        }
+    }
+
+    /// Adds a row at the end.
+    ///
+    /// # Panics
+    /// If memory runs out.
+    pub fn push(&mut self, row: impl Into<R>) {
+        let index = self.len();
+        self.set_len(index + 1);
+        self.set(index, row);
+    }
+
+    /// Removes the row at `index`, moves the last row into its place, and returns it.
+    ///
+    /// # Panics
+    /// If `index` is past the end.
+    pub fn swap_remove(&mut self, index: usize) -> R {
+        let removed = self.row(index);
+        let last = self.len() - 1;
+        self.set(index, self.row(last));
+        self.truncate(last);
+        removed
+    }
+
+    /// Keeps at most the first `len` rows.
+    pub fn truncate(&mut self, len: usize) {
+        self.table.set_len(len.min(self.len()));
+    }
+
+    /// Removes all rows and keeps the memory.
+    pub fn clear(&mut self) {
+        self.truncate(0);
+    }
+
+    fn row(&self, index: usize) -> R {
+        R::from_parts(|column| self.table.column(column)[index])
+    }
+
+    fn reserve(&mut self, rows: usize) {
+        self.table.reserve(rows).unwrap_or_else(|error| panic!("{error}"));
+    }
+
+    /// New rows hold stale values, which the caller overwrites.
+    pub(super) fn set_len(&mut self, len: usize) {
+        self.reserve(len);
+        self.table.set_len(len);
+    }
+
+    fn slices<const N: usize>(&self, first: usize) -> [&[R::Scalar]; N] {
+        std::array::from_fn(|column| self.table.column(first + column))
+    }
+
+    fn slices_mut<const N: usize>(&mut self) -> [&mut [R::Scalar]; N] {
+        let mut columns = self.table.columns_mut();
+        std::array::from_fn(|_| columns.next().expect("a column"))
+    }
+}
+
+/// Accessors for one column each.
+macro_rules! named_columns {
+    ($($name:ident = $column:literal),*) => {$(
+        #[doc = concat!("The `", stringify!($name), "` of every row.")]
+        pub fn $name(&self) -> &[T] {
+            self.table.column($column)
+        }
+    )*};
+}
+
+impl<T: Real, const N: usize> Buffer<[T; N]> {
+    /// All columns.
+    pub fn columns(&self) -> [&[T]; N] {
+        self.slices(0)
+    }
+
+    /// All columns, to change in place.
+    pub fn columns_mut(&mut self) -> [&mut [T]; N] {
+        self.slices_mut()
+    }
+}
+
+impl<T: Real> Vec2s<T> {
+    named_columns!(x = 0, y = 1);
+}
+
+impl<T: Real> Vec3s<T> {
+    named_columns!(x = 0, y = 1, z = 2);
+}
+
+impl<T: Real> Quats<T> {
+    named_columns!(x = 0, y = 1, z = 2, w = 3);
+}
+
+impl<T: Real> Coordinates<T> {
+    named_columns!(latitude_deg = 0, longitude_deg = 1, height = 2);
+
+    /// Latitudes, longitudes and heights.
+    pub fn columns(&self) -> [&[T]; 3] {
+        self.slices(0)
+    }
+
+    /// Latitudes, longitudes and heights, to change in place.
+    pub fn columns_mut(&mut self) -> [&mut [T]; 3] {
+        self.slices_mut()
+    }
+}
+
+impl<T: Real> Frames<T> {
+    /// The x, y and z columns of up, then north, then east.
+    pub fn columns(&self) -> [&[T]; 9] {
+        self.slices(0)
+    }
+
+    /// Every up, which any call takes as vectors.
+    pub fn up(&self) -> Columns<'_, T, 3> {
+        Columns(self.slices(0))
+    }
+
+    /// Every north, which any call takes as vectors.
+    pub fn north(&self) -> Columns<'_, T, 3> {
+        Columns(self.slices(3))
+    }
+
+    /// Every east, which any call takes as vectors.
+    pub fn east(&self) -> Columns<'_, T, 3> {
+        Columns(self.slices(6))
+    }
+}
+
+impl<R: Row> Default for Buffer<R> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<R: Row> Clone for Buffer<R> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.set_len(source.len());
+        for (index, column) in self.table.columns_mut().enumerate() {
+            column.copy_from_slice(source.table.column(index));
+        }
+    }
+}
+
+impl<R: Row> PartialEq for Buffer<R> {
+    fn eq(&self, other: &Self) -> bool {
+        (0..R::WIDTH).all(|column| self.table.column(column) == other.table.column(column))
+    }
+}
+
+impl<R: Row + fmt::Debug> fmt::Debug for Buffer<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl<R: Row, V: Into<R>> Extend<V> for Buffer<R> {
+    fn extend<I: IntoIterator<Item = V>>(&mut self, rows: I) {
+        let rows = rows.into_iter();
+        self.reserve(self.len().saturating_add(rows.size_hint().0));
+        rows.for_each(|row| self.push(row));
+    }
+}
+
+impl<R: Row, V: Into<R>> FromIterator<V> for Buffer<R> {
+    fn from_iter<I: IntoIterator<Item = V>>(rows: I) -> Self {
+        let mut buffer = Self::new();
+        buffer.extend(rows);
+        buffer
+    }
+}

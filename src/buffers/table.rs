@@ -1,0 +1,108 @@
+//! Memory for columns, and allocation that fails with an error.
+
+use bytemuck::Zeroable;
+
+use crate::{Error, Real};
+
+const LINE_BYTES: usize = 64;
+
+/// Equal columns in one allocation, each starting on a cache line.
+pub struct Table<T> {
+    values: Vec<T>,
+    /// Where the first column starts.
+    start: usize,
+    /// From one column to the next; also the most rows that fit.
+    stride: usize,
+    width: usize,
+    len: usize,
+}
+
+impl<T: Real> Table<T> {
+    pub(crate) const fn new(width: usize) -> Self {
+        Self { values: Vec::new(), start: 0, stride: 0, width, len: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn column(&self, column: usize) -> &[T] {
+        &self.values[self.start + column * self.stride..][..self.len]
+    }
+
+    #[inline]
+    pub(crate) fn column_mut(&mut self, column: usize) -> &mut [T] {
+        &mut self.values[self.start + column * self.stride..][..self.len]
+    }
+
+    #[inline]
+    pub(crate) fn columns_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
+        let (mut rest, stride, len) = (&mut self.values[self.start..], self.stride, self.len);
+        (0..self.width).map(move |_| &mut rest.split_off_mut(..stride).expect("a column")[..len])
+    }
+
+    /// Makes room for `rows` in all, and keeps the contents.
+    #[inline]
+    pub(crate) fn reserve(&mut self, rows: usize) -> Result<(), Error> {
+        if rows <= self.stride { Ok(()) } else { self.reallocate(rows) }
+    }
+
+    /// Sets a length that [`Self::reserve`] has made room for. New rows hold stale values.
+    #[inline]
+    pub(crate) fn set_len(&mut self, len: usize) {
+        debug_assert!(len <= self.stride);
+        self.len = len;
+    }
+
+    #[cold]
+    fn reallocate(&mut self, rows: usize) -> Result<(), Error> {
+        let line = LINE_BYTES / size_of::<T>();
+        let mut lines = rows.max(self.stride + self.stride / 2).div_ceil(line) as u128;
+        // Columns a power of two apart would compete for the same sets of the cache.
+        if lines >= 64 {
+            lines += (64 + 7 - lines % 64) % 64;
+        }
+        let values = zeroed::<T>((lines * self.width as u128 + 1) * line as u128)?;
+        let start = values.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<T>();
+        let mut grown = Self { values, start, stride: lines as usize * line, ..*self };
+        for (index, column) in grown.columns_mut().enumerate() {
+            column.copy_from_slice(self.column(index));
+        }
+        *self = grown;
+        Ok(())
+    }
+}
+
+/// Zeros from the allocator. Large blocks come as untouched pages, so the threads that fill them
+/// share the cost of mapping them.
+fn zeroed<V: Zeroable>(count: u128) -> Result<Vec<V>, Error> {
+    let values = usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
+    values.ok_or(Error::out_of_memory::<V>(count))
+}
+
+/// Sets the length of `values`, whose contents are about to be overwritten. On `Err` it is intact.
+#[inline]
+pub(crate) fn make_room<V: Zeroable + Clone>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
+    if len > values.capacity() {
+        *values = zeroed(len.max(values.capacity() + values.capacity() / 8) as u128)?;
+    }
+    values.resize(len, V::zeroed());
+    Ok(())
+}
+
+/// Lengthens `values` to at least `len`, with some to spare, and keeps the contents.
+#[inline]
+pub(crate) fn grow<V: Default>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
+    #[cold]
+    fn lengthen<V: Default>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
+        let len = len.saturating_add(len / 4);
+        values
+            .try_reserve(len - values.len())
+            .map_err(|_| Error::out_of_memory::<V>(len as u128))?;
+        values.resize_with(len, V::default);
+        Ok(())
+    }
+    if len <= values.len() { Ok(()) } else { lengthen(values, len) }
+}

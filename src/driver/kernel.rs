@@ -1,0 +1,168 @@
+//! What the driver needs of a kernel, and the macros that derive it from a plain function.
+
+use crate::math::{Vec3, World};
+use crate::simd::Lanes;
+
+/// A function from `I` input columns to `O` output columns.
+pub(crate) trait Kernel<const I: usize, const O: usize> {
+    /// Whether it reads its outputs before it writes them.
+    const IN_PLACE: bool;
+    /// Roughly the nanoseconds that one vector takes. It decides only when threads pay.
+    const COST: usize;
+
+    fn apply<L: Lanes>(world: World<'_, L>, inputs: [L; I], outputs: [L; O]) -> [L; O];
+}
+
+/// A kernel's parameter, made from the next few columns.
+pub(crate) trait Unpack<L> {
+    fn unpack(columns: &mut &[L]) -> Self;
+}
+
+/// A kernel's result, spread over columns.
+pub(crate) trait Pack<L> {
+    const WIDTH: usize;
+
+    fn pack(self, columns: &mut [L]);
+}
+
+impl<L: Lanes, const N: usize> Unpack<L> for [L; N] {
+    #[inline(always)]
+    fn unpack(columns: &mut &[L]) -> Self {
+        let (taken, rest) = columns.split_first_chunk().expect("the declared widths");
+        *columns = rest;
+        *taken
+    }
+}
+
+impl<L: Lanes> Unpack<L> for L {
+    #[inline(always)]
+    fn unpack(columns: &mut &[L]) -> Self {
+        <[L; 1]>::unpack(columns)[0]
+    }
+}
+
+impl<L: Lanes> Unpack<L> for Vec3<L> {
+    #[inline(always)]
+    fn unpack(columns: &mut &[L]) -> Self {
+        let [x, y, z] = Unpack::unpack(columns);
+        Self { x, y, z }
+    }
+}
+
+impl<L: Lanes, const N: usize> Pack<L> for [L; N] {
+    const WIDTH: usize = N;
+
+    #[inline(always)]
+    fn pack(self, columns: &mut [L]) {
+        *columns.first_chunk_mut().expect("the declared widths") = self;
+    }
+}
+
+impl<L: Lanes> Pack<L> for L {
+    const WIDTH: usize = 1;
+
+    #[inline(always)]
+    fn pack(self, columns: &mut [L]) {
+        columns[0] = self;
+    }
+}
+
+impl<L: Lanes> Pack<L> for Vec3<L> {
+    const WIDTH: usize = 3;
+
+    #[inline(always)]
+    fn pack(self, columns: &mut [L]) {
+        [self.x, self.y, self.z].pack(columns);
+    }
+}
+
+impl<L, A: Pack<L>, B: Pack<L>> Pack<L> for (A, B) {
+    const WIDTH: usize = A::WIDTH + B::WIDTH;
+
+    #[inline(always)]
+    fn pack(self, columns: &mut [L]) {
+        self.0.pack(columns);
+        self.1.pack(&mut columns[A::WIDTH..]);
+    }
+}
+
+/// Makes a [`Kernel`] of a function. The numbers are each argument's columns.
+///
+/// ```text
+/// kernel!(Distance = distance(from: 3, to: 3) -> (out: 1), cost 4);
+/// kernel!(Advance = advance(dt: 1) -> (mut positions: 3, mut velocities: 3), cost 12);
+/// ```
+///
+/// The function takes the world, then the present values of any `mut` outputs, then the inputs.
+macro_rules! kernel {
+    ($kernel:ident = $function:ident $inputs:tt -> ($(mut $output:ident: $o:literal),+), cost $cost:literal) => {
+        $crate::driver::kernel!(@define $kernel, $function, $inputs, [$($output)+], 0 $(+ $o)+, true, $cost);
+    };
+    ($kernel:ident = $function:ident $inputs:tt -> ($($output:ident: $o:literal),+), cost $cost:literal) => {
+        $crate::driver::kernel!(@define $kernel, $function, $inputs, [], 0 $(+ $o)+, false, $cost);
+    };
+    (@define $kernel:ident, $function:ident, ($($input:ident: $i:literal),+), [$($old:ident)*], $o:expr, $in_place:literal, $cost:literal) => {
+        pub(crate) struct $kernel;
+
+        impl $crate::driver::Kernel<{ 0 $(+ $i)+ }, { $o }> for $kernel {
+            const IN_PLACE: bool = $in_place;
+            const COST: usize = $cost;
+
+            #[inline(always)]
+            fn apply<L: $crate::simd::Lanes>(
+                world: $crate::math::World<'_, L>,
+                inputs: [L; 0 $(+ $i)+],
+                mut outputs: [L; $o],
+            ) -> [L; $o] {
+                let mut _columns = &outputs[..];
+                $(let $old = $crate::driver::Unpack::unpack(&mut _columns);)*
+                let mut columns = &inputs[..];
+                $(let $input = $crate::driver::Unpack::unpack(&mut columns);)+
+                $crate::driver::Pack::pack($function(world, $($old,)* $($input),+), &mut outputs);
+                outputs
+            }
+        }
+    };
+}
+pub(crate) use kernel;
+
+/// A [`kernel!`] with two entry points for public calls: `batch` on columns and `one` on a single
+/// entity. Errors call the arguments by the names given here.
+macro_rules! operation {
+    ($kernel:ident = $function:ident $inputs:tt -> ($(mut $output:ident: $o:literal),+), cost $cost:literal) => {
+        $crate::driver::kernel!($kernel = $function $inputs -> ($(mut $output: $o),+), cost $cost);
+        $crate::driver::operation!(@define $kernel, $inputs, ($($output: $o),+), ($($output: $o),+));
+    };
+    ($kernel:ident = $function:ident $inputs:tt -> ($($output:ident: $o:literal),+), cost $cost:literal) => {
+        $crate::driver::kernel!($kernel = $function $inputs -> ($($output: $o),+), cost $cost);
+        $crate::driver::operation!(@define $kernel, $inputs, ($($output: $o),+), ());
+    };
+    (@define $kernel:ident, ($($input:ident: $i:literal),+), ($($output:ident: $o:literal),+), ($($old:ident: $w:literal),*)) => {
+        impl $kernel {
+            $crate::real::compiled! {
+                pub fn batch<T>(
+                    context: &$crate::driver::Context<T>,
+                    $($input: $crate::buffers::Source<'_, T>,)+
+                    $($output: $crate::buffers::Sink<'_, T>,)+
+                ) -> Result<(), $crate::Error> {
+                    $crate::driver::rows::batch::<T, $kernel, _, _>(
+                        context,
+                        &[$($crate::buffers::Argument { name: stringify!($input), width: $i, source: &$input }),+],
+                        &mut [$((stringify!($output), $o, { $output }.reborrow())),+],
+                    )
+                }
+            }
+
+            $crate::real::compiled! {
+                pub fn one<T>(
+                    context: &$crate::driver::Context<T>,
+                    $($old: [T; $w],)*
+                    $($input: [T; $i],)+
+                ) -> [T; 0 $(+ $o)+] {
+                    $crate::driver::rows::one::<T, $kernel, _, _>(context, &[$(&$input),+], &[$(&$old),*])
+                }
+            }
+        }
+    };
+}
+pub(crate) use operation;

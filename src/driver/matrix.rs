@@ -1,0 +1,276 @@
+//! Runs a kernel over every pair from two sets, a tile at a time.
+//!
+//! Points are prepared once per tile, on the stack, so the cost per pair is the pair's alone.
+
+use std::array::from_fn;
+use std::marker::PhantomData;
+
+use super::parallel::{self, Queue};
+use super::rows::Runner;
+use super::{Context, Kernel};
+use crate::Real;
+use crate::buffers::Points;
+use crate::math::{Vec3, World};
+use crate::simd::{Element, GROUP, Lanes, Pair, Register, Task, dispatch};
+
+/// A function of two points. As a [`Kernel`] it prepares each point for that.
+pub(crate) trait PairKernel: Kernel<3, 3> {
+    /// As [`Kernel::COST`], for a vector of pairs.
+    const PAIR_COST: usize;
+
+    fn pair<L: Lanes>(world: World<'_, L>, a: Vec3<L>, b: Vec3<L>) -> L;
+}
+
+/// A tile's size. Its prepared columns stay in the first-level cache.
+const ROWS: usize = 64;
+const COLUMNS: usize = 1024;
+
+/// Rows up to this long would waste much of each vector, so they are computed as one unbroken run.
+const SHORT: usize = COLUMNS / GROUP;
+
+/// Prepared points, as three columns.
+#[repr(align(64))]
+struct Prepared<T, const N: usize>([[T; N]; 3]);
+
+impl<T: Element, const N: usize> Prepared<T, N> {
+    fn new() -> Self {
+        Self([[T::default(); N]; 3])
+    }
+
+    fn fill<K: PairKernel>(&mut self, context: &Context<T>, points: Points<'_, T>) {
+        let outputs = self.0.each_mut().map(|column| &mut column[..points.len]);
+        Runner::of::<K>().run_here(context, &points.columns, outputs);
+    }
+}
+
+impl<T: Real, const N: usize> Prepared<T, N> {
+    #[inline(always)]
+    fn load<L: Lanes<Scalar = T>>(&self, token: L::Token, at: usize) -> Vec3<L> {
+        Vec3::load(token, [&self.0[0], &self.0[1], &self.0[2]], at)
+    }
+
+    #[inline(always)]
+    fn splat<L: Lanes<Scalar = T>>(&self, token: L::Token, at: usize) -> Vec3<L> {
+        Vec3::splat(token, [self.0[0][at], self.0[1][at], self.0[2][at]])
+    }
+}
+
+/// Fills `out` with every `a` against every `b`, row-major.
+pub(crate) fn full<T: Element, K: PairKernel>(
+    context: &Context<T>,
+    a: Points<'_, T>,
+    b: Points<'_, T>,
+    out: &mut [T],
+) {
+    if out.is_empty() {
+        return;
+    }
+    let workers = context.workers(out.len(), K::PAIR_COST);
+    if b.len <= SHORT && a.len >= 4 * b.len {
+        short_rows::<T, K>(context, a, b, out, workers);
+    } else {
+        tiled::<T, K>(context, a, b, &mut out.chunks_mut(b.len), workers);
+    }
+}
+
+/// Fills `out` with each point against those after it.
+pub(crate) fn triangle<T: Element, K: PairKernel>(
+    context: &Context<T>,
+    points: Points<'_, T>,
+    mut out: &mut [T],
+) {
+    let workers = context.workers(out.len(), K::PAIR_COST);
+    let mut rows = (1..points.len).rev().map(|len| out.split_off_mut(..len).expect("a row"));
+    tiled::<T, K>(context, points, points, &mut rows, workers);
+}
+
+/// Part of some consecutive rows. Each slice ends at the tile's last column, and may start late.
+struct Tile<'a, T> {
+    first_row: usize,
+    first_column: usize,
+    rows: [&'a mut [T]; ROWS],
+}
+
+/// Fills `rows`, each of which ends at the last of `b`.
+fn tiled<'a, T: Element, K: PairKernel>(
+    context: &Context<T>,
+    a: Points<'_, T>,
+    b: Points<'_, T>,
+    rows: &mut (dyn Iterator<Item = &'a mut [T]> + Send),
+    workers: usize,
+) {
+    let mut band: [&mut [T]; ROWS] = from_fn(|_| Default::default());
+    let mut next_row = 0;
+    let tiles = Queue::new(std::iter::from_fn(|| {
+        if band[0].is_empty() {
+            band.fill_with(|| rows.next().unwrap_or_default());
+            next_row += ROWS;
+        }
+        let first_column = (b.len - band[0].len()) / COLUMNS * COLUMNS;
+        let after = b.len.saturating_sub(first_column + COLUMNS);
+        (!band[0].is_empty()).then(|| Tile {
+            first_row: next_row - ROWS,
+            first_column,
+            rows: from_fn(|i| {
+                band[i].split_off_mut(..band[i].len().saturating_sub(after)).expect("in range")
+            }),
+        })
+    }));
+    parallel::spread(workers, &|| {
+        let (mut down, mut across) = (Prepared::new(), Prepared::new());
+        let mut prepared = (None, None);
+        while let Some(mut tile) = tiles.take() {
+            let (a, b) = (a.part(tile.first_row, ROWS), b.part(tile.first_column, COLUMNS));
+            if prepared.0.replace(tile.first_row) != Some(tile.first_row) {
+                down.fill::<K>(context, a);
+            }
+            if prepared.1.replace(tile.first_column) != Some(tile.first_column) {
+                across.fill::<K>(context, b);
+            }
+            let (rows, width) = (&mut tile.rows[..a.len], b.len);
+            let task = TileTask {
+                context,
+                down: &down,
+                across: &across,
+                width,
+                rows,
+                kernel: PhantomData::<K>,
+            };
+            dispatch(context.backend, task);
+        }
+    });
+}
+
+struct TileTask<'a, 'b, T, K> {
+    context: &'a Context<T>,
+    down: &'a Prepared<T, ROWS>,
+    across: &'a Prepared<T, COLUMNS>,
+    width: usize,
+    rows: &'a mut [&'b mut [T]],
+    kernel: PhantomData<K>,
+}
+
+impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) {
+        let sphere = &{ self.context.sphere };
+        let (world, wide_world) =
+            (World::<R> { token, sphere }, World::<Pair<Pair<R>>> { token, sphere });
+        for (index, row) in self.rows.iter_mut().enumerate() {
+            let (len, first) = (row.len(), self.width - row.len());
+            let mut at = 0;
+            let a = self.down.splat(token, index);
+            for out in row.chunks_exact_mut(4 * R::LEN) {
+                K::pair(wide_world, a, self.across.load(token, first + at)).store(out);
+                at += 4 * R::LEN;
+            }
+            let a = self.down.splat(token, index);
+            while at < len {
+                // The last vector ends with the row, and redoes some pairs or reads spare ones.
+                let from = (first + at).min(self.width.saturating_sub(R::LEN));
+                let results = K::pair(world, a, self.across.load(token, from));
+                if len >= R::LEN {
+                    results.store(&mut row[from - first..]);
+                } else {
+                    let mut lanes = [T::default(); GROUP];
+                    results.store(&mut lanes);
+                    row.copy_from_slice(&lanes[first - from..][..len]);
+                }
+                at += R::LEN;
+            }
+        }
+    }
+}
+
+/// Fills a matrix of many short rows. One vector of `a` makes `b.len` vectors of output, each of
+/// which runs across several rows; the pattern of lanes is the same every time.
+fn short_rows<T: Element, K: PairKernel>(
+    context: &Context<T>,
+    a: Points<'_, T>,
+    b: Points<'_, T>,
+    out: &mut [T],
+    workers: usize,
+) {
+    const BAND: usize = 512;
+    let bands = Queue::new(out.chunks_mut(BAND * b.len).enumerate());
+    parallel::spread(workers, &|| {
+        let (mut down, mut pattern) = (Prepared::<T, BAND>::new(), Pattern::new::<K>(context, b));
+        while let Some((index, out)) = bands.take() {
+            down.fill::<K>(context, a.part(index * BAND, BAND));
+            dispatch(
+                context.backend,
+                ShortTask {
+                    context,
+                    down: &down,
+                    pattern: &mut pattern,
+                    out,
+                    kernel: PhantomData::<K>,
+                },
+            );
+        }
+    });
+}
+
+/// For each output that one vector of `a` makes: its `b`, and which lane its `a` is in.
+struct Pattern<T> {
+    across: Prepared<T, COLUMNS>,
+    selectors: [T; COLUMNS],
+    width: usize,
+    /// Whether `across` has been repeated and `selectors` filled, which takes a back end.
+    laid_out: bool,
+}
+
+impl<T: Element> Pattern<T> {
+    fn new<K: PairKernel>(context: &Context<T>, b: Points<'_, T>) -> Self {
+        let mut pattern = Self {
+            across: Prepared::new(),
+            selectors: [T::default(); COLUMNS],
+            width: b.len,
+            laid_out: false,
+        };
+        pattern.across.fill::<K>(context, b);
+        pattern
+    }
+}
+
+struct ShortTask<'a, T, K, const BAND: usize> {
+    context: &'a Context<T>,
+    down: &'a Prepared<T, BAND>,
+    pattern: &'a mut Pattern<T>,
+    out: &'a mut [T],
+    kernel: PhantomData<K>,
+}
+
+impl<T: Real, K: PairKernel, const BAND: usize> Task<T> for ShortTask<'_, T, K, BAND> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) {
+        let Pattern { across, selectors, width, laid_out } = self.pattern;
+        let width = *width;
+        if !std::mem::replace(laid_out, true) {
+            for lane in 0..R::LEN {
+                selectors[lane * width..][..width].fill(R::selector(lane));
+                across.0.iter_mut().for_each(|column| column.copy_within(..width, lane * width));
+            }
+        }
+        let world = World::<R> { token, sphere: &{ self.context.sphere } };
+        for (index, rows) in self.out.chunks_mut(width * R::LEN).enumerate() {
+            let Vec3::<R> { x, y, z } = self.down.load(token, index * R::LEN);
+            for (index, out) in rows.chunks_mut(R::LEN).enumerate() {
+                let lanes = R::load(token, &selectors[index * R::LEN..]);
+                let a = Vec3::new(x.permute(lanes), y.permute(lanes), z.permute(lanes));
+                let results = K::pair(world, a, across.load(token, index * R::LEN));
+                if out.len() == R::LEN {
+                    results.store(out);
+                } else {
+                    let mut lanes = [T::default(); GROUP];
+                    results.store(&mut lanes);
+                    out.copy_from_slice(&lanes[..out.len()]);
+                }
+            }
+        }
+    }
+}

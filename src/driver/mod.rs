@@ -1,0 +1,35 @@
+//! The loops that kernels run in: lengths, blocks, tails, threads and the choice of back end.
+
+mod kernel;
+pub(crate) mod matrix;
+pub(crate) mod parallel;
+pub(crate) mod reduce;
+pub(crate) mod rows;
+
+pub(crate) use kernel::{Kernel, Pack, Unpack, kernel, operation};
+pub use parallel::Threads;
+
+use crate::Backend;
+use crate::math::Sphere;
+
+/// A planet's numbers, and where to run work on them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Context<T> {
+    pub sphere: Sphere<T>,
+    pub backend: Backend,
+    pub threads: Threads,
+}
+
+impl<T> Context<T> {
+    /// Roughly how many nanoseconds `rows` take on one thread, at `cost` for each vector of them.
+    #[inline]
+    pub fn nanos(&self, rows: usize, cost: usize) -> usize {
+        rows.saturating_mul(cost) >> self.backend.lanes::<T>().ilog2()
+    }
+
+    /// How many threads to share `rows` between.
+    #[inline]
+    pub fn workers(&self, rows: usize, cost: usize) -> usize {
+        parallel::workers(self.threads, self.nanos(rows, cost))
+    }
+}

@@ -1,0 +1,166 @@
+//! Passes that boil columns down: a sum, a search, and a choice between planets.
+
+use std::array::from_fn;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::rows::Runner;
+use super::{Context, Kernel, parallel};
+use crate::Real;
+use crate::buffers::{Column, Points};
+use crate::simd::{Element, GROUP, Lanes, Mask, Register, Task, dispatch};
+
+/// The rows whose intermediate results are kept on the stack at once.
+const STRIP: usize = 256;
+
+#[repr(align(64))]
+struct Strips<T, const N: usize>([[T; STRIP]; N]);
+
+/// The sum of each of `K`'s outputs. The order of additions depends on the number of rows alone.
+pub(crate) fn sums<T: Element, K: Kernel<3, O>, const O: usize>(
+    context: &Context<T>,
+    points: Points<'_, T>,
+) -> [f64; O] {
+    const MOST_PARTS: usize = 256;
+    let step = points.len.div_ceil(MOST_PARTS).max(1).next_multiple_of(16 * STRIP);
+    let part_sum = |index: usize| {
+        let part = points.part(index * step, step);
+        let (mut strips, mut total) = (Strips([[T::default(); STRIP]; O]), [0.0; O]);
+        for start in (0..part.len).step_by(STRIP) {
+            let strip = part.part(start, STRIP);
+            let outputs = strips.0.each_mut().map(|column| &mut column[..strip.len]);
+            Runner::of::<K>().run_here(context, &strip.columns, outputs);
+            total =
+                add(total, dispatch(context.backend, Sum { strips: &mut strips, len: strip.len }));
+        }
+        total
+    };
+    let parts = points.len.div_ceil(step);
+    match context.workers(points.len, K::COST) {
+        1 => (0..parts).map(part_sum).fold([0.0; O], add),
+        workers => {
+            let mut totals = [[0.0; O]; MOST_PARTS];
+            let jobs = totals[..parts].iter_mut().enumerate();
+            parallel::for_each(workers, jobs, |(index, total)| *total = part_sum(index));
+            totals[..parts].iter().copied().fold([0.0; O], add)
+        }
+    }
+}
+
+fn add<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
+    from_fn(|i| a[i] + b[i])
+}
+
+struct Sum<'a, T, const N: usize> {
+    strips: &'a mut Strips<T, N>,
+    len: usize,
+}
+
+impl<T: Real, const N: usize> Task<T> for Sum<'_, T, N> {
+    type Output = [f64; N];
+
+    #[inline(always)]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> [f64; N] {
+        let mut totals = [0.0; N];
+        for (total, column) in totals.iter_mut().zip(&mut self.strips.0) {
+            if self.len < STRIP {
+                column[self.len..].fill(T::default());
+            }
+            // Adding halves keeps the error to one rounding for each level.
+            let mut half = STRIP / 2;
+            while half >= GROUP {
+                for at in (0..half).step_by(R::LEN) {
+                    (R::load(token, &column[at..]) + R::load(token, &column[at + half..]))
+                        .store(&mut column[at..]);
+                }
+                half /= 2;
+            }
+            let eight: [f64; 8] = from_fn(|i| column[i].into() + column[i + 8].into());
+            let four: [f64; 4] = from_fn(|i| eight[i] + eight[i + 4]);
+            *total = (four[0] + four[2]) + (four[1] + four[3]);
+        }
+        totals
+    }
+}
+
+/// The first row that is finite and outside `low..=high`.
+pub(crate) fn first_outside<T: Element>(
+    context: &Context<T>,
+    column: Column<'_, T>,
+    low: T,
+    high: T,
+) -> Option<usize> {
+    let outside = |&value: &T| (value < low || value > high) && value.into().is_finite();
+    let Column::Slice(values) = column else {
+        return outside(&column.get(0)).then_some(0);
+    };
+    let search = |values: &[T]| {
+        let suspect = dispatch(context.backend, AnyOutside { values, low, high });
+        values[suspect..].iter().position(outside).map(|at| suspect + at)
+    };
+    match context.workers(values.len(), 1) {
+        1 => search(values),
+        workers => {
+            let (first, step) =
+                (AtomicUsize::new(usize::MAX), parallel::job_len(values.len(), workers, GROUP));
+            parallel::for_each(workers, values.chunks(step).enumerate(), |(index, values)| {
+                first.fetch_min(search(values).map_or(usize::MAX, |at| index * step + at), Relaxed);
+            });
+            Some(first.into_inner()).filter(|&first| first != usize::MAX)
+        }
+    }
+}
+
+/// Counts the values at the start that can be seen, a group at a time, not to be outside.
+struct AnyOutside<'a, T> {
+    values: &'a [T],
+    low: T,
+    high: T,
+}
+
+impl<T: Real> Task<T> for AnyOutside<'_, T> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> usize {
+        let (low, high) = (R::Group::splat(token, self.low), R::Group::splat(token, self.high));
+        let mut clear = 0;
+        for group in self.values.chunks_exact(GROUP) {
+            let values = R::Group::load(token, group);
+            if (values.lt(low) | high.lt(values)).any() {
+                break;
+            }
+            clear += GROUP;
+        }
+        clear
+    }
+}
+
+/// Offers each point to each of `contexts` in turn. `K` is given the point and the context's
+/// number, and updates the best value so far and the number that gave it.
+pub(crate) fn choose<'a, T: Element, K: Kernel<4, 2>>(
+    contexts: impl ExactSizeIterator<Item = &'a Context<T>> + Clone + Sync,
+    points: Points<'_, T>,
+    values: &mut [T],
+    choices: &mut [u32],
+) {
+    let Some(first) = contexts.clone().next() else { return };
+    let workers = first.workers(points.len, K::COST.saturating_mul(contexts.len()));
+    let step = parallel::job_len(points.len, workers, STRIP);
+    let jobs = values.chunks_mut(step).zip(choices.chunks_mut(step)).enumerate();
+    parallel::for_each(workers, jobs, |(job, (values, choices))| {
+        let mut ids = Strips([[T::default(); STRIP]]);
+        for (strip, (values, choices)) in
+            values.chunks_mut(STRIP).zip(choices.chunks_mut(STRIP)).enumerate()
+        {
+            let [x, y, z] = points.part(job * step + strip * STRIP, STRIP).columns;
+            let ids = &mut ids.0[0][..values.len()];
+            values.fill(T::from(f32::NAN));
+            ids.fill(T::from_id(u32::MAX));
+            for (id, context) in contexts.clone().enumerate() {
+                let inputs = [x, y, z, Column::Value(T::from_id(id as u32))];
+                Runner::of::<K>().run_here(context, &inputs, [&mut *values, &mut *ids]);
+            }
+            choices.iter_mut().zip(ids).for_each(|(choice, id)| *choice = id.to_id());
+        }
+    });
+}

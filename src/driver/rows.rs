@@ -1,0 +1,280 @@
+//! Runs a kernel down columns, row by row.
+
+use std::array::from_fn;
+use std::marker::PhantomData;
+
+use super::{Context, Kernel, parallel};
+use crate::buffers::{Argument, Column, Sink, common_len};
+use crate::math::World;
+use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch, dispatch_narrow};
+use crate::{Error, Real};
+
+/// The most rows that one step of a kernel's loop takes, on any back end.
+const BLOCK: usize = 32;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Block<T>([T; BLOCK]);
+
+/// Checks lengths, sizes the outputs and runs `K`. Each output comes with its name and width.
+#[inline(always)]
+pub(crate) fn batch<T: Element, K: Kernel<I, O>, const I: usize, const O: usize>(
+    context: &Context<T>,
+    arguments: &[Argument<'_, T>],
+    sinks: &mut [(&'static str, usize, Sink<'_, T>)],
+) -> Result<(), Error> {
+    let mut known = None;
+    if K::IN_PLACE {
+        for (name, width, sink) in &*sinks {
+            sink.check_len(&mut known, name, *width)?;
+        }
+    }
+    let (mut inputs, mut at) = ([Column::Value(T::default()); I], 0);
+    for argument in arguments {
+        for column in 0..argument.width {
+            inputs[at] = argument.source.column(column);
+            common_len(&mut known, argument.name, inputs[at].len())?;
+            at += 1;
+        }
+    }
+    let rows = known.unwrap_or((arguments[0].name, 1));
+    if !K::IN_PLACE {
+        for (name, width, sink) in &mut *sinks {
+            sink.reserve(rows, name, *width)?;
+        }
+    }
+    let (mut outputs, mut at) = (from_fn(|_| Default::default()), 0);
+    let columns: &mut [&mut [T]; O] = &mut outputs;
+    for (_, width, sink) in sinks {
+        sink.lend(rows.1, &mut columns[at..at + *width]);
+        at += *width;
+    }
+    Runner::of::<K>().run(context, &inputs, outputs);
+    Ok(())
+}
+
+/// A kernel with its type erased, so that the code around its loop exists once per shape.
+#[derive(Clone, Copy)]
+pub(crate) struct Runner<T, const I: usize, const O: usize> {
+    sweep: SweepFn<T, I, O>,
+    in_place: bool,
+    cost: usize,
+}
+
+type SweepFn<T, const I: usize, const O: usize> = fn(&Context<T>, &[&[T]; I], &mut [&mut [T]; O]);
+
+impl<T: Element, const I: usize, const O: usize> Runner<T, I, O> {
+    #[inline(always)]
+    pub fn of<K: Kernel<I, O>>() -> Self {
+        Self { sweep: sweep::<T, K, I, O>, in_place: K::IN_PLACE, cost: K::COST }
+    }
+
+    /// Fills the outputs, on as many threads as pay. No input is shorter than they are.
+    #[inline(always)]
+    pub fn run(self, context: &Context<T>, inputs: &[Column<'_, T>; I], outputs: [&mut [T]; O]) {
+        match context.workers(outputs[0].len(), self.cost) {
+            1 => self.run_here(context, inputs, outputs),
+            workers => self.run_shared(context, inputs, outputs, workers),
+        }
+    }
+
+    #[inline(never)]
+    fn run_shared(
+        self,
+        context: &Context<T>,
+        inputs: &[Column<'_, T>; I],
+        outputs: [&mut [T]; O],
+        workers: usize,
+    ) {
+        let len = outputs[0].len();
+        let step = parallel::job_len(len, workers, BLOCK);
+        let mut chunks = outputs.map(|column| column.chunks_mut(step));
+        let jobs = (0..len)
+            .step_by(step)
+            .map(|start| (start, from_fn(|c| chunks[c].next().expect("a chunk"))));
+        parallel::for_each(workers, jobs, |(start, outputs)| {
+            self.run_here(context, &inputs.map(|column| column.skip(start)), outputs);
+        });
+    }
+
+    /// [`Self::run`] on this thread.
+    #[inline(always)]
+    pub fn run_here(
+        self,
+        context: &Context<T>,
+        inputs: &[Column<'_, T>; I],
+        mut outputs: [&mut [T]; O],
+    ) {
+        let len = outputs[0].len();
+        // A sweep ends by redoing some rows, which is harmless unless it reads what it wrote.
+        let mut direct = if self.in_place || len < BLOCK { len - len % BLOCK } else { len };
+        let mut repeated = [None; I];
+        let mut slices = [&[][..]; I];
+        for ((slice, block), column) in slices.iter_mut().zip(&mut repeated).zip(inputs) {
+            match *column {
+                Column::Slice(values) => *slice = &values[..direct],
+                Column::Value(value) => *slice = &block.insert(Block([value; BLOCK])).0,
+                Column::Entry(..) => direct = 0,
+            }
+        }
+        if direct > 0 {
+            (self.sweep)(
+                context,
+                &slices,
+                &mut outputs.each_mut().map(|column| &mut column[..direct]),
+            );
+        }
+        if direct < len {
+            self.run_staged(context, inputs, &mut outputs, direct);
+        }
+    }
+
+    /// Sends the rows from `first` on through the same kernel, copied into whole blocks.
+    #[inline(never)]
+    fn run_staged(
+        self,
+        context: &Context<T>,
+        inputs: &[Column<'_, T>; I],
+        outputs: &mut [&mut [T]; O],
+        first: usize,
+    ) {
+        let len = outputs[0].len();
+        // Padding with a real row keeps the block off the paths for awkward input.
+        let mut staged_in = inputs.map(|column| Block([column.get(first); BLOCK]));
+        let mut staged_out = outputs.each_ref().map(|column| Block([column[first]; BLOCK]));
+        for start in (first..len).step_by(BLOCK) {
+            let count = BLOCK.min(len - start);
+            for (block, column) in staged_in.iter_mut().zip(inputs) {
+                column.skip(start).copy_to(&mut block.0[..count]);
+            }
+            if self.in_place {
+                for (block, column) in staged_out.iter_mut().zip(&*outputs) {
+                    block.0[..count].copy_from_slice(&column[start..][..count]);
+                }
+            }
+            let slices = staged_in.each_ref().map(|block| &block.0[..]);
+            (self.sweep)(
+                context,
+                &slices,
+                &mut staged_out.each_mut().map(|block| &mut block.0[..]),
+            );
+            for (block, column) in staged_out.iter().zip(&mut *outputs) {
+                column[start..][..count].copy_from_slice(&block.0[..count]);
+            }
+        }
+    }
+}
+
+/// The loop. The outputs have at least a block of rows. An input has as many, or else exactly one
+/// block, which then repeats.
+#[inline(never)]
+fn sweep<T: Element, K: Kernel<I, O>, const I: usize, const O: usize>(
+    context: &Context<T>,
+    inputs: &[&[T]; I],
+    outputs: &mut [&mut [T]; O],
+) {
+    dispatch(
+        context.backend,
+        Sweep::<T, K, I, O> { context, inputs, outputs, kernel: PhantomData },
+    );
+}
+
+struct Sweep<'a, 'b, T, K, const I: usize, const O: usize> {
+    context: &'a Context<T>,
+    inputs: &'a [&'a [T]; I],
+    outputs: &'a mut [&'b mut [T]; O],
+    kernel: PhantomData<K>,
+}
+
+impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
+    for Sweep<'_, '_, T, K, I, O>
+{
+    type Output = ();
+
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "plain counted loops are sure to unroll")]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) {
+        // Local copies, which the compiler can see that no store changes.
+        let (sphere, inputs) = (self.context.sphere, *self.inputs);
+        let len = self.outputs[0].len();
+        let outputs = self.outputs.each_mut().map(|column| &mut column[..len]);
+        let world = World::<Pair<R>> { token, sphere: &sphere };
+        let step = Pair::<R>::LEN;
+        assert!(len >= step && inputs.iter().all(|column| column.len() >= step));
+
+        let mut row = 0;
+        while row < len {
+            // One clamp serves both the last, overlapping step and the inputs that repeat.
+            let at = row.min(len - step);
+            let (mut loaded, mut old) = ([world.constant(0.0); I], [world.constant(0.0); O]);
+            for c in 0..I {
+                loaded[c] = Lanes::load(token, &inputs[c][row.min(inputs[c].len() - step)..]);
+            }
+            if K::IN_PLACE {
+                for c in 0..O {
+                    old[c] = Lanes::load(token, &outputs[c][at..]);
+                }
+            }
+            let results = K::apply(world, loaded, old);
+            for c in 0..O {
+                results[c].store(&mut outputs[c][at..]);
+            }
+            row += step;
+        }
+    }
+}
+
+/// Runs `K` on one row, given as its arguments and the present values of any in-place outputs.
+#[inline(always)]
+pub(crate) fn one<T: Element, K: Kernel<I, O>, const I: usize, const O: usize>(
+    context: &Context<T>,
+    inputs: &[&[T]],
+    outputs: &[&[T]],
+) -> [T; O] {
+    let (inputs, outputs) = (concatenate(inputs), concatenate(outputs));
+    dispatch_narrow(
+        context.backend,
+        One::<T, K, I, O> { context, inputs, outputs, kernel: PhantomData },
+    )
+}
+
+#[inline(always)]
+fn concatenate<T: Real, const N: usize>(parts: &[&[T]]) -> [T; N] {
+    let (mut all, mut at) = ([T::default(); N], 0);
+    for part in parts {
+        all[at..at + part.len()].copy_from_slice(part);
+        at += part.len();
+    }
+    all
+}
+
+struct One<'a, T, K, const I: usize, const O: usize> {
+    context: &'a Context<T>,
+    inputs: [T; I],
+    outputs: [T; O],
+    kernel: PhantomData<K>,
+}
+
+impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T> for One<'_, T, K, I, O> {
+    type Output = [T; O];
+
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "plain counted loops are sure to unroll")]
+    fn run<R: Register<Scalar = T>>(mut self, token: R::Token) -> [T; O] {
+        let world = World::<R> { token, sphere: &self.context.sphere };
+        let (mut loaded, mut old) = ([world.constant(0.0); I], [world.constant(0.0); O]);
+        for c in 0..I {
+            loaded[c] = R::splat(token, self.inputs[c]);
+        }
+        for c in 0..O {
+            old[c] = R::splat(token, self.outputs[c]);
+        }
+        let results = K::apply(world, loaded, old);
+        for c in 0..O {
+            let mut lanes = [T::default(); 4];
+            results[c].store(&mut lanes);
+            self.outputs[c] = lanes[0];
+        }
+        self.outputs
+    }
+}

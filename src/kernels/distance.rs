@@ -1,0 +1,46 @@
+//! Great-circle distance.
+
+use std::f64::consts::PI;
+
+use crate::driver::matrix::PairKernel;
+use crate::driver::{kernel, operation};
+use crate::math::{Chord, Scaled, Vec3, World, atan2_of_squares};
+use crate::simd::{Lanes, Mask, rarely};
+
+operation!(Distance = distance(from: 3, to: 3) -> (out: 1), cost 4);
+
+/// For a pair that is used once, normalising would cost more than all the rest.
+#[inline(always)]
+fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> L {
+    let (a, b) = (from - world.center(), to - world.center());
+    let (mut sin_square, mut cos) = (a.cross(b).square(), a.dot(b));
+    let size = cos.mul_add(cos, sin_square);
+    let (low, high) = (Scaled::<L>::LOW, Scaled::<L>::HIGH);
+    let safe = world.constant(low).lt(size) & size.lt(world.constant(high * high));
+    if !safe.all() {
+        rarely();
+        let (a, b) =
+            (a.rescaled(!safe, world.prime()).vector, b.rescaled(!safe, world.prime()).vector);
+        (sin_square, cos) = (a.cross(b).square(), a.dot(b));
+    }
+    atan2_of_squares(sin_square, cos * cos, cos, PI * world.sphere.radius.into())
+}
+
+kernel!(Outward = outward(point: 3) -> (out: 3), cost 2);
+
+/// The unit vector from the centre. Nothing here is fused, so that every back end sorts
+/// neighbours into the same order.
+#[inline(always)]
+fn outward<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
+    let v = world.offset(point).vector;
+    v * (world.constant(1.0) / (v.x * v.x + v.y * v.y + v.z * v.z)).sqrt()
+}
+
+impl PairKernel for Outward {
+    const PAIR_COST: usize = 2;
+
+    #[inline(always)]
+    fn pair<L: Lanes>(world: World<'_, L>, a: Vec3<L>, b: Vec3<L>) -> L {
+        Chord::between(a, b).arc(world.sphere.radius.into())
+    }
+}

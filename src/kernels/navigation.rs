@@ -1,0 +1,136 @@
+//! Bearings, routes and the mean position.
+
+use std::f64::consts::PI;
+
+use crate::driver::{kernel, operation};
+use crate::math::{Course, DEGREES, Site, Vec3, World, atan2, atan2_of_squares, sin_cos};
+use crate::real::Sealed;
+use crate::simd::Lanes;
+
+operation!(Bearing = bearing(from: 3, to: 3) -> (out: 1), cost 12);
+
+#[inline(always)]
+fn bearing<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> L {
+    let course = Course::new(world, from, to);
+    let (north, east) = Site::new(world, course.from).north_east();
+    let (eastward, zero, full) =
+        (course.forward.dot(east), world.constant(0.0), world.constant(360.0));
+    let size = atan2(eastward, course.forward.dot(north), 180.0);
+    let bearing = L::select(eastward.lt(zero), full - size, size);
+    L::select(course.aligned | full.le(bearing), zero, bearing)
+}
+
+operation!(Direction = direction(from: 3, to: 3) -> (out: 3), cost 6);
+
+#[inline(always)]
+fn direction<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> Vec3<L> {
+    let course = Course::new(world, from, to);
+    Vec3::select(course.aligned & !course.chord.far, Vec3::all(world.constant(0.0)), course.forward)
+}
+
+/// The point `length` from the centre, `angle` radians from `outward` toward `forward`.
+#[inline(always)]
+pub(super) fn travel<L: Lanes>(
+    world: World<'_, L>,
+    outward: Vec3<L>,
+    forward: Vec3<L>,
+    angle: L,
+    length: L,
+) -> Vec3<L> {
+    let (sin, cos) = sin_cos(angle * world.constant(DEGREES));
+    forward.mul_add(sin, outward * cos).mul_add(length, world.center())
+}
+
+operation!(Destination = destination(from: 3, bearings_deg: 1, distances: 1) -> (out: 3), cost 10);
+
+#[inline(always)]
+fn destination<L: Lanes>(world: World<'_, L>, from: Vec3<L>, bearing: L, distance: L) -> Vec3<L> {
+    let offset = world.offset(from);
+    let (north, east) = Site::new(world, offset).north_east();
+    let (sin, cos) = sin_cos(bearing);
+    let forward = east.mul_add(sin, north * cos);
+    let end = travel(
+        world,
+        offset.direction(),
+        forward,
+        distance * world.inverse_radius(),
+        offset.length(),
+    );
+    Vec3::select(distance.nan_unless_finite(end.x).eq(world.constant(0.0)), from, end)
+}
+
+operation!(Interpolate = interpolate(from: 3, to: 3, fractions: 1) -> (out: 3), cost 12);
+
+#[inline(always)]
+fn interpolate<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>, fraction: L) -> Vec3<L> {
+    blend(world, Course::new(world, from, to), from, to, fraction)
+}
+
+/// The point `fraction` of the way along `course`, which leads from `from` to `to`.
+#[inline(always)]
+pub(super) fn blend<L: Lanes>(
+    world: World<'_, L>,
+    course: Course<L>,
+    from: Vec3<L>,
+    to: Vec3<L>,
+    fraction: L,
+) -> Vec3<L> {
+    let (zero, one) = (world.constant(0.0), world.constant(1.0));
+    let length =
+        zero.max(course.to.length().mul_add(fraction, course.from.length() * (one - fraction)));
+    let between =
+        travel(world, course.outward, course.forward, course.chord.arc(1.0) * fraction, length);
+    let fraction = fraction.nan_unless_finite(between.x);
+    Vec3::select(fraction.eq(zero), from, Vec3::select(fraction.eq(one), to, between))
+}
+
+/// The direction of `point` as parts toward `start`, along the track there, and to its right.
+#[inline(always)]
+fn beside_track<L: Lanes>(
+    world: World<'_, L>,
+    point: Vec3<L>,
+    start: Vec3<L>,
+    end: Vec3<L>,
+) -> Vec3<L> {
+    let Course { outward, forward, .. } = Course::new(world, start, end);
+    let v = world.offset(point).vector;
+    Vec3::new(
+        v.dot(outward).nan_unless_finite(forward.x),
+        v.dot(forward),
+        v.dot(world.right_of(forward, outward)),
+    )
+}
+
+operation!(CrossTrack = cross_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 10);
+
+#[inline(always)]
+fn cross_track<L: Lanes>(world: World<'_, L>, point: Vec3<L>, start: Vec3<L>, end: Vec3<L>) -> L {
+    let Vec3 { x, y, z } = beside_track(world, point, start, end);
+    let in_plane = x.mul_add(x, y * y);
+    atan2_of_squares(z * z, in_plane, world.constant(1.0), PI * world.sphere.radius.into())
+        .times_sign_of(z)
+}
+
+operation!(AlongTrack = along_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 10);
+
+#[inline(always)]
+fn along_track<L: Lanes>(world: World<'_, L>, point: Vec3<L>, start: Vec3<L>, end: Vec3<L>) -> L {
+    let Vec3 { x, y, .. } = beside_track(world, point, start, end);
+    // A point a quarter circle from the whole track is as near its start as anywhere.
+    let x = x + world.constant(L::Scalar::TINY);
+    atan2(y, x, PI * world.sphere.radius.into()).times_sign_of(y)
+}
+
+kernel!(MeanTerms = mean_terms(point: 3) -> (out: 5), cost 3);
+
+/// The point's direction, its distance from the centre in radii, and 1; or zeros if not finite.
+#[inline(always)]
+fn mean_terms<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> (Vec3<L>, [L; 2]) {
+    let (offset, zero) = (world.offset(point), world.constant(0.0));
+    let finite = offset.square.eq(offset.square);
+    let radii = L::select(finite, offset.length() * world.inverse_radius(), zero);
+    (
+        Vec3::select(finite, offset.direction(), Vec3::all(zero)),
+        [radii, L::select(finite, world.constant(1.0), zero)],
+    )
+}

@@ -1,0 +1,72 @@
+//! Standing a model upright.
+
+use crate::driver::operation;
+use crate::math::{Scaled, Site, Vec3, World};
+use crate::real::Sealed;
+use crate::simd::{Lanes, Mask, rarely};
+
+/// The unit tangent nearest to `heading`, or north if that is zero or vertical.
+#[inline(always)]
+pub(super) fn forward<L: Lanes>(
+    world: World<'_, L>,
+    offset: Scaled<L>,
+    heading: Vec3<L>,
+) -> Vec3<L> {
+    let (outward, heading) = (offset.direction(), heading.scaled([L::Scalar::default(); 3]));
+    // Two cross products leave a true tangent, even where the heading is nearly vertical.
+    let level = outward.cross(heading.vector.cross(outward));
+    let square = level.square();
+    let mut forward = level * (world.constant(1.0) / square.sqrt());
+    let rounding = 4.0 * L::Scalar::ULP;
+    let vertical = square.le(heading.square * world.constant(rounding * rounding));
+    if vertical.any() {
+        rarely();
+        forward = Vec3::select(vertical, Site::new(world, offset).north_east().0, forward);
+    }
+    forward
+}
+
+operation!(Orientation = orientation(points: 3, headings: 3) -> (out: 4), cost 8);
+
+#[inline(always)]
+fn orientation<L: Lanes>(world: World<'_, L>, point: Vec3<L>, heading: Vec3<L>) -> [L; 4] {
+    let offset = world.offset(point);
+    let (up, forward) = (world.up(offset), forward(world, offset, heading));
+    let side = up.cross(forward);
+    let (x, y, z) = if world.sphere.y_up {
+        // Right-handed models look along -Z, left-handed ones along +Z.
+        let sign = -L::splat(world.token, world.sphere.hand);
+        (side.times_sign_of(sign), up, forward.times_sign_of(sign))
+    } else {
+        (forward, side, up)
+    };
+    quaternion(x, y, z)
+}
+
+/// The rotation that takes the axes to `x`, `y` and `z`.
+///
+/// Each of four rows of sums is the quaternion times one of its own components. The row chosen is
+/// one where that component is at least a half.
+#[inline(always)]
+fn quaternion<L: Lanes>(x: Vec3<L>, y: Vec3<L>, z: Vec3<L>) -> [L; 4] {
+    let (zero, one) = (x.x.constant(0.0), x.x.constant(1.0));
+    // A half turn about X, if need be, makes z.z positive: then w or z is large.
+    let flipped = z.z.lt(zero);
+    let sign = L::select(flipped, -one, one);
+    let (y, z) = (y.times_sign_of(sign), z.times_sign_of(sign));
+    let trace = x.x + y.y;
+    let (large, twist, use_w) = (one + z.z + trace.abs(), x.y - y.x, zero.le(trace));
+    let q = [
+        L::select(use_w, y.z - z.y, x.z + z.x),
+        L::select(use_w, z.x - x.z, y.z + z.y),
+        L::select(use_w, twist, large),
+        L::select(use_w, large, twist),
+    ];
+    let scale = one / q[3].mul_add(q[3], Vec3::new(q[0], q[1], q[2]).square()).sqrt();
+    [
+        L::select(flipped, q[3], q[0]) * scale,
+        L::select(flipped, q[2], q[1]) * scale,
+        L::select(flipped, -q[1], q[2]) * scale,
+        L::select(flipped, -q[0], q[3]) * scale,
+    ]
+}

@@ -1,0 +1,77 @@
+//! Between world space and a planet's own, and between planets.
+
+use crate::driver::{kernel, operation};
+use crate::math::{Vec3, World, sin_cos};
+use crate::simd::Lanes;
+
+operation!(PointToPlanet = point_to_planet(points: 3) -> (out: 3), cost 2);
+
+#[inline(always)]
+fn point_to_planet<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
+    direction_to_planet(world, point - world.center())
+}
+
+operation!(PointToWorld = point_to_world(points: 3) -> (out: 3), cost 2);
+
+#[inline(always)]
+fn point_to_world<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
+    direction_to_world(world, point) + world.center()
+}
+
+operation!(DirectionToPlanet = direction_to_planet(directions: 3) -> (out: 3), cost 2);
+
+#[inline(always)]
+fn direction_to_planet<L: Lanes>(world: World<'_, L>, direction: Vec3<L>) -> Vec3<L> {
+    world.world_to_planet(direction.finite_or_nan())
+}
+
+operation!(DirectionToWorld = direction_to_world(directions: 3) -> (out: 3), cost 2);
+
+#[inline(always)]
+fn direction_to_world<L: Lanes>(world: World<'_, L>, direction: Vec3<L>) -> Vec3<L> {
+    world.planet_to_world(direction.finite_or_nan())
+}
+
+/// How fast a point that is fixed to the planet moves, at `offset` from the centre.
+#[inline(always)]
+fn ground_velocity<L: Lanes>(world: World<'_, L>, offset: Vec3<L>) -> Vec3<L> {
+    world.vector(world.sphere.angular_velocity).cross(offset) + world.vector(world.sphere.velocity)
+}
+
+operation!(VelocityToPlanet = velocity_to_planet(points: 3, velocities: 3) -> (out: 3), cost 3);
+
+#[inline(always)]
+fn velocity_to_planet<L: Lanes>(world: World<'_, L>, point: Vec3<L>, velocity: Vec3<L>) -> Vec3<L> {
+    direction_to_planet(world, velocity - ground_velocity(world, point - world.center()))
+}
+
+operation!(VelocityToWorld = velocity_to_world(points: 3, velocities: 3) -> (out: 3), cost 3);
+
+#[inline(always)]
+fn velocity_to_world<L: Lanes>(world: World<'_, L>, point: Vec3<L>, velocity: Vec3<L>) -> Vec3<L> {
+    (world.planet_to_world(velocity) + ground_velocity(world, world.planet_to_world(point)))
+        .finite_or_nan()
+}
+
+kernel!(NearerSurface = nearer_surface(point: 3, id: 1) -> (mut best: 2), cost 2);
+
+/// The best height starts as NaN, and so gives way to any that is finite.
+#[inline(always)]
+fn nearer_surface<L: Lanes>(
+    world: World<'_, L>,
+    [best, best_id]: [L; 2],
+    point: Vec3<L>,
+    id: L,
+) -> [L; 2] {
+    let height = world.height(world.offset(point));
+    let nearer = height.eq(height) & !best.abs().le(height.abs());
+    [L::select(nearer, height, best), L::select(nearer, id, best_id)]
+}
+
+kernel!(SinCos = sine_and_cosine(degrees: 1) -> (out: 2), cost 2);
+
+/// The standard library's differ between platforms.
+#[inline(always)]
+fn sine_and_cosine<L: Lanes>(_: World<'_, L>, degrees: L) -> (L, L) {
+    sin_cos(degrees)
+}

@@ -1,0 +1,55 @@
+//! Distance between unit vectors: the formula behind matrices and neighbours.
+
+use std::f64::consts::PI;
+
+use super::coefficients::ARC;
+use super::{Vec3, sin_cos_within_90};
+use crate::real::Sealed;
+use crate::simd::Lanes;
+
+/// The chord from one unit vector to another or to its antipode, whichever is shorter. Unlike a
+/// dot product, it keeps its digits at both ends of the range.
+#[derive(Clone, Copy)]
+pub(crate) struct Chord<L: Lanes> {
+    /// Its squared length, in [0, 2].
+    pub square: L,
+    /// Whether it goes to the antipode.
+    pub far: L::Mask,
+}
+
+impl<L: Lanes> Chord<L> {
+    #[inline(always)]
+    pub fn between(a: Vec3<L>, b: Vec3<L>) -> Self {
+        let (direct, opposite) = ((a - b).square(), (a + b).square());
+        Self { square: opposite.min(direct), far: opposite.lt(direct) }
+    }
+
+    /// The great-circle distance on a sphere of this radius.
+    #[inline(always)]
+    pub fn arc(self, radius: f64) -> L {
+        let near = self.square.sqrt() * ARC.at(self.square, radius);
+        L::select(self.far, near.constant(PI * radius) - near, near)
+    }
+
+    /// Both parts in one value, for storing: negative if far.
+    #[inline(always)]
+    pub fn pack(self) -> L {
+        L::select(self.far, self.square.constant(-L::Scalar::TINY) - self.square, self.square)
+    }
+
+    #[inline(always)]
+    pub fn unpack(packed: L) -> Self {
+        Self { square: packed.abs(), far: packed.lt(packed.constant(0.0)) }
+    }
+}
+
+/// A finite bound on `|a - b|²` for all unit vectors whose [`Chord::arc`] is at most `distance`.
+#[inline(always)]
+pub(crate) fn reach<L: Lanes>(distance: L, radius: f64) -> L {
+    let half_angle = distance * distance.constant(90.0 / (PI * radius));
+    let (half_chord, _) = sin_cos_within_90(half_angle.min(distance.constant(90.0)));
+    // Several times the relative error of the two conversions, and what underflow can hide.
+    let margin = 1.0 + 64.0 * L::Scalar::ULP;
+    (half_chord * half_chord)
+        .mul_add(distance.constant(4.0 * margin), distance.constant(L::Scalar::TINY))
+}

@@ -1,0 +1,24 @@
+//! Vectors of lanes, trigonometry, and the geometry that kernels share.
+//!
+//! Rare input (a pole, the centre, a huge or tiny number) is mended behind a branch that the whole
+//! vector takes if one lane needs it. The mending touches only those lanes, so no result depends
+//! on its neighbours in the batch.
+
+mod arc;
+mod coefficients;
+mod course;
+mod polynomial;
+mod site;
+mod trig;
+mod vector;
+mod world;
+
+pub(crate) use arc::{Chord, reach};
+pub(crate) use course::Course;
+pub(crate) use site::Site;
+pub(crate) use trig::{Turn, atan2, atan2_of_squares, sin_cos, sin_cos_within_90};
+pub(crate) use vector::{Scaled, Vec3};
+pub(crate) use world::{Sphere, World};
+
+/// Degrees in a radian.
+pub(crate) const DEGREES: f64 = 180.0 / std::f64::consts::PI;

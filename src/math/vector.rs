@@ -1,0 +1,203 @@
+//! Three-dimensional vectors, one in each lane.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use crate::real::Sealed;
+use crate::simd::{Lanes, Mask, rarely};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Vec3<L> {
+    pub x: L,
+    pub y: L,
+    pub z: L,
+}
+
+/// A vector as `vector * scale`, where `vector` can be squared and multiplied without fear of
+/// overflow or underflow. A zero vector has a stand-in direction and a scale of 0; one that is not
+/// finite is NaN throughout.
+#[derive(Clone, Copy)]
+pub(crate) struct Scaled<L> {
+    pub vector: Vec3<L>,
+    /// The squared length of `vector`.
+    pub square: L,
+    /// A power of two, so scaling costs no accuracy.
+    pub scale: L,
+}
+
+impl<L: Lanes> Scaled<L> {
+    /// Squared lengths between these are left as they are. Their own squares still fit.
+    pub const LOW: f64 = if size_of::<L::Scalar>() == 4 { 1e-15 } else { 1e-140 };
+    pub const HIGH: f64 = if size_of::<L::Scalar>() == 4 { 1e18 } else { 1e140 };
+
+    #[inline(always)]
+    pub fn length(self) -> L {
+        self.square.sqrt() * self.scale
+    }
+
+    #[inline(always)]
+    pub fn inverse_norm(self) -> L {
+        self.square.constant(1.0) / self.square.sqrt()
+    }
+
+    #[inline(always)]
+    pub fn direction(self) -> Vec3<L> {
+        self.vector * self.inverse_norm()
+    }
+}
+
+impl<L: Lanes> Vec3<L> {
+    #[inline(always)]
+    pub fn new(x: L, y: L, z: L) -> Self {
+        Self { x, y, z }
+    }
+
+    #[inline(always)]
+    pub fn splat(token: L::Token, [x, y, z]: [L::Scalar; 3]) -> Self {
+        Self::new(L::splat(token, x), L::splat(token, y), L::splat(token, z))
+    }
+
+    /// The vectors at `at` in three columns.
+    #[inline(always)]
+    pub fn load(token: L::Token, [x, y, z]: [&[L::Scalar]; 3], at: usize) -> Self {
+        Self::new(L::load(token, &x[at..]), L::load(token, &y[at..]), L::load(token, &z[at..]))
+    }
+
+    /// `value` in every component.
+    #[inline(always)]
+    pub fn all(value: L) -> Self {
+        Self::new(value, value, value)
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> L {
+        self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
+    }
+
+    #[inline(always)]
+    pub fn square(self) -> L {
+        self.dot(self)
+    }
+
+    /// Never fused: only then is it exactly zero for equal vectors, and exactly antisymmetric.
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+    }
+
+    /// `self * factor + term`.
+    #[inline(always)]
+    pub fn mul_add(self, factor: L, term: Self) -> Self {
+        Self::new(
+            self.x.mul_add(factor, term.x),
+            self.y.mul_add(factor, term.y),
+            self.z.mul_add(factor, term.z),
+        )
+    }
+
+    /// What is left without the part along the unit vector `axis`.
+    #[inline(always)]
+    pub fn reject(self, axis: Self) -> Self {
+        axis.mul_add(-self.dot(axis), self)
+    }
+
+    #[inline(always)]
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self::new(
+            L::select(mask, yes.x, no.x),
+            L::select(mask, yes.y, no.y),
+            L::select(mask, yes.z, no.z),
+        )
+    }
+
+    #[inline(always)]
+    pub fn times_sign_of(self, sign: L) -> Self {
+        Self::new(
+            self.x.times_sign_of(sign),
+            self.y.times_sign_of(sign),
+            self.z.times_sign_of(sign),
+        )
+    }
+
+    /// NaN throughout where `probe` is not finite.
+    #[inline(always)]
+    pub fn nan_unless_finite(self, probe: L) -> Self {
+        Self::new(
+            self.x.nan_unless_finite(probe),
+            self.y.nan_unless_finite(probe),
+            self.z.nan_unless_finite(probe),
+        )
+    }
+
+    /// NaN throughout where any component is not finite.
+    #[inline(always)]
+    pub fn finite_or_nan(self) -> Self {
+        self.nan_unless_finite(self.x + self.y + self.z)
+    }
+
+    /// Makes the vector safe to square. A zero vector takes the direction `fallback`.
+    #[inline(always)]
+    pub fn scaled(self, fallback: [L::Scalar; 3]) -> Scaled<L> {
+        let square = self.square();
+        let safe = square.constant(Scaled::<L>::LOW).lt(square)
+            & square.lt(square.constant(Scaled::<L>::HIGH));
+        if safe.all() {
+            return Scaled { vector: self, square, scale: square.constant(1.0) };
+        }
+        rarely();
+        self.rescaled(!safe, fallback)
+    }
+
+    /// Brings the lanes in `which` to a length near 1, and leaves the others alone.
+    #[inline(always)]
+    pub fn rescaled(self, which: L::Mask, fallback: [L::Scalar; 3]) -> Scaled<L> {
+        let size = self.x.abs() + self.y.abs() + self.z.abs();
+        let size = L::select(which, size, size.constant(2.0));
+        let exponent_bits = size.constant(f64::INFINITY);
+        let power = size.and_bits(exponent_bits);
+        // Flipping the exponent's bits turns a power of two into twice its inverse.
+        let factor = power.xor_bits(exponent_bits).nan_unless_finite(size);
+        let zero = size.lt(size.constant(L::Scalar::TINY));
+        let vector = Self::select(zero, Self::splat(size.token(), fallback), self * factor);
+        Scaled { vector, square: vector.square(), scale: power * size.constant(0.5) }
+    }
+}
+
+impl<L: Lanes> Add for Vec3<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
+    }
+}
+
+impl<L: Lanes> Sub for Vec3<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
+    }
+}
+
+impl<L: Lanes> Mul<L> for Vec3<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: L) -> Self {
+        Self::new(self.x * factor, self.y * factor, self.z * factor)
+    }
+}
+
+impl<L: Lanes> Neg for Vec3<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y, -self.z)
+    }
+}

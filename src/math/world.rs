@@ -1,0 +1,136 @@
+//! The planet as kernels see it.
+
+use super::{Scaled, Vec3};
+use crate::Real;
+use crate::simd::Lanes;
+
+/// A planet's numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sphere<T> {
+    pub radius: T,
+    pub center: [T; 3],
+    pub velocity: [T; 3],
+    pub angular_velocity: [T; 3],
+    /// The planet's own X, Y and Z in world space.
+    pub basis: [[T; 3]; 3],
+    /// Whether `basis` is other than the identity.
+    pub rotated: bool,
+    /// Whether the north pole is +Y, as against +Z.
+    pub y_up: bool,
+    /// 1 for right-handed axes, -1 for left-handed.
+    pub hand: T,
+    /// 1 if people live outside, -1 if inside.
+    pub face: T,
+}
+
+/// A [`Sphere`] in lanes. Three spaces are in play: the world's; the planet's, which turns with
+/// it; and the geographic, which is the planet's with the axes renamed so that x points at
+/// latitude 0, longitude 0 and z at the north pole.
+#[derive(Clone, Copy)]
+pub(crate) struct World<'a, L: Lanes> {
+    pub token: L::Token,
+    pub sphere: &'a Sphere<L::Scalar>,
+}
+
+impl<L: Lanes> World<'_, L> {
+    #[inline(always)]
+    pub fn constant(self, value: f64) -> L {
+        L::splat(self.token, L::Scalar::from_f64(value))
+    }
+
+    #[inline(always)]
+    pub fn vector(self, value: [L::Scalar; 3]) -> Vec3<L> {
+        Vec3::splat(self.token, value)
+    }
+
+    #[inline(always)]
+    pub fn radius(self) -> L {
+        L::splat(self.token, self.sphere.radius)
+    }
+
+    #[inline(always)]
+    pub fn inverse_radius(self) -> L {
+        self.constant(1.0 / self.sphere.radius.into())
+    }
+
+    #[inline(always)]
+    pub fn center(self) -> Vec3<L> {
+        self.vector(self.sphere.center)
+    }
+
+    /// 1 where up is outward, -1 where it is inward.
+    #[inline(always)]
+    pub fn face(self) -> L {
+        L::splat(self.token, self.sphere.face)
+    }
+
+    /// 1 where longitude +90 is geographic +y, -1 where it is -y.
+    #[inline(always)]
+    pub fn east_sign(self) -> L {
+        L::splat(self.token, self.sphere.hand * self.sphere.face)
+    }
+
+    /// From the centre to `point`. The centre itself lies toward latitude 0, longitude 0.
+    #[inline(always)]
+    pub fn offset(self, point: Vec3<L>) -> Scaled<L> {
+        (point - self.center()).scaled(self.prime())
+    }
+
+    /// The direction of latitude 0, longitude 0.
+    #[inline(always)]
+    pub fn prime(self) -> [L::Scalar; 3] {
+        if self.sphere.y_up { self.sphere.basis[2] } else { self.sphere.basis[0] }
+    }
+
+    #[inline(always)]
+    pub fn up(self, offset: Scaled<L>) -> Vec3<L> {
+        offset.vector * offset.inverse_norm().times_sign_of(self.face())
+    }
+
+    #[inline(always)]
+    pub fn height(self, offset: Scaled<L>) -> L {
+        // Subtracting last makes the surface +0 on both faces.
+        offset.length().times_sign_of(self.face()) - self.radius().times_sign_of(self.face())
+    }
+
+    /// How far from the centre `height` is. A height that lies past the centre stops there.
+    #[inline(always)]
+    pub fn length_at(self, height: L) -> L {
+        self.constant(0.0).max(self.radius() + height.times_sign_of(self.face()))
+    }
+
+    /// To the right of someone who faces along `forward`, where `outward` leads from the centre.
+    #[inline(always)]
+    pub fn right_of(self, forward: Vec3<L>, outward: Vec3<L>) -> Vec3<L> {
+        forward.cross(outward).times_sign_of(self.east_sign())
+    }
+
+    #[inline(always)]
+    pub fn world_to_planet(self, v: Vec3<L>) -> Vec3<L> {
+        if !self.sphere.rotated {
+            return v;
+        }
+        let [x, y, z] = self.sphere.basis;
+        Vec3::new(v.dot(self.vector(x)), v.dot(self.vector(y)), v.dot(self.vector(z)))
+    }
+
+    #[inline(always)]
+    pub fn planet_to_world(self, v: Vec3<L>) -> Vec3<L> {
+        if !self.sphere.rotated {
+            return v;
+        }
+        let [x, y, z] = self.sphere.basis;
+        self.vector(z).mul_add(v.z, self.vector(y).mul_add(v.y, self.vector(x) * v.x))
+    }
+
+    #[inline(always)]
+    pub fn world_to_geographic(self, v: Vec3<L>) -> Vec3<L> {
+        let v = self.world_to_planet(v);
+        if self.sphere.y_up { Vec3::new(v.z, v.x, v.y) } else { v }
+    }
+
+    #[inline(always)]
+    pub fn geographic_to_world(self, v: Vec3<L>) -> Vec3<L> {
+        self.planet_to_world(if self.sphere.y_up { Vec3::new(v.y, v.z, v.x) } else { v })
+    }
+}

@@ -1,0 +1,240 @@
+//! Great-circle distances.
+
+use super::Planet;
+use crate::buffers::{Points, Sink, Source, make_room};
+use crate::driver::{Context, matrix};
+use crate::kernels::distance::{Distance, Outward};
+use crate::real::compiled;
+use crate::{Error, Input, Output, Real, Transforms};
+
+/// A block of a distance matrix, from [`Planet::distance_tiles`].
+#[derive(Clone, Debug)]
+pub struct Tile<'a, T> {
+    /// Its rows in the whole matrix.
+    pub rows: std::ops::Range<usize>,
+    /// Its columns in the whole matrix.
+    pub columns: std::ops::Range<usize>,
+    /// Its distances, row-major.
+    pub distances: &'a [T],
+}
+
+impl<'a, T> Tile<'a, T> {
+    /// Each row's number in the whole matrix, with its distances to [`Self::columns`].
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &'a [T])> + use<'a, T> {
+        self.rows.clone().zip(self.distances.chunks(self.columns.len().max(1)))
+    }
+}
+
+/// # Distances
+///
+/// A distance is the arc at the planet's radius, whatever the two heights. A point is exactly 0
+/// from itself, and swapping two points changes no bit. All forms of matrix agree bit for bit with
+/// each other and with neighbour queries; [`Self::distances`] may differ from them in the last bits.
+impl<T: Real> Planet<T> {
+    /// The distance from each row of `from` to the same row of `to`.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let birds = Vec3s::from_iter([[0.0, 100.0, 0.0], [120.0, 0.0, 0.0]]);
+    /// let mut out = Vec::new();
+    /// planet.distances(&birds, planet.north_pole(), &mut out)?;
+    /// assert_eq!(out, [0.0, 50.0 * std::f32::consts::PI]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn distances(
+        &self,
+        from: impl Input<[T; 3]>,
+        to: impl Input<[T; 3]>,
+        mut out: impl Output<T>,
+    ) -> Result<(), Error> {
+        Distance::batch(&self.context, from.source(), to.source(), out.sink())
+    }
+
+    /// [`Self::distances`] for one pair.
+    pub fn distance(&self, from: impl Into<[T; 3]>, to: impl Into<[T; 3]>) -> T {
+        Distance::one(&self.context, from.into(), to.into())[0]
+    }
+
+    /// The distance from every row of `from` to every row of `to`, at `i * to.len() + j`.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let birds = Vec3s::from_iter([[0.0, 100.0, 0.0], [100.0, 0.0, 0.0]]);
+    /// let nests = Vec3s::from_iter([[0.0, 0.0, 100.0], [0.0, -100.0, 0.0], [100.0, 0.0, 0.0]]);
+    /// let mut out = Vec::new();
+    /// planet.distance_matrix(&birds, &nests, &mut out)?;
+    /// assert_eq!(out.iter().map(|d| d.round()).collect::<Vec<_>>(), [157.0, 314.0, 157.0, 157.0, 157.0, 0.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn distance_matrix(
+        &self,
+        from: impl Input<[T; 3]>,
+        to: impl Input<[T; 3]>,
+        mut out: impl Output<T>,
+    ) -> Result<(), Error> {
+        full(&self.context, from.source(), to.source(), out.sink())
+    }
+
+    /// The distance of each pair once, in the order of SciPy's `pdist`: 0 to 1, 0 to 2 and so on,
+    /// then 1 to 2. Among `n` points, the pair `i < j` is at `i * (2 * n - i - 3) / 2 + j - 1`.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let birds = Vec3s::from_iter([[0.0, 100.0, 0.0], [100.0, 0.0, 0.0], [0.0, -100.0, 0.0]]);
+    /// let mut out = Vec::new();
+    /// planet.pairwise_distances(&birds, &mut out)?;
+    /// assert_eq!(out.iter().map(|d| d.round()).collect::<Vec<_>>(), [157.0, 314.0, 157.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn pairwise_distances(
+        &self,
+        points: impl Input<[T; 3]>,
+        mut out: impl Output<T>,
+    ) -> Result<(), Error> {
+        triangle(&self.context, points.source(), out.sink())
+    }
+
+    /// Hands [`Self::distance_matrix`] to `visit` a tile at a time, for sets whose matrix does not
+    /// fit in memory.
+    ///
+    /// Tiles come on the caller's thread, left to right and then down. Each is computed in
+    /// `scratch`, which grows to at most four million values.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let birds = Vec3s::from_iter([[0.0, 100.0, 0.0], [100.0, 0.0, 0.0], [0.0, -100.0, 0.0]]);
+    /// let mut farthest = [0.0_f32; 3];
+    /// planet.distance_tiles(&birds, &birds, &mut Vec::new(), |tile| {
+    ///     for (bird, distances) in tile.iter() {
+    ///         farthest[bird] = distances.iter().copied().fold(farthest[bird], f32::max);
+    ///     }
+    /// })?;
+    /// assert_eq!(farthest.map(f32::round), [314.0, 157.0, 314.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn distance_tiles(
+        &self,
+        from: impl Input<[T; 3]>,
+        to: impl Input<[T; 3]>,
+        scratch: &mut Vec<T>,
+        mut visit: impl FnMut(Tile<'_, T>),
+    ) -> Result<(), Error> {
+        tiles(&self.context, from.source(), to.source(), scratch, &mut visit)
+    }
+
+    /// The distance between objects that stand upright, from their transforms alone: the angle
+    /// between their up axes, times the radius. Up is Y, or Z under Z-up [`Axes`](crate::Axes).
+    /// Translation, positive scale and the planet's centre play no part.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// use glam::Mat4;
+    ///
+    /// let objects = [Mat4::IDENTITY, Mat4::from_rotation_x(0.5)].map(|m| m.to_cols_array());
+    /// let mut out = Vec::new();
+    /// planet.transform_distances(Transforms::column_major(&objects), Transforms::column_major(&objects[..1]), &mut out)?;
+    /// assert!(out[0] == 0.0 && (out[1] - 50.0).abs() < 1e-4);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn transform_distances(
+        &self,
+        from: Transforms<'_, T>,
+        to: Transforms<'_, T>,
+        mut out: impl Output<T>,
+    ) -> Result<(), Error> {
+        Distance::batch(&self.at_origin(), self.up_axes(from), self.up_axes(to), out.sink())
+    }
+
+    /// [`Self::transform_distances`] for one pair of column-major matrices. For a row-major one,
+    /// pass its transpose.
+    pub fn transform_distance(&self, from: [T; 16], to: [T; 16]) -> T {
+        let up = |matrix: [T; 16]| std::array::from_fn(|row| matrix[4 * self.up_axis() + row]);
+        Distance::one(&self.at_origin(), up(from), up(to))[0]
+    }
+
+    /// [`Self::transform_distances`] from every row of `from` to every row of `to`, row-major.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let objects = [glam::Mat4::IDENTITY, glam::Mat4::from_rotation_x(0.5)].map(|m| m.to_cols_array());
+    /// let (objects, mut out) = (Transforms::column_major(&objects), Vec::new());
+    /// planet.transform_distance_matrix(objects, objects, &mut out)?;
+    /// assert_eq!(out.iter().map(|d| d.round()).collect::<Vec<_>>(), [0.0, 50.0, 50.0, 0.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn transform_distance_matrix(
+        &self,
+        from: Transforms<'_, T>,
+        to: Transforms<'_, T>,
+        mut out: impl Output<T>,
+    ) -> Result<(), Error> {
+        full(&self.at_origin(), self.up_axes(from), self.up_axes(to), out.sink())
+    }
+
+    fn up_axis(&self) -> usize {
+        if self.axes.is_y_up() { 1 } else { 2 }
+    }
+
+    fn up_axes<'a>(&self, transforms: Transforms<'a, T>) -> Source<'a, T> {
+        transforms.axis(self.up_axis())
+    }
+
+    fn at_origin(&self) -> Context<T> {
+        let mut context = self.context;
+        context.sphere.center = [T::default(); 3];
+        context
+    }
+}
+
+/// `count` as a length, if there can be one so large.
+fn pair_count<T>(count: u128) -> Result<usize, Error> {
+    usize::try_from(count).map_err(|_| Error::out_of_memory::<T>(count))
+}
+
+compiled! {
+    fn full<T>(context: &Context<T>, from: Source<'_, T>, to: Source<'_, T>, out: Sink<'_, T>) -> Result<(), Error> {
+        let (from, to, mut out) = (Points::new("from", from)?, Points::new("to", to)?, out);
+        let len = pair_count::<T>(from.len as u128 * to.len as u128)?;
+        matrix::full::<T, Outward>(context, from, to, out.single(("from x to", len), "out")?);
+        Ok(())
+    }
+}
+
+compiled! {
+    fn triangle<T>(context: &Context<T>, points: Source<'_, T>, out: Sink<'_, T>) -> Result<(), Error> {
+        let (points, mut out) = (Points::new("points", points)?, out);
+        let len = pair_count::<T>(points.len as u128 * points.len.saturating_sub(1) as u128 / 2)?;
+        matrix::triangle::<T, Outward>(context, points, out.single(("the pairs of points", len), "out")?);
+        Ok(())
+    }
+}
+
+compiled! {
+    fn tiles<T>(
+        context: &Context<T>,
+        from: Source<'_, T>,
+        to: Source<'_, T>,
+        scratch: &mut Vec<T>,
+        visit: &mut dyn FnMut(Tile<'_, T>),
+    ) -> Result<(), Error> {
+        // Large enough to be worth sharing between threads, and small enough for the last cache.
+        const SIDE: usize = 2048;
+        let (from, to) = (Points::new("from", from)?, Points::new("to", to)?);
+        make_room(scratch, from.len.min(SIDE) * to.len.min(SIDE))?;
+        for row in (0..from.len).step_by(SIDE) {
+            for column in (0..to.len).step_by(SIDE) {
+                let (a, b) = (from.part(row, SIDE), to.part(column, SIDE));
+                let distances = &mut scratch[..a.len * b.len];
+                matrix::full::<T, Outward>(context, a, b, distances);
+                visit(Tile { rows: row..row + a.len, columns: column..column + b.len, distances });
+            }
+        }
+        Ok(())
+    }
+}

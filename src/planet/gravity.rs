@@ -1,0 +1,165 @@
+//! Gravity and height.
+
+use super::{Planet, finite};
+use crate::buffers::Source;
+use crate::kernels::gravity::{ClampHeight, Constant, InverseSquare, Ramp, SetHeight};
+use crate::{Error, Input, Output, Real};
+
+/// How the strength of gravity depends on height. Each law reads the same on both faces.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum Gravity<T> {
+    /// This strength at every height.
+    Constant(T),
+    /// This strength at the surface. Above it, that over `(1 + height / radius)²`; below it,
+    /// fading evenly to nothing one radius down, as inside a uniform ball.
+    InverseSquare(T),
+    /// A straight line from the first strength at the first height to the second at the second,
+    /// and level beyond them.
+    Ramp {
+        /// The lower height, then the higher.
+        heights: [T; 2],
+        /// The strength at each.
+        strengths: [T; 2],
+    },
+}
+
+impl<T: Real> Gravity<T> {
+    #[inline]
+    pub(super) fn check(self) -> Result<(), Error> {
+        match self {
+            Self::Constant(strength) | Self::InverseSquare(strength) => {
+                Error::unless(strength.into().is_finite(), "gravity", "finite", self)
+            }
+            Self::Ramp { heights: [low, high], strengths } => {
+                finite("strengths", strengths)?;
+                Error::unless(
+                    low < high && (high - low).into().is_finite(),
+                    "heights",
+                    "finite and rising",
+                    [low, high],
+                )
+            }
+        }
+    }
+}
+
+/// # Gravity and height
+impl<T: Real> Planet<T> {
+    /// The acceleration at each point, against its up. It is finite everywhere, and zero at the
+    /// centre.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let mut pull = Vec3s::default();
+    /// planet.gravities([0.0, 200.0, 0.0], Gravity::InverseSquare(8.0), &mut pull)?;
+    /// assert!((pull.y()[0] + 2.0).abs() < 1e-6);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a number in `gravity` is not finite, or a ramp's heights do not rise.
+    pub fn gravities(
+        &self,
+        points: impl Input<[T; 3]>,
+        gravity: Gravity<T>,
+        mut out: impl Output<[T; 3]>,
+    ) -> Result<(), Error> {
+        gravity.check()?;
+        let (context, points, out) = (&self.context, points.source(), out.sink());
+        match gravity {
+            Gravity::Constant(strength) => Constant::batch(context, points, strength.source(), out),
+            Gravity::InverseSquare(strength) => {
+                InverseSquare::batch(context, points, strength.source(), out)
+            }
+            Gravity::Ramp { heights, strengths } => Ramp::batch(
+                context,
+                points,
+                Input::<[T; 2]>::source(&heights),
+                Input::<[T; 2]>::source(&strengths),
+                out,
+            ),
+        }
+    }
+
+    /// [`Self::gravities`] for one point.
+    pub fn gravity(&self, point: impl Into<[T; 3]>, gravity: Gravity<T>) -> Result<[T; 3], Error> {
+        gravity.check()?;
+        Ok(match gravity {
+            Gravity::Constant(strength) => Constant::one(&self.context, point.into(), [strength]),
+            Gravity::InverseSquare(strength) => {
+                InverseSquare::one(&self.context, point.into(), [strength])
+            }
+            Gravity::Ramp { heights, strengths } => {
+                Ramp::one(&self.context, point.into(), heights, strengths)
+            }
+        })
+    }
+
+    /// Moves each point straight up or down to a height. Height 0 is the closest point of the
+    /// surface, and a height past the centre stops there.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let mut walkers = Vec3s::from_iter([[0.0, 128.0, 0.0], [64.0, 0.0, 0.0]]);
+    /// let terrain = vec![2.0, -1.0];
+    /// planet.set_heights(&mut walkers, &terrain)?;
+    /// assert_eq!(walkers.to_rows(), [[0.0, 102.0, 0.0], [99.0, 0.0, 0.0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn set_heights(
+        &self,
+        mut points: impl Output<[T; 3]>,
+        heights: impl Input<T>,
+    ) -> Result<(), Error> {
+        SetHeight::batch(&self.context, heights.source(), points.sink())
+    }
+
+    /// [`Self::set_heights`] for one point.
+    pub fn at_height(&self, point: impl Into<[T; 3]>, height: T) -> [T; 3] {
+        SetHeight::one(&self.context, point.into(), [height])
+    }
+
+    /// Moves each point that is below `floor` or above `ceiling` to that height, and leaves the
+    /// others exactly as they are. An infinite limit is no limit. Where terrain lifts a row's floor
+    /// above its ceiling, the floor wins.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let mut birds = Vec3s::from_iter([[0.0, 128.0, 0.0], [64.0, 0.0, 0.0], [0.0, 0.0, 105.0]]);
+    /// planet.clamp_heights(&mut birds, 1.0, 20.0)?;
+    /// assert_eq!(birds.to_rows(), [[0.0, 120.0, 0.0], [101.0, 0.0, 0.0], [0.0, 0.0, 105.0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If both limits are single values and `floor` is the higher.
+    pub fn clamp_heights(
+        &self,
+        mut points: impl Output<[T; 3]>,
+        floor: impl Input<T>,
+        ceiling: impl Input<T>,
+    ) -> Result<(), Error> {
+        if let (Source::Value([floor, ..]), Source::Value([ceiling, ..])) =
+            (floor.source(), ceiling.source())
+        {
+            let swapped = floor > ceiling;
+            Error::unless(
+                !swapped,
+                "floor",
+                "no higher than `ceiling`",
+                format_args!("{floor} against {ceiling}"),
+            )?;
+        }
+        ClampHeight::batch(&self.context, floor.source(), ceiling.source(), points.sink())
+    }
+
+    /// [`Self::clamp_heights`] for one point, with its own floor and ceiling.
+    pub fn clamp_height(&self, point: impl Into<[T; 3]>, floor: T, ceiling: T) -> [T; 3] {
+        ClampHeight::one(&self.context, point.into(), [floor], [ceiling])
+    }
+}

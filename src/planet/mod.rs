@@ -1,0 +1,265 @@
+//! The public calls, a file per topic. Each checks its arguments, picks a kernel and runs it.
+
+mod axes;
+mod distance;
+mod geography;
+mod gravity;
+mod maps;
+mod motion;
+mod navigation;
+mod neighbors;
+mod spaces;
+#[cfg(feature = "serde")]
+mod stored;
+
+use std::fmt;
+
+pub use axes::Axes;
+pub use distance::Tile;
+pub use gravity::Gravity;
+pub use neighbors::NeighborIndex;
+pub use spaces::{NO_PLANET, nearest_planet, nearest_planets};
+
+use crate::driver::Context;
+use crate::math::Sphere;
+use crate::{Backend, Error, Real, Threads};
+
+/// A sphere that people live on, outside or inside, in `f32` or `f64`.
+///
+/// Calls with plural names work on batches: each [`Input`](crate::Input) is a column or one value
+/// for all, and each [`Output`](crate::Output) is left as it was on `Err`. Calls with singular
+/// names take one entity and give the same bits. NaN or infinity in a row gives NaN in that row.
+///
+/// ```
+/// use planetoid::{Axes, Planet};
+///
+/// let planet = Planet::<f32>::new(500.0)?
+///     .with_center([10.0, 0.0, 0.0])?
+///     .with_rotation([0.0, 0.0, 0.0, 1.0])?
+///     .with_axes(Axes::Y_UP_LEFT_HANDED)
+///     .inverted();
+/// assert_eq!(planet.height([10.0, 490.0, 0.0]), 10.0);
+/// # Ok::<(), planetoid::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq)]
+pub struct Planet<T> {
+    context: Context<T>,
+    axes: Axes,
+    /// As given. Normalising would round it, so the basis is made from this.
+    rotation: [T; 4],
+}
+
+/// Checks that a vector is finite.
+fn finite<T: Real, const N: usize>(
+    argument: &'static str,
+    vector: [T; N],
+) -> Result<[T; N], Error> {
+    Error::unless(vector.iter().all(|&part| part.into().is_finite()), argument, "finite", vector)?;
+    Ok(vector)
+}
+
+/// `quaternion` in `f64`, scaled by a power of two so that it can be squared.
+fn widen<T: Real>(quaternion: [T; 4]) -> [f64; 4] {
+    let largest =
+        quaternion.iter().fold(f64::MIN_POSITIVE, |largest, &part| largest.max(part.into().abs()));
+    let power = f64::from_bits(largest.to_bits() & f64::INFINITY.to_bits());
+    quaternion.map(|part| part.into() / power)
+}
+
+/// Where a quaternion of any length takes X, Y and Z.
+fn basis<T: Real>(quaternion: [T; 4]) -> [[T; 3]; 3] {
+    let [x, y, z, w] = widen(quaternion);
+    let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
+    let scaled = [
+        [(ww + xx) - (yy + zz), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)],
+        [2.0 * (x * y - w * z), (ww + yy) - (xx + zz), 2.0 * (y * z + w * x)],
+        [2.0 * (x * z + w * y), 2.0 * (y * z - w * x), (ww + zz) - (xx + yy)],
+    ];
+    scaled.map(|axis| axis.map(|part| T::from_f64(part / ((ww + xx) + (yy + zz)))))
+}
+
+impl<T: Real> Planet<T> {
+    /// A planet at the origin, unrotated and at rest, lived on from outside.
+    ///
+    /// # Errors
+    /// If `radius` is not positive and finite, or so extreme that its square is not: beyond about
+    /// 1e±19 in `f32`.
+    pub fn new(radius: T) -> Result<Self, Error> {
+        let [zero, one] = [0.0, 1.0].map(T::from);
+        Error::unless(
+            radius > zero && radius.into().is_finite(),
+            "radius",
+            "positive and finite",
+            radius,
+        )?;
+        let square = (radius * radius).into();
+        Error::unless(
+            square >= T::TINY && square.is_finite(),
+            "radius",
+            "of a size that can be squared",
+            radius,
+        )?;
+        let rotation = [zero, zero, zero, one];
+        let sphere = Sphere {
+            radius,
+            center: [zero; 3],
+            velocity: [zero; 3],
+            angular_velocity: [zero; 3],
+            basis: basis(rotation),
+            rotated: false,
+            y_up: true,
+            hand: one,
+            face: one,
+        };
+        let context = Context { sphere, backend: Backend::best(), threads: Threads::Auto };
+        Ok(Self { context, axes: Axes::default(), rotation })
+    }
+
+    /// The same planet with its centre at `center`.
+    ///
+    /// # Errors
+    /// If `center` is not finite.
+    pub fn with_center(mut self, center: impl Into<[T; 3]>) -> Result<Self, Error> {
+        self.context.sphere.center = finite("center", center.into())?;
+        Ok(self)
+    }
+
+    /// The same planet turned by a quaternion x, y, z, w, which takes planet space to world space.
+    /// It need not be of unit length. Poles and meridians turn with the planet.
+    ///
+    /// # Errors
+    /// If `rotation` is zero or not finite.
+    pub fn with_rotation(mut self, rotation: impl Into<[T; 4]>) -> Result<Self, Error> {
+        let (rotation, zero) = (finite("rotation", rotation.into())?, T::default());
+        Error::unless(rotation != [zero; 4], "rotation", "other than zero", rotation)?;
+        self.rotation = rotation;
+        self.context.sphere.basis = basis(rotation);
+        self.context.sphere.rotated = rotation[..3] != [zero; 3];
+        Ok(self)
+    }
+
+    /// The same planet spinning about `angular_velocity`, in world space, at its length in radians
+    /// per unit of time. [`Self::after`] and the conversions of velocities use it.
+    ///
+    /// # Errors
+    /// If `angular_velocity` is not finite.
+    pub fn with_angular_velocity(
+        mut self,
+        angular_velocity: impl Into<[T; 3]>,
+    ) -> Result<Self, Error> {
+        self.context.sphere.angular_velocity = finite("angular_velocity", angular_velocity.into())?;
+        Ok(self)
+    }
+
+    /// The same planet with its centre moving at `velocity`. [`Self::after`] and the conversions of
+    /// velocities use it.
+    ///
+    /// # Errors
+    /// If `velocity` is not finite.
+    pub fn with_velocity(mut self, velocity: impl Into<[T; 3]>) -> Result<Self, Error> {
+        self.context.sphere.velocity = finite("velocity", velocity.into())?;
+        Ok(self)
+    }
+
+    /// The same planet under another engine's convention.
+    #[must_use]
+    pub fn with_axes(mut self, axes: Axes) -> Self {
+        self.axes = axes;
+        self.context.sphere.y_up = axes.is_y_up();
+        self.context.sphere.hand = T::from(if axes.is_right_handed() { 1.0 } else { -1.0 });
+        self
+    }
+
+    /// The same planet lived on from inside, so that up is toward the centre. It stays so if it
+    /// already is.
+    #[must_use]
+    pub fn inverted(mut self) -> Self {
+        self.context.sphere.face = T::from(-1.0);
+        self
+    }
+
+    /// The same planet with its calls kept to one thread, or not.
+    #[must_use]
+    pub fn with_threads(mut self, threads: Threads) -> Self {
+        self.context.threads = threads;
+        self
+    }
+
+    /// The same planet with its calls run on `backend`.
+    ///
+    /// # Errors
+    /// If this processor cannot run it.
+    pub fn with_backend(mut self, backend: Backend) -> Result<Self, Error> {
+        Error::unless(
+            backend.is_supported(),
+            "backend",
+            "one that this processor supports",
+            backend,
+        )?;
+        self.context.backend = backend;
+        Ok(self)
+    }
+
+    /// The distance from the centre to the surface.
+    pub fn radius(&self) -> T {
+        self.context.sphere.radius
+    }
+
+    /// The centre, in world space.
+    pub fn center(&self) -> [T; 3] {
+        self.context.sphere.center
+    }
+
+    /// The unit quaternion x, y, z, w that takes planet space to world space.
+    pub fn rotation(&self) -> [T; 4] {
+        let parts = widen(self.rotation);
+        let length = parts.iter().map(|part| part * part).sum::<f64>().sqrt();
+        parts.map(|part| T::from_f64(part / length))
+    }
+
+    /// The axis of spin in world space, with a length in radians per unit of time.
+    pub fn angular_velocity(&self) -> [T; 3] {
+        self.context.sphere.angular_velocity
+    }
+
+    /// The velocity of the centre.
+    pub fn velocity(&self) -> [T; 3] {
+        self.context.sphere.velocity
+    }
+
+    /// The convention for poles, east and models.
+    pub fn axes(&self) -> Axes {
+        self.axes
+    }
+
+    /// Whether people live on the inside.
+    pub fn is_inverted(&self) -> bool {
+        self.context.sphere.face < T::default()
+    }
+
+    /// Whether calls may use more than one thread.
+    pub fn threads(&self) -> Threads {
+        self.context.threads
+    }
+
+    /// The instruction set that calls run on.
+    pub fn backend(&self) -> Backend {
+        self.context.backend
+    }
+}
+
+impl<T: Real> fmt::Debug for Planet<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Planet")
+            .field("radius", &self.radius())
+            .field("center", &self.center())
+            .field("rotation", &self.rotation)
+            .field("velocity", &self.velocity())
+            .field("angular_velocity", &self.angular_velocity())
+            .field("axes", &self.axes)
+            .field("inverted", &self.is_inverted())
+            .field("threads", &self.threads())
+            .field("backend", &self.backend())
+            .finish()
+    }
+}

@@ -1,0 +1,260 @@
+//! Spinning planets, and several of them.
+
+use super::{Planet, widen};
+use crate::buffers::{Points, Sink, Source, make_room};
+use crate::driver::{Context, reduce, rows};
+use crate::kernels::spaces::{
+    DirectionToPlanet, DirectionToWorld, NearerSurface, PointToPlanet, PointToWorld, SinCos,
+    VelocityToPlanet, VelocityToWorld,
+};
+use crate::math::DEGREES;
+use crate::real::compiled;
+use crate::{Error, Input, Output, Real};
+
+/// # Planet space
+///
+/// Planet space has its origin at the centre, and turns and moves with the planet. It is the world
+/// space of the same planet with no centre, rotation or velocities, so a game can simulate there
+/// and convert only to draw.
+impl<T: Real> Planet<T> {
+    /// The planet after moving and spinning for a time `dt`.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?.with_angular_velocity([0.0, 0.1, 0.0])?;
+    /// let later = planet.after(5.0 * std::f32::consts::PI)?;
+    /// assert_eq!(later.east_pole().map(f32::round), [0.0, 0.0, -100.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `dt`, or the new centre or rotation, is not finite.
+    pub fn after(&self, dt: T) -> Result<Self, Error> {
+        Error::unless(dt.into().is_finite(), "dt", "finite", dt)?;
+        let moved = self.with_center(std::array::from_fn(|axis| {
+            self.center()[axis] + self.velocity()[axis] * dt
+        }))?;
+        let spin = self.angular_velocity().map(Into::<f64>::into);
+        let rate = spin.iter().map(|part| part * part).sum::<f64>().sqrt();
+        if rate == 0.0 {
+            return Ok(moved);
+        }
+        let [sin, cos] = sin_cos(&self.context, T::from_f64(rate * dt.into() * (DEGREES / 2.0)))
+            .map(Into::<f64>::into);
+        let ([a, b, c], [x, y, z, w]) = (spin.map(|part| part / rate * sin), widen(self.rotation));
+        let product = [
+            cos * x + a * w + (b * z - c * y),
+            cos * y + b * w + (c * x - a * z),
+            cos * z + c * w + (a * y - b * x),
+            cos * w - (a * x + b * y + c * z),
+        ];
+        moved.with_rotation(product.map(T::from_f64))
+    }
+
+    /// Points from world space to planet space.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?.with_center([500.0, 0.0, 0.0])?.with_rotation([0.0, 1.0, 0.0, 0.0])?;
+    /// let mut out = Vec3s::default();
+    /// planet.points_to_planet([510.0, 2.0, 3.0], &mut out)?;
+    /// assert_eq!(out.get(0), Some([-10.0, 2.0, -3.0]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn points_to_planet(
+        &self,
+        points: impl Input<[T; 3]>,
+        mut out: impl Output<[T; 3]>,
+    ) -> Result<(), Error> {
+        PointToPlanet::batch(&self.context, points.source(), out.sink())
+    }
+
+    /// [`Self::points_to_planet`] for one point.
+    pub fn point_to_planet(&self, point: impl Into<[T; 3]>) -> [T; 3] {
+        PointToPlanet::one(&self.context, point.into())
+    }
+
+    /// Points from planet space to world space.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?.with_center([500.0, 0.0, 0.0])?.with_rotation([0.0, 1.0, 0.0, 0.0])?;
+    /// let mut out = Vec3s::default();
+    /// planet.points_to_world([-10.0, 2.0, -3.0], &mut out)?;
+    /// assert_eq!(out.get(0), Some([510.0, 2.0, 3.0]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn points_to_world(
+        &self,
+        points: impl Input<[T; 3]>,
+        mut out: impl Output<[T; 3]>,
+    ) -> Result<(), Error> {
+        PointToWorld::batch(&self.context, points.source(), out.sink())
+    }
+
+    /// [`Self::points_to_world`] for one point.
+    pub fn point_to_world(&self, point: impl Into<[T; 3]>) -> [T; 3] {
+        PointToWorld::one(&self.context, point.into())
+    }
+
+    /// Directions from world space to planet space. They are only turned, and keep their length.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?.with_center([500.0, 0.0, 0.0])?.with_rotation([0.0, 1.0, 0.0, 0.0])?;
+    /// let mut out = Vec3s::default();
+    /// planet.directions_to_planet([1.0, 2.0, 3.0], &mut out)?;
+    /// assert_eq!(out.get(0), Some([-1.0, 2.0, -3.0]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn directions_to_planet(
+        &self,
+        directions: impl Input<[T; 3]>,
+        mut out: impl Output<[T; 3]>,
+    ) -> Result<(), Error> {
+        DirectionToPlanet::batch(&self.context, directions.source(), out.sink())
+    }
+
+    /// [`Self::directions_to_planet`] for one direction.
+    pub fn direction_to_planet(&self, direction: impl Into<[T; 3]>) -> [T; 3] {
+        DirectionToPlanet::one(&self.context, direction.into())
+    }
+
+    /// Directions from planet space to world space. They are only turned, and keep their length.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?.with_center([500.0, 0.0, 0.0])?.with_rotation([0.0, 1.0, 0.0, 0.0])?;
+    /// let mut out = Vec3s::default();
+    /// planet.directions_to_world([-1.0, 2.0, -3.0], &mut out)?;
+    /// assert_eq!(out.get(0), Some([1.0, 2.0, 3.0]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn directions_to_world(
+        &self,
+        directions: impl Input<[T; 3]>,
+        mut out: impl Output<[T; 3]>,
+    ) -> Result<(), Error> {
+        DirectionToWorld::batch(&self.context, directions.source(), out.sink())
+    }
+
+    /// [`Self::directions_to_world`] for one direction.
+    pub fn direction_to_world(&self, direction: impl Into<[T; 3]>) -> [T; 3] {
+        DirectionToWorld::one(&self.context, direction.into())
+    }
+
+    /// Velocities at points, both in world space, as velocities over the ground in planet space.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?.with_angular_velocity([0.0, 0.5, 0.0])?;
+    /// let mut out = Vec3s::default();
+    /// planet.velocities_to_planet([0.0, 0.0, 100.0], [0.0; 3], &mut out)?;
+    /// assert_eq!(out.get(0), Some([-50.0, 0.0, 0.0]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn velocities_to_planet(
+        &self,
+        points: impl Input<[T; 3]>,
+        velocities: impl Input<[T; 3]>,
+        mut out: impl Output<[T; 3]>,
+    ) -> Result<(), Error> {
+        VelocityToPlanet::batch(&self.context, points.source(), velocities.source(), out.sink())
+    }
+
+    /// [`Self::velocities_to_planet`] for one entity.
+    pub fn velocity_to_planet(
+        &self,
+        point: impl Into<[T; 3]>,
+        velocity: impl Into<[T; 3]>,
+    ) -> [T; 3] {
+        VelocityToPlanet::one(&self.context, point.into(), velocity.into())
+    }
+
+    /// Velocities over the ground at points, both in planet space, as velocities in world space.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?.with_angular_velocity([0.0, 0.5, 0.0])?;
+    /// let mut out = Vec3s::default();
+    /// planet.velocities_to_world([0.0, 0.0, 100.0], [0.0; 3], &mut out)?;
+    /// assert_eq!(out.get(0), Some([50.0, 0.0, 0.0]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn velocities_to_world(
+        &self,
+        points: impl Input<[T; 3]>,
+        velocities: impl Input<[T; 3]>,
+        mut out: impl Output<[T; 3]>,
+    ) -> Result<(), Error> {
+        VelocityToWorld::batch(&self.context, points.source(), velocities.source(), out.sink())
+    }
+
+    /// [`Self::velocities_to_world`] for one entity.
+    pub fn velocity_to_world(
+        &self,
+        point: impl Into<[T; 3]>,
+        velocity: impl Into<[T; 3]>,
+    ) -> [T; 3] {
+        VelocityToWorld::one(&self.context, point.into(), velocity.into())
+    }
+}
+
+compiled! {
+    fn sin_cos<T>(context: &Context<T>, degrees: T) -> [T; 2] {
+        rows::one::<T, SinCos, 1, 2>(context, &[&[degrees]], &[])
+    }
+}
+
+/// What [`nearest_planets`] gives a point that is not finite.
+pub const NO_PLANET: u32 = u32::MAX;
+
+/// For each point, the index of the planet whose surface is nearest, from above or below, and its
+/// height there. Of two equally near, the first wins. The first planet decides on threads.
+///
+/// ```
+/// # use planetoid::*;
+/// let planets = [Planet::new(100.0_f32)?, Planet::new(10.0)?.with_center([200.0, 0.0, 0.0])?];
+/// let ships = Vec3s::from_iter([[140.0, 0.0, 0.0], [150.0, 0.0, 0.0]]);
+/// let (mut indices, mut heights) = (Vec::new(), Vec::new());
+/// nearest_planets(&planets, &ships, &mut indices, &mut heights)?;
+/// assert_eq!((indices, heights), (vec![0, 1], vec![40.0, 40.0]));
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+/// If `planets` is empty.
+pub fn nearest_planets<T: Real>(
+    planets: &[Planet<T>],
+    points: impl Input<[T; 3]>,
+    indices: &mut Vec<u32>,
+    mut heights: impl Output<T>,
+) -> Result<(), Error> {
+    choose(planets, points.source(), indices, heights.sink())
+}
+
+/// [`nearest_planets`] for one point: the index and the height. `None` if there are no planets, or
+/// the point is not finite.
+pub fn nearest_planet<T: Real>(
+    planets: &[Planet<T>],
+    point: impl Into<[T; 3]>,
+) -> Option<(usize, T)> {
+    let point = point.into();
+    let heights = planets.iter().map(|planet| planet.height(point)).enumerate();
+    let size = |&(_, height): &(usize, T)| height.into().abs();
+    heights.filter(|found| !size(found).is_nan()).min_by(|a, b| size(a).total_cmp(&size(b)))
+}
+
+compiled! {
+    fn choose<T>(planets: &[Planet<T>], points: Source<'_, T>, indices: &mut Vec<u32>, heights: Sink<'_, T>) -> Result<(), Error> {
+        let count = planets.len();
+        Error::unless((1..=NO_PLANET as usize).contains(&count), "planets", "at least one, and no more than a u32 can index", count)?;
+        let (points, mut heights) = (Points::new("points", points)?, heights);
+        let spare = points.len.saturating_sub(indices.len());
+        indices.try_reserve(spare).map_err(|_| Error::out_of_memory::<u32>(points.len as u128))?;
+        let heights = heights.single(("points", points.len), "heights")?;
+        make_room(indices, points.len)?;
+        reduce::choose::<T, NearerSurface>(planets.iter().map(|planet| &planet.context), points, heights, indices);
+        Ok(())
+    }
+}

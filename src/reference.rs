@@ -1,0 +1,470 @@
+//! Textbook formulas in scalar `f64`, on the standard library alone.
+//!
+//! They share no maths with the kernels, and the tests compare the two. Each function is the
+//! counterpart of the [`Planet`] method of the same name, for finite input. They are slow, and are
+//! public so that you can check a result or read what a call means.
+//!
+//! ```
+//! use planetoid::{Planet, reference};
+//!
+//! let planet = Planet::new(500.0)?;
+//! let (a, b) = ([1.0, 2.0, 3.0], [-4.0, 5.0, 6.0]);
+//! assert!((planet.distance(a, b) - reference::distance(&planet, a, b)).abs() < 1e-12);
+//! # Ok::<(), planetoid::Error>(())
+//! ```
+
+use std::array::from_fn;
+
+use crate::{Axes, Coordinate, Frame, Gravity, Planet};
+
+type Vector = [f64; 3];
+
+const X: Vector = [1.0, 0.0, 0.0];
+const Y: Vector = [0.0, 1.0, 0.0];
+const Z: Vector = [0.0, 0.0, 1.0];
+
+fn add(a: Vector, b: Vector) -> Vector {
+    from_fn(|i| a[i] + b[i])
+}
+
+fn sub(a: Vector, b: Vector) -> Vector {
+    from_fn(|i| a[i] - b[i])
+}
+
+fn scale(a: Vector, factor: f64) -> Vector {
+    a.map(|part| part * factor)
+}
+
+/// `a * s + b * t`.
+fn mix(a: Vector, s: f64, b: Vector, t: f64) -> Vector {
+    add(scale(a, s), scale(b, t))
+}
+
+fn dot(a: Vector, b: Vector) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+fn cross(a: Vector, b: Vector) -> Vector {
+    from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
+}
+
+fn length(a: Vector) -> f64 {
+    dot(a, a).sqrt()
+}
+
+fn unit(a: Vector) -> Option<Vector> {
+    Some(length(a)).filter(|&length| length != 0.0).map(|length| a.map(|part| part / length))
+}
+
+fn angle(a: Vector, b: Vector) -> f64 {
+    length(cross(a, b)).atan2(dot(a, b))
+}
+
+/// Rodrigues' rotation about a unit axis.
+fn rotate(v: Vector, axis: Vector, angle: f64) -> Vector {
+    add(
+        mix(v, angle.cos(), cross(axis, v), angle.sin()),
+        scale(axis, dot(axis, v) * (1.0 - angle.cos())),
+    )
+}
+
+/// `q v q*`, for a quaternion of nearly unit length.
+fn sandwich([x, y, z, w]: [f64; 4], v: Vector) -> Vector {
+    let (axis, twist) = ([x, y, z], cross([x, y, z], v));
+    add(v, scale(add(scale(twist, w), cross(axis, twist)), 2.0 / (dot(axis, axis) + w * w)))
+}
+
+fn sin_cos_deg(degrees: f64) -> (f64, f64) {
+    let degrees = degrees % 360.0;
+    (degrees - 360.0 * (degrees / 360.0).round()).to_radians().sin_cos()
+}
+
+/// 1 where up is away from the centre, and -1 where it is toward it.
+fn face(planet: &Planet<f64>) -> f64 {
+    if planet.is_inverted() { -1.0 } else { 1.0 }
+}
+
+/// In planet space: latitude 0 at longitudes 0 and 90, the north pole, and a model's forward.
+fn landmarks(planet: &Planet<f64>) -> [Vector; 4] {
+    let [prime, east, pole, forward] = match planet.axes() {
+        Axes::Y_UP_RIGHT_HANDED => [Z, X, Y, scale(Z, -1.0)],
+        Axes::Y_UP_LEFT_HANDED => [Z, scale(X, -1.0), Y, Z],
+        Axes::Z_UP_RIGHT_HANDED => [X, Y, Z, X],
+        Axes::Z_UP_LEFT_HANDED => [X, scale(Y, -1.0), Z, X],
+    };
+    [prime, scale(east, face(planet)), pole, forward]
+}
+
+/// The vector from the centre, or a stand-in for the centre itself.
+fn offset(planet: &Planet<f64>, point: Vector) -> Vector {
+    let offset = sub(point, planet.center());
+    if offset == [0.0; 3] { direction_to_world(planet, landmarks(planet)[0]) } else { offset }
+}
+
+fn outward(planet: &Planet<f64>, point: Vector) -> Vector {
+    unit(offset(planet, point)).unwrap_or([f64::NAN; 3])
+}
+
+fn from_center(planet: &Planet<f64>, point: Vector) -> f64 {
+    length(sub(point, planet.center()))
+}
+
+/// The latitude and longitude in radians.
+fn angles(planet: &Planet<f64>, point: Vector) -> (f64, f64) {
+    let (local, [prime, east, pole, _]) =
+        (direction_to_planet(planet, offset(planet, point)), landmarks(planet));
+    let (x, y) = (dot(local, prime), dot(local, east));
+    (dot(local, pole).atan2(x.hypot(y)), if x == 0.0 && y == 0.0 { 0.0 } else { y.atan2(x) })
+}
+
+/// The unit tangent on which the path leaves; north if there is no one shortest path.
+fn course(planet: &Planet<f64>, from: Vector, to: Vector) -> Vector {
+    let (a, b) = (offset(planet, from), offset(planet, to));
+    unit(cross(cross(a, b), a)).unwrap_or_else(|| frame(planet, from).north)
+}
+
+/// The point `length` from the centre and `angle` from `from`, along the tangent `forward`.
+fn travel(planet: &Planet<f64>, from: Vector, forward: Vector, angle: f64, length: f64) -> Vector {
+    add(
+        planet.center(),
+        scale(mix(outward(planet, from), angle.cos(), forward, angle.sin()), length.max(0.0)),
+    )
+}
+
+/// The level unit vector nearest to `heading`, and the one to its right.
+fn forward_and_right(planet: &Planet<f64>, point: Vector, heading: Vector) -> (Vector, Vector) {
+    let forward = level(planet, point, heading);
+    (forward, turn_one(planet, forward, point, 90.0))
+}
+
+fn level(planet: &Planet<f64>, point: Vector, heading: Vector) -> Vector {
+    let r = offset(planet, point);
+    unit(cross(cross(r, heading), r)).unwrap_or_else(|| frame(planet, point).north)
+}
+
+fn length_at(planet: &Planet<f64>, height: f64) -> f64 {
+    (planet.radius() + face(planet) * height).max(0.0)
+}
+
+/// The angle between the two directions from the centre, times the radius.
+pub fn distance(planet: &Planet<f64>, from: Vector, to: Vector) -> f64 {
+    planet.radius() * angle(offset(planet, from), offset(planet, to))
+}
+
+/// The angle between the images of the model's up under two column-major matrices, times the radius.
+pub fn transform_distance(planet: &Planet<f64>, from: [f64; 16], to: [f64; 16]) -> f64 {
+    let up = landmarks(planet)[2];
+    let image =
+        |matrix: [f64; 16]| from_fn(|row| dot([matrix[row], matrix[4 + row], matrix[8 + row]], up));
+    planet.radius() * angle(image(from), image(to))
+}
+
+/// The unit vector from the centre, reversed on the inside.
+pub fn up(planet: &Planet<f64>, point: Vector) -> Vector {
+    scale(outward(planet, point), face(planet))
+}
+
+/// The distance from the centre less the radius, reversed on the inside.
+pub fn height(planet: &Planet<f64>, point: Vector) -> f64 {
+    face(planet) * (from_center(planet, point) - planet.radius())
+}
+
+/// Up, and the derivatives of position by latitude and longitude.
+pub fn frame(planet: &Planet<f64>, point: Vector) -> Frame<f64> {
+    let ((latitude, longitude), [prime, east, pole, _]) =
+        (angles(planet, point), landmarks(planet));
+    let meridian = mix(prime, longitude.cos(), east, longitude.sin());
+    Frame {
+        up: up(planet, point),
+        north: direction_to_world(planet, mix(meridian, -latitude.sin(), pole, latitude.cos())),
+        east: direction_to_world(planet, mix(prime, -longitude.sin(), east, longitude.cos())),
+    }
+}
+
+/// Spherical coordinates.
+pub fn coordinate(planet: &Planet<f64>, point: Vector) -> Coordinate<f64> {
+    let (latitude, longitude) = angles(planet, point);
+    let longitude_deg =
+        if longitude.to_degrees() <= -180.0 { 180.0 } else { longitude.to_degrees() };
+    Coordinate { latitude_deg: latitude.to_degrees(), longitude_deg, height: height(planet, point) }
+}
+
+/// [`frame`] and [`coordinate`].
+pub fn frame_and_coordinate(planet: &Planet<f64>, point: Vector) -> (Frame<f64>, Coordinate<f64>) {
+    (frame(planet, point), coordinate(planet, point))
+}
+
+/// The inverse of [`coordinate`].
+pub fn position(planet: &Planet<f64>, coordinate: Coordinate<f64>) -> Vector {
+    let [prime, east, pole, _] = landmarks(planet);
+    let (latitude, longitude) =
+        (sin_cos_deg(coordinate.latitude_deg), sin_cos_deg(coordinate.longitude_deg));
+    let direction = mix(mix(prime, longitude.1, east, longitude.0), latitude.1, pole, latitude.0);
+    point_to_world(planet, scale(direction, length_at(planet, coordinate.height)))
+}
+
+/// The law's strength at the point's height, against up.
+pub fn gravity(planet: &Planet<f64>, point: Vector, gravity: Gravity<f64>) -> Vector {
+    let (height, radius) = (height(planet, point), planet.radius());
+    let strength = match gravity {
+        _ if point == planet.center() => 0.0,
+        Gravity::Constant(strength) => strength,
+        Gravity::InverseSquare(strength) if height >= 0.0 => {
+            strength * (radius / (radius + height)).powi(2)
+        }
+        Gravity::InverseSquare(strength) => strength * (1.0 + height / radius).max(0.0),
+        Gravity::Ramp { heights: [low, high], strengths: [below, above] } => {
+            below + (above - below) * ((height - low) / (high - low)).clamp(0.0, 1.0)
+        }
+    };
+    scale(up(planet, point), -strength)
+}
+
+/// The point in the same direction at another height.
+pub fn at_height(planet: &Planet<f64>, point: Vector, height: f64) -> Vector {
+    add(planet.center(), scale(outward(planet, point), length_at(planet, height)))
+}
+
+/// [`at_height`] at the nearest height that is allowed.
+pub fn clamp_height(planet: &Planet<f64>, point: Vector, floor: f64, ceiling: f64) -> Vector {
+    at_height(planet, point, height(planet, point).min(ceiling).max(floor))
+}
+
+/// Turns position and velocity together about the axis of the orbit, and climbs.
+pub fn advance_one(
+    planet: &Planet<f64>,
+    position: Vector,
+    velocity: Vector,
+    dt: f64,
+) -> (Vector, Vector) {
+    let (outward, length_now) = (outward(planet, position), from_center(planet, position));
+    let spin = cross(outward, velocity);
+    let Some(axis) = unit(spin).filter(|_| length_now >= 5e-7 * planet.radius()) else {
+        return (add(position, scale(velocity, dt)), velocity);
+    };
+    let angle = length(spin) * dt / length_now;
+    let offset = scale(rotate(outward, axis, angle), length_now + dot(velocity, outward) * dt);
+    (add(planet.center(), offset), rotate(velocity, axis, angle))
+}
+
+/// [`interpolate_one`] by the step's share of the way, up to all of it.
+pub fn move_toward_one(planet: &Planet<f64>, point: Vector, target: Vector, step: f64) -> Vector {
+    let way = distance(planet, point, target)
+        .hypot(from_center(planet, target) - from_center(planet, point));
+    if step >= way || way == 0.0 {
+        target
+    } else {
+        interpolate_one(planet, point, target, step / way)
+    }
+}
+
+/// The rotation that takes one direction from the centre to the other.
+pub fn carry_one(planet: &Planet<f64>, vector: Vector, from: Vector, to: Vector) -> Vector {
+    let axis = cross(outward(planet, from), course(planet, from, to));
+    rotate(vector, axis, distance(planet, from, to) / planet.radius())
+}
+
+/// The rotation about the vertical that takes north toward east.
+pub fn turn_one(planet: &Planet<f64>, vector: Vector, point: Vector, angle_deg: f64) -> Vector {
+    let ([prime, east, pole, _], (sin, cos)) = (landmarks(planet), sin_cos_deg(angle_deg));
+    let sense = dot(cross(pole, east), prime);
+    rotate(vector, outward(planet, point), sense * sin.atan2(cos))
+}
+
+/// The projection onto the tangent plane.
+pub fn flatten_one(planet: &Planet<f64>, vector: Vector, point: Vector) -> Vector {
+    let up = up(planet, point);
+    sub(vector, scale(up, dot(vector, up)))
+}
+
+/// The quaternion of the matrix that takes a model's up and forward to the entity's. Its sign is
+/// arbitrary.
+pub fn orientation(planet: &Planet<f64>, point: Vector, heading: Vector) -> [f64; 4] {
+    let ([_, _, model_up, model_forward], up) = (landmarks(planet), up(planet, point));
+    let forward = level(planet, point, heading);
+    let pairs = [
+        (model_up, up),
+        (model_forward, forward),
+        (cross(model_up, model_forward), cross(up, forward)),
+    ];
+    let m = |row: usize, column: usize| {
+        pairs.iter().map(|(model, world)| world[row] * model[column]).sum::<f64>()
+    };
+    // Four times the outer product of the quaternion with itself.
+    let trace = m(0, 0) + m(1, 1) + m(2, 2);
+    let outer = |i: usize, j: usize| match (i.min(j), i.max(j)) {
+        (3, 3) => 1.0 + trace,
+        (i, 3) => m((i + 2) % 3, (i + 1) % 3) - m((i + 1) % 3, (i + 2) % 3),
+        (i, j) if i == j => 1.0 + 2.0 * m(i, i) - trace,
+        (i, j) => m(i, j) + m(j, i),
+    };
+    let largest = (0..4).max_by(|&i, &j| outer(i, i).total_cmp(&outer(j, j))).unwrap_or(3);
+    from_fn(|i| outer(largest, i) / (2.0 * outer(largest, largest).sqrt()))
+}
+
+/// The navigator's formula, from latitudes and longitudes.
+pub fn bearing(planet: &Planet<f64>, from: Vector, to: Vector) -> f64 {
+    if cross(offset(planet, from), offset(planet, to)) == [0.0; 3] {
+        return 0.0;
+    }
+    let ((lat1, lon1), (lat2, lon2)) = (angles(planet, from), angles(planet, to));
+    let north = lat1.cos() * lat2.sin() - lat1.sin() * lat2.cos() * (lon2 - lon1).cos();
+    ((lon2 - lon1).sin() * lat2.cos()).atan2(north).to_degrees().rem_euclid(360.0) % 360.0
+}
+
+/// The triple product `(a x b) x a`, normalised.
+pub fn direction(planet: &Planet<f64>, from: Vector, to: Vector) -> Vector {
+    if distance(planet, from, to) == 0.0 { [0.0; 3] } else { course(planet, from, to) }
+}
+
+/// Along the great circle that leaves on the bearing.
+pub fn destination(planet: &Planet<f64>, from: Vector, bearing_deg: f64, distance: f64) -> Vector {
+    let (frame, (sin, cos)) = (frame(planet, from), sin_cos_deg(bearing_deg));
+    travel(
+        planet,
+        from,
+        mix(frame.north, cos, frame.east, sin),
+        distance / planet.radius(),
+        from_center(planet, from),
+    )
+}
+
+/// Spherical interpolation of the direction, and linear of the height.
+pub fn interpolate_one(planet: &Planet<f64>, from: Vector, to: Vector, fraction: f64) -> Vector {
+    let (start, end) = (from_center(planet, from), from_center(planet, to));
+    let angle = distance(planet, from, to) / planet.radius();
+    travel(
+        planet,
+        from,
+        course(planet, from, to),
+        angle * fraction,
+        start + (end - start) * fraction,
+    )
+}
+
+/// A quarter circle, less the distance to the pole on the track's right.
+pub fn cross_track_distance(
+    planet: &Planet<f64>,
+    point: Vector,
+    start: Vector,
+    end: Vector,
+) -> f64 {
+    let (_, right) = forward_and_right(planet, start, course(planet, start, end));
+    planet.radius() * (std::f64::consts::FRAC_PI_2 - angle(offset(planet, point), right))
+}
+
+/// The angle from the start, in the plane of the track.
+pub fn along_track_distance(
+    planet: &Planet<f64>,
+    point: Vector,
+    start: Vector,
+    end: Vector,
+) -> f64 {
+    let r = offset(planet, point);
+    planet.radius() * dot(r, course(planet, start, end)).atan2(dot(r, outward(planet, start)))
+}
+
+/// The normalised sum of directions, at the mean height.
+pub fn mean_position(planet: &Planet<f64>, points: &[Vector]) -> Option<Vector> {
+    let direction = unit(points.iter().map(|&point| outward(planet, point)).fold([0.0; 3], add))?;
+    let length =
+        points.iter().map(|&point| from_center(planet, point)).sum::<f64>() / points.len() as f64;
+    Some(add(planet.center(), scale(direction, length)))
+}
+
+/// Turned by the planet's rotation.
+pub fn direction_to_world(planet: &Planet<f64>, direction: Vector) -> Vector {
+    sandwich(planet.rotation(), direction)
+}
+
+/// Turned back by the planet's rotation.
+pub fn direction_to_planet(planet: &Planet<f64>, direction: Vector) -> Vector {
+    let [x, y, z, w] = planet.rotation();
+    sandwich([-x, -y, -z, w], direction)
+}
+
+/// Turned, then moved to the centre.
+pub fn point_to_world(planet: &Planet<f64>, point: Vector) -> Vector {
+    add(planet.center(), direction_to_world(planet, point))
+}
+
+/// The inverse of [`point_to_world`].
+pub fn point_to_planet(planet: &Planet<f64>, point: Vector) -> Vector {
+    direction_to_planet(planet, sub(point, planet.center()))
+}
+
+/// `v + ω x r`, turned, plus the centre's velocity.
+pub fn velocity_to_world(planet: &Planet<f64>, point: Vector, velocity: Vector) -> Vector {
+    let spin = direction_to_planet(planet, planet.angular_velocity());
+    add(planet.velocity(), direction_to_world(planet, add(velocity, cross(spin, point))))
+}
+
+/// The inverse of [`velocity_to_world`].
+pub fn velocity_to_planet(planet: &Planet<f64>, point: Vector, velocity: Vector) -> Vector {
+    let spin = direction_to_planet(planet, planet.angular_velocity());
+    sub(
+        direction_to_planet(planet, sub(velocity, planet.velocity())),
+        cross(spin, point_to_planet(planet, point)),
+    )
+}
+
+/// The first planet with the smallest absolute height, and that height.
+pub fn nearest_planet(planets: &[Planet<f64>], point: Vector) -> Option<(usize, f64)> {
+    let heights = planets.iter().map(|planet| height(planet, point)).enumerate();
+    heights.reduce(|best, next| if next.1.abs() < best.1.abs() { next } else { best })
+}
+
+/// Longitude and latitude, each scaled to run from 0 to 1.
+pub fn to_map_one(planet: &Planet<f64>, point: Vector) -> [f64; 2] {
+    let place = coordinate(planet, point);
+    [(place.longitude_deg + 180.0) / 360.0, (place.latitude_deg + 90.0) / 180.0]
+}
+
+/// The inverse of [`to_map_one`].
+pub fn from_map_one(planet: &Planet<f64>, [x, y]: [f64; 2], height: f64) -> Vector {
+    position(
+        planet,
+        Coordinate { latitude_deg: 180.0 * y - 90.0, longitude_deg: 360.0 * x - 180.0, height },
+    )
+}
+
+/// The distance from the player, in the direction in which the path leaves.
+pub fn to_minimap_one(
+    planet: &Planet<f64>,
+    point: Vector,
+    player: Vector,
+    heading: Vector,
+) -> [f64; 2] {
+    let (forward, right) = forward_and_right(planet, player, heading);
+    let way = scale(course(planet, player, point), distance(planet, player, point));
+    [dot(way, right), dot(way, forward)]
+}
+
+/// The inverse of [`to_minimap_one`].
+pub fn from_minimap_one(
+    planet: &Planet<f64>,
+    [x, y]: [f64; 2],
+    height: f64,
+    player: Vector,
+    heading: Vector,
+) -> Vector {
+    let (forward, right) = forward_and_right(planet, player, heading);
+    let way = unit(mix(right, x, forward, y)).unwrap_or(forward);
+    travel(planet, player, way, x.hypot(y) / planet.radius(), length_at(planet, height))
+}
+
+/// By brute force: the `k` targets nearest to `point` within `radius`, as rows and distances,
+/// closest first. Every neighbour query is a case of this.
+pub fn nearest_within(
+    planet: &Planet<f64>,
+    targets: &[Vector],
+    point: Vector,
+    k: usize,
+    radius: f64,
+) -> Vec<(usize, f64)> {
+    let distances = targets.iter().map(|&target| distance(planet, point, target)).enumerate();
+    let mut found: Vec<_> = distances.filter(|&(_, distance)| distance <= radius).collect();
+    found.sort_by(|a, b| a.1.total_cmp(&b.1));
+    found.truncate(k);
+    found
+}

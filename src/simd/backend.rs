@@ -1,0 +1,149 @@
+//! Which instruction set runs, and the one place where it is entered.
+
+use std::fmt;
+
+use super::Register;
+use crate::Real;
+
+/// An instruction set that the kernels run on. A new [`Planet`](crate::Planet) uses the best one.
+///
+/// ```
+/// use planetoid::{Backend, Planet};
+///
+/// let planet = Planet::new(1.0_f32)?;
+/// assert_eq!(planet.backend(), Backend::best());
+/// for backend in Backend::supported() {
+///     assert_eq!(planet.with_backend(backend)?.backend(), backend);
+/// }
+/// # Ok::<(), planetoid::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// 128-bit vectors chosen at build time: SSE2, NEON or wasm `simd128`, or else plain scalars.
+    Portable,
+    /// 256-bit vectors with fused multiply-add, on x86-64.
+    Avx2,
+    /// 512-bit vectors, on x86-64 from Ice Lake and Zen 4 on.
+    Avx512,
+}
+
+impl Backend {
+    /// The back ends that this processor can run, slowest first.
+    pub fn supported() -> impl Iterator<Item = Self> {
+        [Self::Portable, Self::Avx2, Self::Avx512]
+            .into_iter()
+            .filter(|backend| backend.is_supported())
+    }
+
+    /// The fastest back end that this processor can run.
+    pub fn best() -> Self {
+        Self::supported().last().unwrap_or(Self::Portable)
+    }
+
+    /// Whether this processor can run it.
+    pub fn is_supported(self) -> bool {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => fearless_simd::Level::new().as_avx2().is_some(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => fearless_simd::Level::new().as_avx512().is_some(),
+            _ => self == Self::Portable,
+        }
+    }
+
+    /// How many values of `T` one register holds.
+    pub(crate) fn lanes<T>(self) -> usize {
+        let bytes = match self {
+            Self::Portable => 16,
+            Self::Avx2 => 32,
+            Self::Avx512 => 64,
+        };
+        bytes / size_of::<T>()
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Portable => "portable",
+            Self::Avx2 => "AVX2",
+            Self::Avx512 => "AVX-512",
+        })
+    }
+}
+
+/// A precision with its register on each back end.
+///
+/// Public code knows only [`Real`], so it can reach a kernel only through
+/// [`compiled!`](crate::real::compiled).
+pub(crate) trait Element: Real {
+    type Portable: Register<Scalar = Self, Token = ()>;
+    #[cfg(target_arch = "x86_64")]
+    type Narrow: Register<Scalar = Self, Token = fearless_simd::Avx2>;
+    #[cfg(target_arch = "x86_64")]
+    type Avx2: Register<Scalar = Self, Token = fearless_simd::Avx2>;
+    #[cfg(target_arch = "x86_64")]
+    type Avx512: Register<Scalar = Self, Token = fearless_simd::Avx512>;
+}
+
+macro_rules! element {
+    ($t:ty: $bits128:ident, $bits256:ident, $bits512:ident) => {
+        impl Element for $t {
+            type Portable = wide::$bits128;
+            #[cfg(target_arch = "x86_64")]
+            type Narrow = fearless_simd::$bits128<fearless_simd::Avx2>;
+            #[cfg(target_arch = "x86_64")]
+            type Avx2 = fearless_simd::$bits256<fearless_simd::Avx2>;
+            #[cfg(target_arch = "x86_64")]
+            type Avx512 = fearless_simd::$bits512<fearless_simd::Avx512>;
+        }
+    };
+}
+
+element!(f32: f32x4, f32x8, f32x16);
+element!(f64: f64x2, f64x4, f64x8);
+
+/// Work that can run on any back end. `run` must be `#[inline(always)]`.
+pub(crate) trait Task<T> {
+    type Output;
+
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Self::Output;
+}
+
+/// Runs `task` on `backend`. Call it inside each parallel job, not around them.
+#[inline(always)]
+pub(crate) fn dispatch<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::Output {
+    #[cfg(target_arch = "x86_64")]
+    if backend == Backend::Avx512
+        && let Some(token) = fearless_simd::Level::new().as_avx512()
+    {
+        return super::x86::enter::<_, T::Avx512, J>(token, task);
+    } else if let Some(token) = avx2(backend) {
+        return super::x86::enter::<_, T::Avx2, J>(token, task);
+    }
+    run_portable(backend, task)
+}
+
+/// Runs `task` on 128-bit registers that round as `backend` does: the quickest way to one result.
+#[inline(always)]
+pub(crate) fn dispatch_narrow<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::Output {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(token) = avx2(backend) {
+        return super::x86::enter::<_, T::Narrow, J>(token, task);
+    }
+    run_portable(backend, task)
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn avx2(backend: Backend) -> Option<fearless_simd::Avx2> {
+    fearless_simd::Level::new().as_avx2().filter(|_| backend != Backend::Portable)
+}
+
+/// Out of line, so that the other back ends do not pay for its stack frame.
+#[inline(never)]
+fn run_portable<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::Output {
+    debug_assert_eq!(backend, Backend::Portable);
+    task.run::<T::Portable>(())
+}

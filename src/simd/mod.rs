@@ -1,0 +1,132 @@
+//! The [`Lanes`] trait, its back ends, and the switch between them.
+//!
+//! Everything that touches a lane is `#[inline(always)]`, and none of it may sit in a closure or
+//! behind `array::map`. Only the function that [`dispatch`] enters is compiled with the wider
+//! instruction set; code that is not inlined into it turns each instruction into a call.
+
+mod backend;
+mod pair;
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+pub use backend::Backend;
+pub(crate) use backend::{Element, Task, dispatch, dispatch_narrow};
+pub(crate) use pair::Pair;
+
+use crate::Real;
+
+/// The lanes in a [`Register::Group`].
+pub(crate) const GROUP: usize = 16;
+
+/// A vector of floats. Each lane's result depends on that lane alone, unless a method says not.
+pub(crate) trait Lanes:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    type Scalar: Real;
+    type Mask: Mask;
+    /// Proof that the processor has these instructions.
+    type Token: Copy;
+    const LEN: usize;
+
+    fn token(self) -> Self::Token;
+    fn splat(token: Self::Token, value: Self::Scalar) -> Self;
+    /// Reads the first [`Self::LEN`] values.
+    fn load(token: Self::Token, values: &[Self::Scalar]) -> Self;
+    /// Writes the first [`Self::LEN`] values.
+    fn store(self, values: &mut [Self::Scalar]);
+
+    /// `self * factor + term`, fused where the back end can and `deterministic` is off.
+    fn mul_add(self, factor: Self, term: Self) -> Self;
+    fn sqrt(self) -> Self;
+    fn abs(self) -> Self;
+    /// `other` where the two are equal or either is NaN, on every processor.
+    fn min(self, other: Self) -> Self;
+    /// `other` where the two are equal or either is NaN, on every processor.
+    fn max(self, other: Self) -> Self;
+
+    fn lt(self, other: Self) -> Self::Mask;
+    fn le(self, other: Self) -> Self::Mask;
+    fn eq(self, other: Self) -> Self::Mask;
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+
+    fn and_bits(self, other: Self) -> Self;
+    fn xor_bits(self, other: Self) -> Self;
+    /// The lowest bit moved to the sign's place, with all other bits clear.
+    fn low_bit_as_sign(self) -> Self;
+    /// Compares lanes that hold ids.
+    fn id_below(self, other: Self) -> Self::Mask;
+
+    /// Packs the chosen lanes at the start of `values`, whose first [`Self::LEN`] are overwritten.
+    fn compress(self, keep: Self::Mask, values: &mut [Self::Scalar]);
+    /// The least of all lanes, none of which may be NaN.
+    fn least(self) -> Self::Scalar;
+
+    /// The greatest of all lanes, none of which may be NaN.
+    #[inline(always)]
+    fn greatest(self) -> Self::Scalar {
+        -(-self).least()
+    }
+
+    /// `value` in every lane of a vector like this one.
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self::splat(self.token(), Self::Scalar::from_f64(value))
+    }
+
+    /// Negated where `sign` has its sign bit set.
+    #[inline(always)]
+    fn times_sign_of(self, sign: Self) -> Self {
+        self.xor_bits(sign.and_bits(self.constant(-0.0)))
+    }
+
+    /// NaN where `probe` is NaN or infinite, and unchanged elsewhere.
+    #[inline(always)]
+    #[expect(clippy::eq_op, reason = "the difference is NaN exactly where wanted")]
+    fn nan_unless_finite(self, probe: Self) -> Self {
+        self - (probe - probe)
+    }
+}
+
+/// One truth value per lane.
+pub(crate) trait Mask:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
+{
+    /// The lanes that [`Self::bits`] covers.
+    const LEN: usize;
+
+    /// Bit `i` is lane `i`.
+    fn bits(self) -> u64;
+    fn any(self) -> bool;
+    fn all(self) -> bool;
+
+    #[inline(always)]
+    fn count(self) -> usize {
+        self.bits().count_ones() as usize
+    }
+}
+
+/// Lanes that fill one hardware register.
+pub(crate) trait Register: Lanes {
+    /// [`GROUP`] lanes, however many registers that takes.
+    type Group: Lanes<Scalar = Self::Scalar, Token = Self::Token>;
+
+    /// What to put in a lane of [`Self::permute`]'s argument to fetch lane `source`.
+    fn selector(source: usize) -> Self::Scalar;
+    fn permute(self, selectors: Self) -> Self;
+}
+
+/// Whether `mul_add` may fuse. Not every processor can, so equal bits everywhere means never.
+const MAY_FUSE: bool = !cfg!(feature = "deterministic");
+
+/// Tells the compiler that a branch is seldom taken, so that the other one gets the registers.
+#[cold]
+#[inline]
+pub(crate) fn rarely() {}

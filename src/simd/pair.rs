@@ -1,0 +1,114 @@
+//! Two vectors that act as one.
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+use super::{Lanes, Mask};
+
+/// Twice the lanes. A kernel run on a pair interleaves two independent chains of instructions,
+/// which keeps the processor busy while each waits for its last result.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<L>(L, L);
+
+/// Methods that apply to each half.
+macro_rules! halves {
+    ($($name:ident($($arg:ident),*) -> $result:ty;)*) => {$(
+        #[inline(always)]
+        fn $name(self $(, $arg: Self)*) -> $result {
+            Pair(self.0.$name($($arg.0),*), self.1.$name($($arg.1),*))
+        }
+    )*};
+}
+
+macro_rules! operators {
+    ($($operator:ident::$name:ident($($arg:ident)?)),*) => {$(
+        impl<L: $operator<Output = L>> $operator for Pair<L> {
+            type Output = Self;
+            halves!($name($($arg)?) -> Self;);
+        }
+    )*};
+}
+
+operators!(Add::add(other), Sub::sub(other), Mul::mul(other), Div::div(other), Neg::neg());
+operators!(BitAnd::bitand(other), BitOr::bitor(other), Not::not());
+
+impl<L: Lanes> Lanes for Pair<L> {
+    type Scalar = L::Scalar;
+    type Mask = Pair<L::Mask>;
+    type Token = L::Token;
+    const LEN: usize = 2 * L::LEN;
+
+    halves! {
+        mul_add(factor, term) -> Self;
+        sqrt() -> Self;
+        abs() -> Self;
+        min(other) -> Self;
+        max(other) -> Self;
+        lt(other) -> Self::Mask;
+        le(other) -> Self::Mask;
+        eq(other) -> Self::Mask;
+        and_bits(other) -> Self;
+        xor_bits(other) -> Self;
+        low_bit_as_sign() -> Self;
+        id_below(other) -> Self::Mask;
+    }
+
+    #[inline(always)]
+    fn token(self) -> L::Token {
+        self.0.token()
+    }
+
+    #[inline(always)]
+    fn splat(token: L::Token, value: L::Scalar) -> Self {
+        let half = L::splat(token, value);
+        Pair(half, half)
+    }
+
+    #[inline(always)]
+    fn load(token: L::Token, values: &[L::Scalar]) -> Self {
+        let (low, high) = values[..Self::LEN].split_at(L::LEN);
+        Pair(L::load(token, low), L::load(token, high))
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [L::Scalar]) {
+        let (low, high) = values[..Self::LEN].split_at_mut(L::LEN);
+        self.0.store(low);
+        self.1.store(high);
+    }
+
+    #[inline(always)]
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
+        Pair(L::select(mask.0, yes.0, no.0), L::select(mask.1, yes.1, no.1))
+    }
+
+    #[inline(always)]
+    fn compress(self, keep: Self::Mask, values: &mut [L::Scalar]) {
+        let values = &mut values[..Self::LEN];
+        self.0.compress(keep.0, values);
+        self.1.compress(keep.1, &mut values[keep.0.count()..]);
+    }
+
+    #[inline(always)]
+    fn least(self) -> L::Scalar {
+        self.0.min(self.1).least()
+    }
+}
+
+impl<M: Mask> Mask for Pair<M> {
+    const LEN: usize = 2 * M::LEN;
+
+    #[inline(always)]
+    fn bits(self) -> u64 {
+        self.0.bits() | self.1.bits() << M::LEN
+    }
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        (self.0 | self.1).any()
+    }
+
+    #[inline(always)]
+    fn all(self) -> bool {
+        (self.0 & self.1).all()
+    }
+}

@@ -1,0 +1,151 @@
+//! The back end on `wide`, which picks its instructions at build time.
+
+use bytemuck::cast;
+use wide::{f32x4, f64x2, u32x4, u64x2};
+
+use super::{Lanes, MAY_FUSE, Mask, Pair, Register};
+use crate::real::Sealed;
+
+/// Methods that `wide` has under another name or as an operator.
+macro_rules! forward {
+    ($($name:ident($($arg:ident),*) = $target:path;)*) => {$(
+        #[inline(always)]
+        fn $name(self $(, $arg: Self)*) -> Self {
+            $target(self $(, $arg)*)
+        }
+    )*};
+}
+
+/// NEON's and wasm's minimum and maximum treat NaN and signed zeros differently from SSE2's.
+const NATIVE_MIN_MAX: bool = cfg!(target_feature = "sse2");
+
+macro_rules! portable {
+    ($vector:ident of $len:literal $t:ident, bits $bits:ident, group $group:ty) => {
+        impl Lanes for $vector {
+            type Scalar = $t;
+            type Mask = Self;
+            type Token = ();
+            const LEN: usize = $len;
+
+            forward! {
+                sqrt() = $vector::sqrt;
+                abs() = $vector::abs;
+                lt(other) = $vector::simd_lt;
+                le(other) = $vector::simd_le;
+                eq(other) = $vector::simd_eq;
+                and_bits(other) = std::ops::BitAnd::bitand;
+                xor_bits(other) = std::ops::BitXor::bitxor;
+            }
+
+            #[inline(always)]
+            fn token(self) {}
+
+            #[inline(always)]
+            fn splat((): (), value: $t) -> Self {
+                $vector::splat(value)
+            }
+
+            #[inline(always)]
+            fn load((): (), values: &[$t]) -> Self {
+                $vector::from_array(*values.first_chunk().expect("a whole vector"))
+            }
+
+            #[inline(always)]
+            fn store(self, values: &mut [$t]) {
+                *values.first_chunk_mut().expect("a whole vector") = self.to_array();
+            }
+
+            #[inline(always)]
+            fn mul_add(self, factor: Self, term: Self) -> Self {
+                if MAY_FUSE { $vector::mul_add(self, factor, term) } else { self * factor + term }
+            }
+
+            #[inline(always)]
+            fn min(self, other: Self) -> Self {
+                if NATIVE_MIN_MAX {
+                    self.fast_min(other)
+                } else {
+                    self.simd_lt(other).select(self, other)
+                }
+            }
+
+            #[inline(always)]
+            fn max(self, other: Self) -> Self {
+                if NATIVE_MIN_MAX {
+                    self.fast_max(other)
+                } else {
+                    self.simd_gt(other).select(self, other)
+                }
+            }
+
+            #[inline(always)]
+            fn select(mask: Self, yes: Self, no: Self) -> Self {
+                mask.select(yes, no)
+            }
+
+            #[inline(always)]
+            fn low_bit_as_sign(self) -> Self {
+                cast(cast::<_, $bits>(self) << (8 * size_of::<$t>() as u32 - 1))
+            }
+
+            #[inline(always)]
+            fn id_below(self, other: Self) -> Self {
+                cast(cast::<_, $bits>(self).simd_lt(cast::<_, $bits>(other)))
+            }
+
+            #[inline(always)]
+            fn compress(self, keep: Self, values: &mut [$t]) {
+                let (values, keep, mut at) = (&mut values[..$len], Mask::bits(keep), 0);
+                for (lane, value) in self.to_array().into_iter().enumerate() {
+                    values[at] = value;
+                    at += (keep >> lane) as usize & 1;
+                }
+            }
+
+            #[inline(always)]
+            fn least(self) -> $t {
+                self.fast_reduce_min()
+            }
+        }
+
+        impl Mask for $vector {
+            const LEN: usize = $len;
+
+            #[inline(always)]
+            fn bits(self) -> u64 {
+                self.to_bitmask().into()
+            }
+
+            #[inline(always)]
+            fn any(self) -> bool {
+                $vector::any(self)
+            }
+
+            #[inline(always)]
+            fn all(self) -> bool {
+                $vector::all(self)
+            }
+        }
+
+        impl Register for $vector {
+            type Group = $group;
+
+            #[inline(always)]
+            fn selector(source: usize) -> $t {
+                $t::from_id(source as u32)
+            }
+
+            #[inline(always)]
+            fn permute(self, selectors: Self) -> Self {
+                let (values, mut picked) = (self.to_array(), selectors.to_array());
+                for lane in &mut picked {
+                    *lane = values[lane.to_id() as usize % $len];
+                }
+                $vector::from_array(picked)
+            }
+        }
+    };
+}
+
+portable!(f32x4 of 4 f32, bits u32x4, group Pair<Pair<Self>>);
+portable!(f64x2 of 2 f64, bits u64x2, group Pair<Pair<Pair<Self>>>);

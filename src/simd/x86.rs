@@ -1,0 +1,144 @@
+//! The back ends on `fearless_simd`, which are chosen at run time.
+
+use fearless_simd::{
+    Avx2, Avx512, Bytes, ExtractToken, Select, Simd, SimdBase, SimdFloat, SimdMask,
+};
+use fearless_simd::{f32x4, f32x8, f32x16, f64x2, f64x4, f64x8};
+use fearless_simd::{mask32x4, mask32x8, mask32x16, mask64x2, mask64x4, mask64x8};
+
+use super::{Lanes, MAY_FUSE, Mask, Pair, Register, Task};
+
+/// Runs `task` inside a function that is compiled for the token's instruction set.
+#[inline(always)]
+pub(super) fn enter<S, R, J>(token: S, task: J) -> J::Output
+where
+    S: Simd,
+    R: Register<Token = S>,
+    J: Task<R::Scalar>,
+{
+    token.vectorize(
+        #[inline(always)]
+        move || task.run::<R>(token),
+    )
+}
+
+/// Methods that `fearless_simd` has too.
+macro_rules! forward {
+    ($($name:ident($($arg:ident),*) -> $result:ty = $target:path;)*) => {$(
+        #[inline(always)]
+        fn $name(self $(, $arg: Self)*) -> $result {
+            $target(self $(, $arg)*)
+        }
+    )*};
+}
+
+macro_rules! x86 {
+    ($token:ident: $vector:ident of $len:literal $t:ident, mask $mask:ident, group $group:ty) => {
+        impl Lanes for $vector<$token> {
+            type Scalar = $t;
+            type Mask = $mask<$token>;
+            type Token = $token;
+            const LEN: usize = $len;
+
+            forward! {
+                sqrt() -> Self = SimdFloat::sqrt;
+                abs() -> Self = SimdBase::abs;
+                min(other) -> Self = SimdBase::min;
+                max(other) -> Self = SimdBase::max;
+                lt(other) -> $mask<$token> = SimdBase::simd_lt;
+                le(other) -> $mask<$token> = SimdBase::simd_le;
+                eq(other) -> $mask<$token> = SimdBase::simd_eq;
+                least() -> $t = SimdBase::reduce_min;
+            }
+
+            #[inline(always)]
+            fn token(self) -> $token {
+                ExtractToken::token(&self)
+            }
+
+            #[inline(always)]
+            fn splat(token: $token, value: $t) -> Self {
+                SimdBase::splat(token, value)
+            }
+
+            #[inline(always)]
+            fn load(token: $token, values: &[$t]) -> Self {
+                Self::load_array_ref(token, values.first_chunk().expect("a whole vector"))
+            }
+
+            #[inline(always)]
+            fn store(self, values: &mut [$t]) {
+                self.store_array(values.first_chunk_mut().expect("a whole vector"));
+            }
+
+            #[inline(always)]
+            fn mul_add(self, factor: Self, term: Self) -> Self {
+                if MAY_FUSE { SimdFloat::mul_add(self, factor, term) } else { self * factor + term }
+            }
+
+            #[inline(always)]
+            fn select(mask: $mask<$token>, yes: Self, no: Self) -> Self {
+                mask.select(yes, no)
+            }
+
+            #[inline(always)]
+            fn and_bits(self, other: Self) -> Self {
+                (self.to_bits() & other.to_bits()).bitcast()
+            }
+
+            #[inline(always)]
+            fn xor_bits(self, other: Self) -> Self {
+                (self.to_bits() ^ other.to_bits()).bitcast()
+            }
+
+            #[inline(always)]
+            fn low_bit_as_sign(self) -> Self {
+                (self.to_bits() << (8 * size_of::<$t>() as u32 - 1)).bitcast()
+            }
+
+            #[inline(always)]
+            fn id_below(self, other: Self) -> $mask<$token> {
+                self.to_bits().simd_lt(other.to_bits())
+            }
+
+            #[inline(always)]
+            fn compress(self, keep: $mask<$token>, values: &mut [$t]) {
+                SimdBase::compress(self, keep).store(values);
+            }
+        }
+
+        impl Mask for $mask<$token> {
+            const LEN: usize = $len;
+
+            forward! {
+                bits() -> u64 = SimdMask::to_bitmask;
+                any() -> bool = SimdMask::any_true;
+                all() -> bool = SimdMask::all_true;
+            }
+        }
+
+        impl Register for $vector<$token> {
+            type Group = $group;
+
+            /// The numbers of the source lane's bytes.
+            #[inline(always)]
+            fn selector(source: usize) -> $t {
+                let bytes = 0x0706_0504_0302_0100
+                    + 0x0101_0101_0101_0101 * (source * size_of::<$t>()) as u64;
+                $t::from_bits(bytes as _)
+            }
+
+            #[inline(always)]
+            fn permute(self, selectors: Self) -> Self {
+                self.swizzle_dyn(selectors.to_bytes())
+            }
+        }
+    };
+}
+
+x86!(Avx2: f32x4 of 4 f32, mask mask32x4, group Pair<Pair<Self>>);
+x86!(Avx2: f64x2 of 2 f64, mask mask64x2, group Pair<Pair<Pair<Self>>>);
+x86!(Avx2: f32x8 of 8 f32, mask mask32x8, group Pair<Self>);
+x86!(Avx2: f64x4 of 4 f64, mask mask64x4, group Pair<Pair<Self>>);
+x86!(Avx512: f32x16 of 16 f32, mask mask32x16, group Self);
+x86!(Avx512: f64x8 of 8 f64, mask mask64x8, group Pair<Self>);

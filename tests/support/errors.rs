@@ -1,0 +1,208 @@
+//! Each operation's error, relative to the size of its result. Where the problem itself magnifies
+//! rounding, as a bearing does between near points, the error is scaled back by that much.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DQuat, DVec3, DVec4};
+use planetoid::{Axes, Planet, reference};
+
+pub struct Case<'a> {
+    pub planet: &'a Planet<f64>,
+    pub row: &'a [f64],
+    pub got: &'a [f64],
+    pub want: &'a [f64],
+    /// The bound for pairs under 0.01 rad apart, over the bound for all.
+    pub near_share: f64,
+}
+
+/// `difference` as the short way round a circle of `period`.
+fn around(difference: f64, period: f64) -> f64 {
+    (difference - period * (difference / period).round()).abs()
+}
+
+impl Case<'_> {
+    /// The length of the error in some of the result's numbers.
+    fn miss(&self, parts: std::ops::Range<usize>) -> f64 {
+        parts.map(|part| (self.got[part] - self.want[part]).powi(2)).sum::<f64>().sqrt()
+    }
+
+    fn vector(&self, at: usize) -> DVec3 {
+        DVec3::from_slice(&self.row[at..])
+    }
+
+    fn offset(&self, at: usize) -> DVec3 {
+        self.vector(at) - DVec3::from(self.planet.center())
+    }
+
+    /// The largest of the radius, the centre's length and `length`.
+    fn size(&self, length: f64) -> f64 {
+        self.planet.radius().max(DVec3::from(self.planet.center()).length()).max(length)
+    }
+
+    fn result_length(&self) -> f64 {
+        DVec3::from_slice(self.want).distance(self.planet.center().into())
+    }
+
+    fn angle(&self, a: usize, b: usize) -> f64 {
+        reference::distance(self.planet, self.vector(a).into(), self.vector(b).into())
+            / self.planet.radius()
+    }
+
+    /// The cosine of the first point's latitude on a rotated planet, and 1 on any other.
+    fn polar(&self) -> f64 {
+        if self.planet.rotation()[..3] == [0.0; 3] {
+            return 1.0;
+        }
+        reference::coordinate(self.planet, self.vector(0).into()).latitude_deg.to_radians().cos()
+    }
+
+    fn last(&self, parts: usize) -> Self {
+        Self {
+            got: &self.got[self.got.len() - parts..],
+            want: &self.want[self.want.len() - parts..],
+            ..*self
+        }
+    }
+}
+
+/// Infinite unless `holds`.
+fn require(holds: bool) -> f64 {
+    if holds { 0.0 } else { f64::INFINITY }
+}
+
+/// `error / size`, where no error is no error even at size 0.
+fn relative(error: f64, size: f64) -> f64 {
+    if error == 0.0 { 0.0 } else { error / size }
+}
+
+pub fn absolute(case: &Case) -> f64 {
+    case.miss(0..case.got.len())
+}
+
+pub fn distance(case: &Case) -> f64 {
+    let radius = case.planet.radius();
+    absolute(case) / radius / if case.want[0] < 0.01 * radius { case.near_share } else { 1.0 }
+}
+
+pub fn frame(case: &Case) -> f64 {
+    let [up, north, east] = [0, 3, 6].map(|at| DVec3::from_slice(&case.got[at..]));
+    let skew =
+        [up.dot(north), up.dot(east), north.dot(east), north.length() - 1.0, east.length() - 1.0];
+    let error = case.miss(0..3).max(case.miss(3..6).max(case.miss(6..9)) * case.polar());
+    skew.iter().fold(error, |error, skew| error.max(skew.abs()))
+}
+
+pub fn coordinate(case: &Case) -> f64 {
+    let longitude = around(case.got[1] - case.want[1], 360.0).to_radians() * case.polar();
+    let in_range = case.got[0].abs() <= 90.0 && case.got[1] > -180.0 && case.got[1] <= 180.0;
+    case.miss(0..1).to_radians().max(longitude).max(position(&case.last(1))).max(require(in_range))
+}
+
+pub fn survey(case: &Case) -> f64 {
+    frame(case).max(coordinate(&case.last(3)))
+}
+
+/// For a result of the size of the first point.
+pub fn position(case: &Case) -> f64 {
+    let moved = if case.got.len() == 3 { case.result_length() } else { 0.0 };
+    absolute(case) / case.size(case.offset(0).length().max(moved))
+}
+
+/// For a point that is a result alone.
+pub fn placed(case: &Case) -> f64 {
+    absolute(case) / case.size(case.result_length())
+}
+
+pub fn vector(case: &Case) -> f64 {
+    relative(absolute(case), case.vector(0).length())
+}
+
+pub fn velocity(case: &Case) -> f64 {
+    absolute(case) / case.size(case.vector(0).length().max(case.vector(3).length()))
+}
+
+pub fn advance(case: &Case) -> f64 {
+    let (length, speed) = (case.offset(0).length(), case.vector(3).length());
+    let step = speed * case.row[6].abs();
+    let error = (case.miss(0..3) / case.size(length + step)).max(relative(case.miss(3..6), speed));
+    if length == 0.0 { error } else { error / (step / length).max(1.0) }
+}
+
+pub fn interpolate(case: &Case) -> f64 {
+    let size =
+        case.size(case.offset(0).length().max(case.offset(3).length()).max(case.result_length()));
+    absolute(case) / size * (case.angle(0, 3) / 2.0).cos()
+}
+
+pub fn move_toward(case: &Case) -> f64 {
+    let ([from, to], angle) = ([0, 3].map(|at| case.offset(at).length()), case.angle(0, 3));
+    let way = (angle * case.planet.radius()).hypot(to - from);
+    let beyond = if case.row[6] < 0.0 { -case.row[6] / way } else { 0.0 };
+    interpolate(case) / (1.0 + beyond) / relative(angle * from.max(to), way).max(1.0)
+}
+
+pub fn carry(case: &Case) -> f64 {
+    let stretch = relative(
+        DVec3::from_slice(case.got).length() - case.vector(0).length(),
+        case.vector(0).length(),
+    );
+    (vector(case) * (case.angle(3, 6) / 2.0).cos()).max(stretch.abs())
+}
+
+pub fn orientation(case: &Case) -> f64 {
+    let (got, want) = (DVec4::from_slice(case.got), DVec4::from_slice(case.want));
+    let up = DVec3::from(reference::up(case.planet, case.vector(0).into()));
+    let level =
+        case.vector(3).try_normalize().map_or(case.polar(), |heading| heading.cross(up).length());
+    let y_up = matches!(case.planet.axes(), Axes::Y_UP_RIGHT_HANDED | Axes::Y_UP_LEFT_HANDED);
+    let tilt = (DQuat::from_vec4(got) * if y_up { DVec3::Y } else { DVec3::Z }).distance(up);
+    (2.0 * got.distance(want).min(got.distance(-want)) * level).max(tilt)
+}
+
+pub fn bearing(case: &Case) -> f64 {
+    let error = around(case.got[0] - case.want[0], 360.0).to_radians()
+        * case.angle(0, 3).sin()
+        * case.polar();
+    error.max(require((0.0..360.0).contains(&case.got[0])))
+}
+
+pub fn direction(case: &Case) -> f64 {
+    let (got, up) =
+        (DVec3::from_slice(case.got), reference::up(case.planet, case.vector(0).into()));
+    let stretch = if got == DVec3::ZERO { 0.0 } else { (got.length() - 1.0).abs() };
+    (absolute(case) * case.angle(0, 3).sin()).max(stretch).max(got.dot(up.into()).abs())
+}
+
+pub fn destination(case: &Case) -> f64 {
+    placed(case) * case.polar() / (case.row[4].abs() / case.planet.radius() / PI).max(1.0)
+}
+
+pub fn cross_track(case: &Case) -> f64 {
+    absolute(case) / case.planet.radius() * case.angle(3, 6).sin()
+}
+
+pub fn along_track(case: &Case) -> f64 {
+    let [point, start, end] = [0, 3, 6].map(|at| case.vector(at).into());
+    let aside =
+        reference::cross_track_distance(case.planet, point, start, end) / case.planet.radius();
+    around((case.got[0] - case.want[0]) / case.planet.radius(), TAU)
+        * case.angle(3, 6).sin()
+        * aside.cos()
+}
+
+pub fn map(case: &Case) -> f64 {
+    let in_range = case.got.iter().all(|part| (0.0..=1.0).contains(part));
+    (around(case.got[0] - case.want[0], 1.0) * TAU * case.polar())
+        .max(case.miss(1..2) * PI)
+        .max(require(in_range))
+}
+
+pub fn minimap(case: &Case) -> f64 {
+    let [got, want] =
+        [case.got, case.want].map(|mark| mark[0].hypot(mark[1]) / case.planet.radius());
+    (absolute(case) / case.planet.radius() * (want / 2.0).cos()).max((got - want).abs())
+}
+
+pub fn from_minimap(case: &Case) -> f64 {
+    placed(case) / (case.row[0].hypot(case.row[1]) / case.planet.radius() / PI).max(1.0)
+}

@@ -1,0 +1,90 @@
+//! A small game whose every result goes into one hash. With the `deterministic` feature, the hash
+//! is the same on every back end and processor.
+
+use planetoid::{
+    Backend, Coordinates, Error, Frames, Gravity, Neighbors, Planet, Quats, Real, Vec2s, Vec3s,
+};
+
+use super::bits;
+
+/// The hashes in `f32` and in `f64`.
+pub const EXPECTED: [u64; 2] = [0, 0];
+
+const BIRDS: usize = 83;
+const TICKS: usize = 1000;
+
+struct Hash(u64);
+
+impl Hash {
+    fn add(&mut self, value: u64) {
+        self.0 = (self.0.rotate_left(23) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    fn add_columns<T: Real, const N: usize>(&mut self, columns: [&[T]; N]) {
+        columns.into_iter().flatten().for_each(|&value| self.add(bits(value)));
+    }
+
+    fn add_neighbors<T: Real>(&mut self, found: &Neighbors<T>) {
+        for (entity, other, distance) in found.pairs() {
+            self.add(u64::from(entity) << 32 | u64::from(other));
+            self.add(bits(distance));
+        }
+    }
+
+    /// From -1 to 1, by integer arithmetic alone.
+    fn random<T: Real>(&mut self) -> T {
+        self.add(1);
+        T::from((self.0 >> 44) as f32 / (1 << 19) as f32 - 1.0)
+    }
+}
+
+pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
+    let (real, mut hash) = (|value: f32| T::from(value), Hash(1));
+    let mut planet = Planet::new(real(100.0))?
+        .with_center([3.0, -2.0, 1.0].map(real))?
+        .with_angular_velocity([0.01, 0.2, 0.03].map(real))?
+        .with_backend(backend)?;
+    let mut random = |size| {
+        (0..BIRDS).map(|_| [0; 3].map(|_| hash.random::<T>() * real(size))).collect::<Vec3s<T>>()
+    };
+    let (mut birds, mut velocities) = (random(100.0), random(20.0));
+    birds.set(0, planet.north_pole());
+    birds.set(1, planet.center());
+    let (mut found, mut frames, mut places) = (Neighbors::new(), Frames::new(), Coordinates::new());
+    let (mut vectors, mut rotations, mut marks, mut numbers) =
+        (Vec3s::new(), Quats::new(), Vec2s::new(), Vec::new());
+
+    for _ in 0..TICKS {
+        planet.frames_and_coordinates(&birds, &mut frames, &mut places)?;
+        hash.add_columns(frames.columns());
+        hash.add_columns(places.columns());
+        planet.positions(&places, &mut birds)?;
+
+        planet.neighbors_within(&birds, real(40.0), &mut found)?;
+        hash.add_neighbors(&found);
+        planet.nearest_neighbors(&birds, 3, &mut found)?;
+        hash.add_neighbors(&found);
+        let nearest: Vec3s<T> =
+            (0..BIRDS).filter_map(|bird| birds.get(found.indices(bird)[0] as usize)).collect();
+        planet.distances(&birds, &nearest, &mut numbers)?;
+        hash.add_columns([&numbers]);
+        planet.bearings(&birds, &nearest, &mut numbers)?;
+
+        planet.turn(&mut velocities, &birds, &numbers)?;
+        planet.advance(&mut birds, &mut velocities, real(0.05))?;
+        planet.move_toward(
+            &mut birds,
+            planet.mean_position(&nearest)?.unwrap_or_default(),
+            real(0.01),
+        )?;
+        planet.clamp_heights(&mut birds, real(1.0), real(30.0))?;
+        planet.gravities(&birds, Gravity::InverseSquare(real(9.8)), &mut vectors)?;
+        planet.orientations(&birds, &velocities, &mut rotations)?;
+        planet.to_minimap(&birds, planet.east_pole(), planet.north_pole(), &mut marks)?;
+        hash.add_columns(vectors.columns());
+        hash.add_columns(rotations.columns());
+        hash.add_columns(marks.columns());
+        planet = planet.after(real(0.05))?;
+    }
+    Ok(hash.0)
+}
