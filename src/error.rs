@@ -75,6 +75,9 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::LengthMismatch { argument, len, other, expected } if argument == other => {
+                write!(f, "the columns of `{argument}` differ in length: {expected} and {len}")
+            }
             Self::LengthMismatch { argument, len, other, expected } => {
                 write!(
                     f,

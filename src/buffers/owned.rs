@@ -178,6 +178,11 @@ impl<T: Real> Frames<T> {
         self.slices(0)
     }
 
+    /// The same columns, to change in place.
+    pub fn columns_mut(&mut self) -> [&mut [T]; 9] {
+        self.slices_mut()
+    }
+
     /// Every up, which any call takes as vectors.
     pub fn up(&self) -> Columns<'_, T, 3> {
         Columns(self.slices(0))

@@ -6,11 +6,11 @@ use std::marker::PhantomData;
 use super::{Context, Kernel, parallel};
 use crate::buffers::{Argument, Column, Sink, common_len};
 use crate::math::World;
-use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch, dispatch_narrow};
+use crate::simd::{Element, Lanes, Register, Task, dispatch, dispatch_narrow};
 use crate::{Error, Real};
 
 /// The most rows that one step of a kernel's loop takes, on any back end.
-const BLOCK: usize = 32;
+const BLOCK: usize = 64;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -197,9 +197,12 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
         // Local copies, which the compiler can see that no store changes.
         let (sphere, inputs) = (self.context.sphere, *self.inputs);
         let len = self.outputs[0].len();
-        let outputs = self.outputs.each_mut().map(|column| &mut column[..len]);
-        let world = World::<Pair<R>> { token, sphere: &sphere };
-        let step = Pair::<R>::LEN;
+        let mut outputs: [&mut [T]; O] = from_fn(|_| Default::default());
+        for (local, column) in outputs.iter_mut().zip(self.outputs) {
+            *local = &mut column[..len];
+        }
+        let world = World::<R::Block> { token, sphere: &sphere };
+        let step = R::Block::LEN;
         assert!(len >= step && inputs.iter().all(|column| column.len() >= step));
 
         let mut row = 0;

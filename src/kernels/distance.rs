@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use crate::driver::matrix::PairKernel;
 use crate::driver::{kernel, operation};
-use crate::math::{Chord, Scaled, Vec3, World, atan2_of_squares};
+use crate::math::{Chord, Scaled, Vec3, World, acute_of_squares, supplement_if_negative};
 use crate::simd::{Lanes, Mask, rarely};
 
 operation!(Distance = distance(from: 3, to: 3) -> (out: 1), cost 4);
@@ -14,7 +14,7 @@ operation!(Distance = distance(from: 3, to: 3) -> (out: 1), cost 4);
 fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> L {
     let (a, b) = (from - world.center(), to - world.center());
     let (mut sin_square, mut cos) = (a.cross(b).square(), a.dot(b));
-    let size = cos.mul_add(cos, sin_square);
+    let size = sin_square.max(cos * cos);
     let (low, high) = (Scaled::<L>::LOW, Scaled::<L>::HIGH);
     let safe = world.constant(low).lt(size) & size.lt(world.constant(high * high));
     if !safe.all() {
@@ -23,7 +23,8 @@ fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> L {
             (a.rescaled(!safe, world.prime()).vector, b.rescaled(!safe, world.prime()).vector);
         (sin_square, cos) = (a.cross(b).square(), a.dot(b));
     }
-    atan2_of_squares(sin_square, cos * cos, cos, PI * world.sphere.radius.into())
+    let half_turn = PI * world.sphere.radius.into();
+    supplement_if_negative(acute_of_squares(sin_square, cos * cos, half_turn), cos, half_turn)
 }
 
 kernel!(Outward = outward(point: 3) -> (out: 3), cost 2);

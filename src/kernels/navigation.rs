@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use crate::driver::{kernel, operation};
-use crate::math::{Course, DEGREES, Site, Vec3, World, atan2, atan2_of_squares, sin_cos};
+use crate::math::{Course, DEGREES, Site, Vec3, World, acute_of_squares, atan2, sin_cos};
 use crate::real::Sealed;
 use crate::simd::Lanes;
 
@@ -107,7 +107,7 @@ operation!(CrossTrack = cross_track(points: 3, starts: 3, ends: 3) -> (out: 1), 
 fn cross_track<L: Lanes>(world: World<'_, L>, point: Vec3<L>, start: Vec3<L>, end: Vec3<L>) -> L {
     let Vec3 { x, y, z } = beside_track(world, point, start, end);
     let in_plane = x.mul_add(x, y * y);
-    atan2_of_squares(z * z, in_plane, world.constant(1.0), PI * world.sphere.radius.into())
+    acute_of_squares(z * z, in_plane, PI * world.sphere.radius.into())
         .times_sign_of(z)
 }
 

@@ -1,6 +1,6 @@
 //! Where a point is on the globe. The one place that decides what happens at a pole.
 
-use super::{Scaled, Vec3, World, atan2};
+use super::{Scaled, Vec3, World, acute_of_squares, atan2};
 use crate::real::Sealed;
 use crate::simd::{Lanes, Mask, rarely};
 
@@ -12,6 +12,8 @@ pub(crate) struct Site<'a, L: Lanes> {
     polar: L,
     /// The rest of it, in geographic space. On the axis it points along longitude 0.
     meridian: Scaled<L>,
+    /// The squared length of that rest, which may have underflowed.
+    level_square: L,
 }
 
 impl<'a, L: Lanes> Site<'a, L> {
@@ -24,23 +26,25 @@ impl<'a, L: Lanes> Site<'a, L> {
             square: local.y.mul_add(local.y, local.x * local.x),
             scale: world.constant(1.0),
         };
-        let rounding = L::Scalar::ULP;
+        let mut level_square = meridian.square;
+        let rounding = 1.25 * L::Scalar::ULP;
         let near_axis = meridian.square.lt(offset.square * world.constant(rounding * rounding));
         if near_axis.any() {
             rarely();
             if world.sphere.rotated {
                 // So near the axis, what the rotation leaves is rounding error and not a longitude.
                 meridian.vector = Vec3::select(near_axis, Vec3::all(zero), meridian.vector);
+                level_square = L::select(near_axis, zero, level_square);
             }
             meridian = meridian.vector.rescaled(near_axis, [1.0.into(), 0.0.into(), 0.0.into()]);
         }
-        Self { world, offset, polar: local.z, meridian }
+        Self { world, offset, polar: local.z, meridian, level_square }
     }
 
     /// The latitude, in a unit of which `half_turn` make 180 degrees.
     #[inline(always)]
     pub fn latitude(self, half_turn: f64) -> L {
-        atan2(self.polar, self.meridian.length().abs(), half_turn).times_sign_of(self.polar)
+        acute_of_squares(self.polar * self.polar, self.level_square, half_turn).times_sign_of(self.polar)
     }
 
     /// The longitude, above `-half_turn` and up to `half_turn`.

@@ -13,22 +13,26 @@ use crate::simd::{Lanes, Mask, rarely};
 pub(crate) fn atan2<L: Lanes>(y: L, x: L, half_turn: f64) -> L {
     let (rise, run) = (y.abs(), x.abs());
     let tangent = rise.min(run) / rise.max(run);
-    unfold(tangent, tangent * tangent, run.lt(rise), x, half_turn)
+    supplement_if_negative(acute(tangent, tangent * tangent, run.lt(rise), half_turn), x, half_turn)
 }
 
-/// [`atan2`] from `y²`, `x²` and `x`, which saves a square root where `y` is a length.
+/// The angle of `(|x|, |y|)` from their squares, which saves a square root where one is a length.
 #[inline(always)]
-pub(crate) fn atan2_of_squares<L: Lanes>(y_square: L, x_square: L, x: L, half_turn: f64) -> L {
+pub(crate) fn acute_of_squares<L: Lanes>(y_square: L, x_square: L, half_turn: f64) -> L {
     let square = y_square.min(x_square) / y_square.max(x_square);
-    unfold(square.sqrt(), square, x_square.lt(y_square), x, half_turn)
+    acute(square.sqrt(), square, x_square.lt(y_square), half_turn)
 }
 
-/// The arctangent in the first octant, reflected into the one where the point lies.
+/// The arctangent in the first octant, or its complement where `steep`.
 #[inline(always)]
-fn unfold<L: Lanes>(tangent: L, square: L, steep: L::Mask, x: L, half_turn: f64) -> L {
+fn acute<L: Lanes>(tangent: L, square: L, steep: L::Mask, half_turn: f64) -> L {
     let angle = tangent * ARCTANGENT.at(square, half_turn / PI);
-    let angle = L::select(steep, x.constant(half_turn / 2.0) - angle, angle);
-    L::select(x.lt(x.constant(0.0)), x.constant(half_turn) - angle, angle)
+    L::select(steep, angle.constant(half_turn / 2.0) - angle, angle)
+}
+
+#[inline(always)]
+pub(crate) fn supplement_if_negative<L: Lanes>(angle: L, cos: L, half_turn: f64) -> L {
+    L::select(cos.lt(cos.constant(0.0)), cos.constant(half_turn) - angle, angle)
 }
 
 /// The sine and cosine of an angle in [-90, 90] degrees.

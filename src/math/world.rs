@@ -90,13 +90,13 @@ impl<L: Lanes> World<'_, L> {
     #[inline(always)]
     pub fn height(self, offset: Scaled<L>) -> L {
         // Subtracting last makes the surface +0 on both faces.
-        offset.length().times_sign_of(self.face()) - self.radius().times_sign_of(self.face())
+        offset.length().mul_add(self.face(), -self.radius() * self.face())
     }
 
     /// How far from the centre `height` is. A height that lies past the centre stops there.
     #[inline(always)]
     pub fn length_at(self, height: L) -> L {
-        self.constant(0.0).max(self.radius() + height.times_sign_of(self.face()))
+        self.constant(0.0).max(height.mul_add(self.face(), self.radius()))
     }
 
     /// To the right of someone who faces along `forward`, where `outward` leads from the centre.

@@ -62,8 +62,8 @@ impl<T: Real> Task<T> for CubeKeys<'_, T> {
         for (at, slot) in self.items.iter_mut().enumerate() {
             let (x, y, z) = (xs[at].into() as f32, ys[at].into() as f32, zs[at].into() as f32);
             let (axis, major, u) = if y.abs() > x.abs() { (2, y, x) } else { (0, x, y) };
-            let (axis, major, v) =
-                if z.abs() > major.abs() { (4, z, major) } else { (axis, major, z) };
+            let (axis, major, u, v) =
+                if z.abs() > major.abs() { (4, z, x, y) } else { (axis, major, u, z) };
             let (face, scale) = (axis | major.to_bits() >> 31, 0.5 / major.abs());
             let key = face << SQUARE_BITS | hilbert(u * scale + 0.5, v * scale + 0.5);
             *slot.get_mut() =

@@ -15,4 +15,18 @@ macro_rules! in_both_precisions {
     };
 }
 
+mod arguments;
+mod awkward;
+mod backends;
+mod buffers;
+mod cases;
+mod consistency;
 mod differential;
+mod engines;
+mod formulas;
+mod game;
+mod matrices;
+mod neighbors;
+#[cfg(feature = "serde")]
+mod stored;
+mod tables;

@@ -8,7 +8,9 @@ pub mod errors;
 pub mod generate;
 pub mod lockstep;
 
-use planetoid::{Backend, Planet, Real};
+use planetoid::{Backend, Coordinate, Planet, Real};
+
+pub const EARTH: f64 = 6_371_008.8;
 
 /// The accuracy bound, relative to the size of the result.
 pub fn bound<T: Real>() -> f64 {
@@ -31,4 +33,45 @@ pub fn narrow<T: Real, const N: usize>(values: [f64; N]) -> [T; N] {
 
 pub fn widen<T: Real, const N: usize>(values: [T; N]) -> [f64; N] {
     values.map(Into::into)
+}
+
+/// A planet at the origin, on each back end.
+pub fn planets<T: Real>(radius: f64) -> impl Iterator<Item = Planet<T>> {
+    on_every_backend(Planet::new(T::from_f64(radius)).unwrap())
+}
+
+/// [`planets`] under each convention, on both faces.
+pub fn every_world<T: Real>(radius: f64) -> impl Iterator<Item = Planet<T>> {
+    let faces = planets(radius).flat_map(|planet| [planet, planet.inverted()]);
+    faces.flat_map(|planet| generate::AXES.map(|axes| planet.with_axes(axes)))
+}
+
+/// The point of the surface at a latitude and longitude.
+pub fn place<T: Real>(planet: &Planet<T>, latitude: f64, longitude: f64) -> [T; 3] {
+    let [latitude_deg, longitude_deg, height] = narrow([latitude, longitude, 0.0]);
+    planet.position(Coordinate { latitude_deg, longitude_deg, height }).unwrap()
+}
+
+#[track_caller]
+pub fn assert_near<T: Real>(got: T, want: f64, tolerance: f64) {
+    assert!(
+        (got.into() - want).abs() <= tolerance,
+        "got {got}, not {want} to within {tolerance:e}"
+    );
+}
+
+#[track_caller]
+pub fn assert_all_near<T: Real, const N: usize>(got: [T; N], want: [f64; N], tolerance: f64) {
+    let near = got.iter().zip(want).all(|(&got, want)| (got.into() - want).abs() <= tolerance);
+    assert!(near, "got {got:?}, not {want:?} to within {tolerance:e}");
+}
+
+/// Compares degrees the short way round.
+#[track_caller]
+pub fn assert_same_angle<T: Real>(got: T, want: f64, tolerance_rad: f64) {
+    let difference = (got.into() - want + 180.0).rem_euclid(360.0) - 180.0;
+    assert!(
+        difference.to_radians().abs() <= tolerance_rad,
+        "got {got}°, not {want}° to within {tolerance_rad:e} rad"
+    );
 }

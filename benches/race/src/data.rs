@@ -1,0 +1,100 @@
+//! Seeded input, the same on both sides. The planet has radius 1, with its north pole on +Y.
+
+use glam::DVec3;
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+
+use crate::Request;
+
+pub const PLAYER: [f64; 3] = [0.36, -0.48, 0.8];
+pub const HEADING: [f64; 3] = [3.0, 1.0, -0.5];
+pub const CENTER: [f64; 3] = [0.1, -0.2, 0.05];
+pub const ROTATION: [f64; 4] = [0.1, 0.5, -0.5, 0.7];
+pub const SPIN: [f64; 3] = [0.0, 0.1, 0.0];
+/// The centres of several planets.
+pub const CENTERS: [[f64; 3]; 4] = [[0.0; 3], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, -2.0]];
+
+fn uniform(rng: &mut SmallRng) -> DVec3 {
+    loop {
+        let v = DVec3::from_array([0; 3].map(|_| rng.random_range(-1.0..1.0)));
+        if (0.01..1.0).contains(&v.length_squared()) {
+            return v.normalize();
+        }
+    }
+}
+
+/// The request's `n` points, of its `shape`. Each `set` is different.
+pub fn points(request: &Request, set: u64) -> Vec<[f64; 3]> {
+    let len = request.number(if set == 1 && request.text("m").is_some() { "m" } else { "n" });
+    let (mut rng, mut first) = (SmallRng::seed_from_u64(set), SmallRng::seed_from_u64(0));
+    let shape = request.text("shape").unwrap_or("uniform");
+    if shape == "places" {
+        return places().expect("a file of places");
+    }
+    let point = |row: usize| match shape {
+        "uniform" => uniform(&mut rng),
+        "poles" => DVec3::Y * if row.is_multiple_of(3) { -1.0 } else { 1.0 },
+        "zeros" => DVec3::ZERO,
+        "nans" => DVec3::NAN,
+        // A thousandth of the surface.
+        "crowd" => {
+            let (drop, turn) =
+                (rng.random_range(0.0..0.002_f64), rng.random_range(0.0..std::f64::consts::TAU));
+            let (across, center) = ((drop * (2.0 - drop)).sqrt(), DVec3::from(PLAYER));
+            let (u, v) = center.any_orthonormal_pair();
+            center * (1.0 - drop) + (u * turn.cos() + v * turn.sin()) * across
+        }
+        // Near the poles, and near the first set's points or their antipodes.
+        "awkward" => {
+            let closeness = 10_f64.powf(-((row % 97) as f64) / 10.0) * f64::from(row % 97 != 96);
+            let (usual, side) =
+                (uniform(&mut first), if row.is_multiple_of(2) { 1.0 } else { -1.0 });
+            let base = if row.is_multiple_of(5) {
+                (usual * closeness * 0.5 + DVec3::Y * side).normalize()
+            } else {
+                usual
+            };
+            if set == 0 {
+                base
+            } else {
+                (base * side + uniform(&mut rng) * closeness * 0.9).normalize()
+            }
+        }
+        other => panic!("no shape {other}"),
+    };
+    (0..len).map(point).map(Into::into).collect()
+}
+
+/// Points from the CSV file that `RACE_PLACES` names, if any.
+pub fn places() -> Option<Vec<[f64; 3]>> {
+    let mut file =
+        csv::Reader::from_path(std::env::var_os("RACE_PLACES")?).expect("RACE_PLACES is readable");
+    let header = file.headers().expect("a header").clone();
+    let columns = ["latitude_deg", "longitude_deg"]
+        .map(|name| header.iter().position(|found| found == name).expect(name));
+    let point = |record: csv::StringRecord| {
+        let [lat, lon] =
+            columns.map(|column| record[column].parse::<f64>().expect("a number").to_radians());
+        [lat.cos() * lon.sin(), lat.sin(), lat.cos() * lon.cos()]
+    };
+    Some(file.records().map(|record| point(record.expect("a row"))).collect())
+}
+
+/// The latitude, longitude and height of each point.
+pub fn coordinates(points: &[[f64; 3]]) -> Vec<[f64; 3]> {
+    points
+        .iter()
+        .map(|&[x, y, z]| [y.atan2(x.hypot(z)).to_degrees(), x.atan2(z).to_degrees(), 0.0])
+        .collect()
+}
+
+/// Values from 0 to 1.
+pub fn fractions(len: usize) -> Vec<f64> {
+    let mut rng = SmallRng::seed_from_u64(7);
+    (0..len).map(|_| rng.random()).collect()
+}
+
+/// The request's `radius`.
+pub fn radius(request: &Request) -> f64 {
+    request.text("radius").and_then(|text| text.parse().ok()).expect("a radius")
+}

@@ -1,0 +1,117 @@
+//! planetoid's side of every race, through the public API.
+
+mod rows;
+
+use std::hint::black_box;
+
+use planetoid::{Backend, NeighborIndex, Neighbors, Planet, Quats, Real, Threads, Vec2s, Vec3s};
+use race::{Job, Request, data};
+
+fn main() {
+    race::serve(|request| {
+        let mut job = if request.has("f32") { job::<f32>(request) } else { job::<f64>(request) }?;
+        if request.has("nested") {
+            // Makes this thread one of a pool's, as the caller is inside its own rayon job.
+            thread_local!(static POOL: rayon::ThreadPool = rayon::ThreadPoolBuilder::new().use_current_thread().build().unwrap());
+            POOL.with(|_| job(None));
+        }
+        Some(job)
+    });
+}
+
+fn narrow<T: Real, const N: usize>(values: [f64; N]) -> [T; N] {
+    values.map(T::from_f64)
+}
+
+fn points<T: Real>(request: &Request, set: u64) -> Vec3s<T> {
+    data::points(request, set).into_iter().map(narrow::<T, 3>).collect()
+}
+
+fn planet<T: Real>(request: &Request) -> Option<Planet<T>> {
+    let threads = if request.has("threads") { Threads::Auto } else { Threads::Single };
+    let mut planet = Planet::new(T::from(1.0))
+        .ok()?
+        .with_threads(threads)
+        .with_angular_velocity(narrow(data::SPIN))
+        .ok()?;
+    if request.has("rotated") {
+        planet = planet
+            .with_center(narrow(data::CENTER))
+            .ok()?
+            .with_rotation(narrow(data::ROTATION))
+            .ok()?;
+    }
+    let named = [("portable", Backend::Portable), ("avx2", Backend::Avx2)]
+        .into_iter()
+        .find(|(word, _)| request.has(word));
+    planet.with_backend(named.map_or(Backend::best(), |(_, backend)| backend)).ok()
+}
+
+/// A job with no results to check.
+fn timed(mut work: impl FnMut() -> Result<(), planetoid::Error> + 'static) -> Option<Job> {
+    Some(Box::new(move |_| work().unwrap()))
+}
+
+fn job<T: Real>(request: &Request) -> Option<Job> {
+    let planet = planet::<T>(request)?;
+    let (mut out, mut found) = (Vec::new(), Neighbors::new());
+    let set = |set| points::<T>(request, set);
+    match request.job() {
+        "matrix" => {
+            let (a, b) = (set(0), set(1));
+            Some(Box::new(move |results| {
+                planet.distance_matrix(&a, &b, &mut out).unwrap();
+                if let Some(results) = results {
+                    results
+                        .extend(out.iter().step_by(b.len() + 1).map(|&distance| distance.into()));
+                }
+            }))
+        }
+        "pairwise" => {
+            let a = set(0);
+            timed(move || planet.pairwise_distances(&a, &mut out))
+        }
+        "tiles" => {
+            let (a, b) = (set(0), set(1));
+            timed(move || planet.distance_tiles(&a, &b, &mut out, |tile| drop(black_box(tile))))
+        }
+        "within" => {
+            let (a, radius) = (set(0), T::from_f64(data::radius(request)));
+            Some(Box::new(move |results| {
+                planet.neighbors_within(&a, radius, &mut found).unwrap();
+                results.into_iter().for_each(|results| results.push(found.total() as f64));
+            }))
+        }
+        "nearest" => {
+            let (a, k) = (set(0), request.number("k"));
+            timed(move || planet.nearest_neighbors(&a, k, &mut found))
+        }
+        "nearest_targets" => {
+            let queries = points::<T>(&Request(format!("n={}", request.number("n"))), 0);
+            let (index, k) = (NeighborIndex::new(&planet, &set(1)).ok()?, request.number("k"));
+            if request.has("single") {
+                return timed(move || {
+                    queries.iter().try_for_each(|point| index.nearest(point, k, &mut found))
+                });
+            }
+            timed(move || index.nearest(&queries, k, &mut found))
+        }
+        "tick" => {
+            let (mut birds, mut velocities, radius) =
+                (set(0), set(1), T::from_f64(data::radius(request)));
+            let (mut pull, mut world, mut rotations, mut marks) =
+                (Vec3s::new(), Vec3s::new(), Quats::new(), Vec2s::new());
+            let spinning = planet.with_rotation(narrow(data::ROTATION)).ok()?;
+            timed(move || {
+                planet.neighbors_within(&birds, radius, &mut found)?;
+                planet.gravities(&birds, planetoid::Gravity::Constant(T::from(1.0)), &mut pull)?;
+                planet.advance(&mut birds, &mut velocities, T::from(1e-4))?;
+                planet.clamp_heights(&mut birds, T::from(0.0), T::from(0.1))?;
+                planet.orientations(&birds, &velocities, &mut rotations)?;
+                planet.to_map(&birds, &mut marks)?;
+                spinning.points_to_world(&birds, &mut world)
+            })
+        }
+        _ => rows::job(planet, request),
+    }
+}

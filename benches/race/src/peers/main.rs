@@ -1,0 +1,44 @@
+//! The other side of every race. A request names its peer as `by=NAME`.
+
+mod floors;
+#[cfg(feature = "libraries")]
+mod libraries;
+mod scalar;
+mod wide_loops;
+
+fn main() {
+    race::serve(|request| match (request.text("by")?, request.has("f32")) {
+        ("glam" | "glam_angle_between" | "geo", true) => scalar::single::job(request),
+        ("glam" | "glam_angle_between" | "geo", false) => scalar::double::job(request),
+        ("wide" | "wide_acos", true) => wide_loops::single::job(request),
+        ("wide" | "wide_acos", false) => wide_loops::double::job(request),
+        ("floor", true) => floors::single::job(request),
+        ("floor", false) => floors::double::job(request),
+        #[cfg(feature = "libraries")]
+        _ => libraries::job(request),
+        #[cfg(not(feature = "libraries"))]
+        _ => None,
+    });
+}
+
+/// Defines modules `single` and `double` by a macro that is given the scalar, and the widest vector
+/// of it that the build has.
+macro_rules! with_widest_vectors {
+    ($define:ident) => {
+        #[cfg(target_feature = "avx512f")]
+        $crate::with_widest_vectors!($define, f32x16, f64x8);
+        #[cfg(all(target_feature = "avx2", not(target_feature = "avx512f")))]
+        $crate::with_widest_vectors!($define, f32x8, f64x4);
+        #[cfg(not(target_feature = "avx2"))]
+        $crate::with_widest_vectors!($define, f32x4, f64x2);
+    };
+    ($define:ident, $single:ident, $double:ident) => {
+        pub mod single {
+            $define!(f32, wide::$single);
+        }
+        pub mod double {
+            $define!(f64, wide::$double);
+        }
+    };
+}
+use with_widest_vectors;

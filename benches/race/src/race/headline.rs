@@ -1,0 +1,201 @@
+//! The core kernels against the best peers, and against the hardware.
+
+use planetoid::{Coordinate, Planet, reference};
+use race::{Request, data};
+
+use crate::sides::Side::{self, Avx2, DefaultFlags, Native, Ours, OursDeterministic};
+use crate::sides::Sides;
+use crate::{PRECISIONS, both, chart, jobs, short, table};
+
+struct Core {
+    name: &'static str,
+    size: &'static str,
+    count: usize,
+    /// Multiplies and multiply-adds in `f32` and `f64`, square roots and divisions, for each result.
+    multiplies: [f64; 2],
+    roots: f64,
+    divisions: f64,
+    moves: &'static str,
+}
+
+#[rustfmt::skip]
+const CORE: [Core; 5] = [
+    Core { name: "matrix", size: "n=512 m=512", count: 512 * 512, multiplies: [13.0, 24.0], roots: 1.0, divisions: 0.0, moves: "reads=0 writes=1" },
+    Core { name: "distances", size: "n=4096", count: 4096, multiplies: [22.0, 33.0], roots: 1.0, divisions: 1.0, moves: "reads=6 writes=1" },
+    Core { name: "coordinates", size: "n=4096", count: 4096, multiplies: [26.0, 48.0], roots: 2.0, divisions: 2.0, moves: "reads=3 writes=3" },
+    Core { name: "positions", size: "n=4096", count: 4096, multiplies: [23.0, 35.0], roots: 0.0, divisions: 0.0, moves: "reads=3 writes=3" },
+    Core { name: "frames", size: "n=4096", count: 4096, multiplies: [16.0, 16.0], roots: 2.0, divisions: 2.0, moves: "reads=3 writes=9" },
+];
+
+impl Core {
+    fn all() -> impl Iterator<Item = &'static Self> {
+        CORE.iter().filter(|core| jobs::chosen(core.name))
+    }
+
+    fn race<const N: usize>(
+        &self,
+        sides: &mut Sides,
+        precision: &str,
+        entrants: [(Side, &str); N],
+    ) -> [f64; N] {
+        sides.race(&format!("job={} {precision} {}", self.name, self.size), self.count, entrants)
+    }
+}
+
+pub fn core(sides: &mut Sides) {
+    table(
+        "Against the wide loop, built with native flags (f32 / f64)",
+        "Job | planetoid | wide loop | Ratio",
+    );
+    let mut bars = Vec::new();
+    for core in Core::all() {
+        let times = both(core.name, |precision| {
+            let [ours, wide] = core.race(sides, precision, [(Ours, ""), (Native, "by=wide")]);
+            [ours, wide, wide / ours]
+        });
+        bars.push((core.name, times.map(|[ours, wide, _]| [ours, wide])));
+    }
+    chart::write(&bars);
+}
+
+pub fn peers(sides: &mut Sides) {
+    table(
+        "Every peer, with its worst error in radians or radii",
+        "Job | By | f32 | Error | f64 | Error",
+    );
+    let entrants = [
+        (Ours, "", "**planetoid**"),
+        (Native, "by=wide", "wide loop"),
+        (Native, "by=wide_acos", "wide loop, `acos(dot)`"),
+        (Native, "by=glam_angle_between", "glam `angle_between`"),
+        (Native, "by=numkong", "numkong haversine"),
+        (Native, "by=glam", "glam and std"),
+        (Native, "by=geo", "geo `Haversine`"),
+    ];
+    for core in Core::all() {
+        let times = PRECISIONS.map(|precision| {
+            core.race(sides, precision, entrants.map(|(side, words, _)| (side, words)))
+        });
+        for (at, (side, words, label)) in entrants.into_iter().enumerate() {
+            let general = matches!(words, "" | "by=wide" | "by=glam");
+            if times[0][at].is_nan() || !general && !matches!(core.name, "matrix" | "distances") {
+                continue;
+            }
+            let cells = [0, 1].map(|p| {
+                format!(
+                    "{} | {:.0e}",
+                    short(times[p][at]),
+                    error(sides, side, core.name, PRECISIONS[p], words)
+                )
+            });
+            println!("| {} | {label} | {} |", core.name, cells.join(" | "));
+        }
+    }
+}
+
+/// The worst error on awkward input, or NaN if any result is.
+fn error(sides: &mut Sides, side: Side, job: &str, precision: &str, words: &str) -> f64 {
+    const ROWS: usize = 4096;
+    let request = Request(format!("job={job} {precision} n={ROWS} shape=awkward results {words}"));
+    let round = |values: [f64; 3]| {
+        if precision == "f32" { values.map(|value| f64::from(value as f32)) } else { values }
+    };
+    let ([a, b], planet) =
+        ([0, 1].map(|set| data::points(&request, set)), Planet::new(1.0).unwrap());
+    let (got, places) = (sides.ask(side, &request.0), data::coordinates(&a));
+    let errors = got.chunks(got.len() / ROWS).enumerate().flat_map(|(row, got)| {
+        let point = round(a[row]);
+        let (want, unit) = match job {
+            "frames" => {
+                let frame = reference::frame(&planet, point);
+                ([frame.up, frame.north, frame.east].concat(), 1.0)
+            }
+            "coordinates" => {
+                let place = reference::coordinate(&planet, point);
+                (vec![place.latitude_deg, place.longitude_deg], 1_f64.to_radians())
+            }
+            "positions" => {
+                let [latitude_deg, longitude_deg, height] = round(places[row]);
+                (
+                    reference::position(
+                        &planet,
+                        Coordinate { latitude_deg, longitude_deg, height },
+                    )
+                    .into(),
+                    1.0,
+                )
+            }
+            _ => (vec![reference::distance(&planet, point, round(b[row]))], 1.0),
+        };
+        // On the axis, any longitude is right.
+        let parts =
+            if job == "coordinates" && point[0] == 0.0 && point[2] == 0.0 { 1 } else { want.len() };
+        want.into_iter().zip(got).take(parts).map(move |(want, got)| (want - got).abs() * unit)
+    });
+    errors.max_by(f64::total_cmp).unwrap_or(f64::NAN)
+}
+
+pub fn floors(sides: &mut Sides) {
+    const LEN: usize = 1 << 16;
+    table("The hardware's rates, for each value (f32 / f64)", "Instruction | Time");
+    let [multiply, root, division] = ["multiply_add", "square_root", "division"].map(|job| {
+        both(job, |precision| {
+            sides.race(&format!("job={job} {precision} n={LEN}"), LEN, [(Native, "by=floor")])
+        })
+    });
+    table(
+        "The floor is the slowest of three units",
+        "Job | Multipliers | Divider | Bytes | planetoid | Share reached",
+    );
+    for core in Core::all() {
+        both(core.name, |precision| {
+            let p = usize::from(precision == "f64");
+            let moves = format!("by=floor n={} {}", core.count, core.moves);
+            let [ours, bytes] = core.race(sides, precision, [(Ours, ""), (Native, &moves)]);
+            let (multipliers, divider) = (
+                core.multiplies[p] * multiply[p][0],
+                core.roots * root[p][0] + core.divisions * division[p][0],
+            );
+            [multipliers, divider, bytes, ours, multipliers.max(divider).max(bytes) / ours]
+        });
+    }
+}
+
+pub fn backends(sides: &mut Sides) {
+    table(
+        "Against the wide loop built for the same instructions (f32 / f64)",
+        "Job | AVX2 | Ratio | Portable | Ratio",
+    );
+    for core in Core::all() {
+        both(core.name, |precision| {
+            let entrants =
+                [(Ours, "avx2"), (Avx2, "by=wide"), (Ours, "portable"), (DefaultFlags, "by=wide")];
+            let [avx2, wide_avx2, portable, wide] = core.race(sides, precision, entrants);
+            [avx2, wide_avx2 / avx2, portable, wide / portable]
+        });
+    }
+}
+
+pub fn deterministic(sides: &mut Sides) {
+    table("Time with `deterministic` over time without (f32 / f64)", "Job | Ratio");
+    let others = [
+        "job=advance n=4096",
+        "job=within n=10000 radius=0.08",
+        "job=nearest n=10000 k=8",
+        "job=tick n=50000 radius=0.0358",
+    ];
+    for request in CORE
+        .iter()
+        .map(|core| format!("job={} {}", core.name, core.size))
+        .chain(others.map(String::from))
+    {
+        both(Request(request.clone()).job(), |precision| {
+            let [without, with] = sides.race(
+                &format!("{request} {precision}"),
+                1,
+                [(Ours, ""), (OursDeterministic, "")],
+            );
+            [with / without]
+        });
+    }
+}

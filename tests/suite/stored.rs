@@ -1,0 +1,108 @@
+//! The stored format. `stored.json` is what users have on disk: add to it, and change nothing in it.
+
+use planetoid::{Axes, Coordinate, Frame, Gravity, Planet, Threads};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, from_value, json, to_value};
+
+use crate::support::generate::{AXES, Generator};
+
+fn sample(key: &str) -> Value {
+    serde_json::from_str::<Value>(include_str!("../data/stored.json")).unwrap()[key].take()
+}
+
+#[track_caller]
+fn assert_stored_as<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug>(
+    value: T,
+    key: &str,
+) {
+    assert_eq!(to_value(&value).unwrap(), sample(key));
+    assert_eq!(from_value::<T>(sample(key)).unwrap(), value);
+}
+
+#[test]
+fn the_sample_loads_and_saves_unchanged() {
+    let planet = Planet::new(500.0)
+        .unwrap()
+        .with_center([10.0, -20.0, 30.5])
+        .unwrap()
+        .with_rotation([0.0, 0.6, 0.0, 0.8])
+        .unwrap();
+    let planet = planet
+        .with_velocity([1.0, 0.0, 0.0])
+        .unwrap()
+        .with_angular_velocity([0.0, 0.25, 0.0])
+        .unwrap();
+    assert_stored_as(planet.with_axes(Axes::Y_UP_LEFT_HANDED).inverted(), "planet");
+    assert_stored_as(AXES, "axes");
+    assert_stored_as([Threads::Auto, Threads::Single], "threads");
+    assert_stored_as(
+        Coordinate { latitude_deg: 51.5, longitude_deg: -0.125, height: 12.0 },
+        "coordinate",
+    );
+    assert_stored_as(
+        Frame { up: [0.0, 0.0, 1.0], north: [0.0, 1.0, 0.0], east: [1.0, 0.0, 0.0] },
+        "frame",
+    );
+    let ramp = Gravity::Ramp { heights: [0.0, 100.0], strengths: [9.5, 0.0] };
+    assert_stored_as([Gravity::Constant(9.5), Gravity::InverseSquare(9.5), ramp], "gravity");
+}
+
+#[test]
+fn a_planet_comes_back_bit_for_bit() {
+    for seed in 0..100 {
+        let planet = Generator::new(seed)
+            .planet::<f32>()
+            .planet
+            .after(0.3)
+            .unwrap()
+            .with_threads(Threads::Auto);
+        assert_eq!(
+            serde_json::from_str::<Planet<f32>>(&serde_json::to_string(&planet).unwrap()).unwrap(),
+            planet
+        );
+    }
+}
+
+#[test]
+fn loading_checks_what_it_reads() {
+    #[track_caller]
+    fn assert_refused<T: DeserializeOwned>(key: &str, field: &str, value: Value, cause: &str) {
+        let mut stored = sample(key);
+        stored[field] = value;
+        let message =
+            from_value::<T>(stored).err().map(|error| error.to_string()).unwrap_or_default();
+        assert!(message.contains(cause), "{message}");
+    }
+    assert_refused::<Planet<f64>>("planet", "radius", json!(-1), "`radius` must be positive");
+    assert_refused::<Planet<f32>>(
+        "planet",
+        "center",
+        json!([1e300, 0, 0]),
+        "`center` must be finite",
+    );
+    assert_refused::<Planet<f64>>(
+        "planet",
+        "rotation",
+        json!([0, 0, 0, 0]),
+        "`rotation` must be other than zero",
+    );
+    assert_refused::<Planet<f64>>("planet", "centre", json!([0, 0, 0]), "unknown field `centre`");
+    assert_refused::<Coordinate<f64>>(
+        "coordinate",
+        "latitude_deg",
+        json!(-122.5),
+        "`latitude_deg` must be from -90 to 90",
+    );
+    assert_refused::<Coordinate<f32>>(
+        "coordinate",
+        "height",
+        json!(1e300),
+        "`height` must be finite",
+    );
+    assert_refused::<Frame<f64>>("frame", "east", json!([0, 1, 0]), "at right angles");
+    assert!(
+        from_value::<Gravity<f64>>(json!({ "ramp": { "heights": [1, 0], "strengths": [1, 1] } }))
+            .is_err()
+    );
+}
