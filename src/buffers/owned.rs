@@ -113,15 +113,6 @@ impl<R: Row> Buffer<R> {
         self.reserve(len);
         self.table.set_len(len);
     }
-
-    fn slices<const N: usize>(&self, first: usize) -> [&[R::Scalar]; N] {
-        std::array::from_fn(|column| self.table.column(first + column))
-    }
-
-    fn slices_mut<const N: usize>(&mut self) -> [&mut [R::Scalar]; N] {
-        let mut columns = self.table.columns_mut();
-        std::array::from_fn(|_| columns.next().expect("a column"))
-    }
 }
 
 /// Accessors for one column each.
@@ -137,12 +128,12 @@ macro_rules! named_columns {
 impl<T: Real, const N: usize> Buffer<[T; N]> {
     /// All columns.
     pub fn columns(&self) -> [&[T]; N] {
-        self.slices(0)
+        self.table.slices()
     }
 
     /// All columns, to change in place.
     pub fn columns_mut(&mut self) -> [&mut [T]; N] {
-        self.slices_mut()
+        self.table.slices_mut()
     }
 }
 
@@ -163,39 +154,43 @@ impl<T: Real> Coordinates<T> {
 
     /// Latitudes, longitudes and heights.
     pub fn columns(&self) -> [&[T]; 3] {
-        self.slices(0)
+        self.table.slices()
     }
 
     /// Latitudes, longitudes and heights, to change in place.
     pub fn columns_mut(&mut self) -> [&mut [T]; 3] {
-        self.slices_mut()
+        self.table.slices_mut()
     }
 }
 
 impl<T: Real> Frames<T> {
     /// The x, y and z columns of up, then north, then east.
     pub fn columns(&self) -> [&[T]; 9] {
-        self.slices(0)
+        self.table.slices()
     }
 
     /// The same columns, to change in place.
     pub fn columns_mut(&mut self) -> [&mut [T]; 9] {
-        self.slices_mut()
+        self.table.slices_mut()
     }
 
     /// Every up, which any call takes as vectors.
     pub fn up(&self) -> Columns<'_, T, 3> {
-        Columns(self.slices(0))
+        self.vectors(0)
     }
 
     /// Every north, which any call takes as vectors.
     pub fn north(&self) -> Columns<'_, T, 3> {
-        Columns(self.slices(3))
+        self.vectors(3)
     }
 
     /// Every east, which any call takes as vectors.
     pub fn east(&self) -> Columns<'_, T, 3> {
-        Columns(self.slices(6))
+        self.vectors(6)
+    }
+
+    fn vectors(&self, first: usize) -> Columns<'_, T, 3> {
+        Columns(std::array::from_fn(|axis| self.table.column(first + axis)))
     }
 }
 

@@ -43,6 +43,27 @@ impl<T: Real> Table<T> {
         (0..self.width).map(move |_| &mut rest.split_off_mut(..stride).expect("a column")[..len])
     }
 
+    /// The first `N` columns.
+    #[inline(always)]
+    pub(crate) fn slices<const N: usize>(&self) -> [&[T]; N] {
+        let mut slices = [&[][..]; N];
+        slices.iter_mut().enumerate().for_each(|(column, slice)| *slice = self.column(column));
+        slices
+    }
+
+    /// The first `N` columns.
+    #[inline(always)]
+    pub(crate) fn slices_mut<const N: usize>(&mut self) -> [&mut [T]; N] {
+        let mut columns = self.columns_mut();
+        std::array::from_fn(|_| columns.next().expect("a column"))
+    }
+
+    /// Sets the length. New rows hold stale values.
+    #[inline(always)]
+    pub(crate) fn resize(&mut self, len: usize) -> Result<(), Error> {
+        self.reserve(len).map(|()| self.set_len(len))
+    }
+
     /// Makes room for `rows` in all, and keeps the contents.
     #[inline]
     pub(crate) fn reserve(&mut self, rows: usize) -> Result<(), Error> {

@@ -10,7 +10,7 @@ pub(crate) trait Kernel<const I: usize, const O: usize> {
     /// Roughly the nanoseconds that one vector takes. It decides only when threads pay.
     const COST: usize;
 
-    fn apply<L: Lanes>(world: World<'_, L>, inputs: [L; I], outputs: [L; O]) -> [L; O];
+    fn apply<L: Lanes>(world: World<'_, L>, inputs: [L; I], outputs: [L; O]) -> impl Pack<L>;
 }
 
 /// A kernel's parameter, made from the next few columns.
@@ -21,8 +21,22 @@ pub(crate) trait Unpack<L> {
 /// A kernel's result, spread over columns.
 pub(crate) trait Pack<L> {
     const WIDTH: usize;
+    /// Whether packing still has work to do.
+    const LATER: bool = false;
 
     fn pack(self, columns: &mut [L]);
+
+    /// All `N` columns. `any` only lends the array something to start from.
+    #[inline(always)]
+    fn columns<const N: usize>(self, any: L) -> [L; N]
+    where
+        Self: Sized,
+        L: Copy,
+    {
+        let mut columns = [any; N];
+        self.pack(&mut columns);
+        columns
+    }
 }
 
 impl<L: Lanes, const N: usize> Unpack<L> for [L; N] {
@@ -78,6 +92,7 @@ impl<L: Lanes> Pack<L> for Vec3<L> {
 
 impl<L, A: Pack<L>, B: Pack<L>> Pack<L> for (A, B) {
     const WIDTH: usize = A::WIDTH + B::WIDTH;
+    const LATER: bool = A::LATER || B::LATER;
 
     #[inline(always)]
     fn pack(self, columns: &mut [L]) {
@@ -112,14 +127,13 @@ macro_rules! kernel {
             fn apply<L: $crate::simd::Lanes>(
                 world: $crate::math::World<'_, L>,
                 inputs: [L; 0 $(+ $i)+],
-                mut outputs: [L; $o],
-            ) -> [L; $o] {
+                outputs: [L; $o],
+            ) -> impl $crate::driver::Pack<L> {
                 let mut _columns = &outputs[..];
                 $(let $old = $crate::driver::Unpack::unpack(&mut _columns);)*
                 let mut columns = &inputs[..];
                 $(let $input = $crate::driver::Unpack::unpack(&mut columns);)+
-                $crate::driver::Pack::pack($function(world, $($old,)* $($input),+), &mut outputs);
-                outputs
+                $function(world, $($old,)* $($input),+)
             }
         }
     };

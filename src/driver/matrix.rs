@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 use super::parallel::{self, Queue};
 use super::rows::Runner;
-use super::{Context, Kernel};
+use super::{Context, Kernel, Pack, pipeline};
 use crate::Real;
 use crate::buffers::Points;
 use crate::math::{Vec3, World};
@@ -18,7 +18,7 @@ pub(crate) trait PairKernel: Kernel<3, 3> {
     /// As [`Kernel::COST`], for a vector of pairs.
     const PAIR_COST: usize;
 
-    fn pair<L: Lanes>(world: World<'_, L>, a: Vec3<L>, b: Vec3<L>) -> L;
+    fn pair<L: Lanes>(world: World<'_, L>, a: Vec3<L>, b: Vec3<L>) -> impl Pack<L>;
 }
 
 /// A tile's size. Its prepared columns stay in the first-level cache.
@@ -157,20 +157,31 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
         let sphere = &{ self.context.sphere };
         let (world, wide_world) =
-            (World::<R> { token, sphere }, World::<Pair<Pair<R>>> { token, sphere });
+            (World::<R> { token, sphere }, World::<Pair<R>> { token, sphere });
         for (index, row) in self.rows.iter_mut().enumerate() {
-            let (len, first) = (row.len(), self.width - row.len());
-            let mut at = 0;
-            let a = self.down.splat(token, index);
-            for out in row.chunks_exact_mut(4 * R::LEN) {
-                K::pair(wide_world, a, self.across.load(token, first + at)).store(out);
-                at += 4 * R::LEN;
+            let (len, first, step) = (row.len(), self.width - row.len(), Pair::<R>::LEN);
+            let (a, mut at) = (self.down.splat(token, index), len - len % step);
+            if at > 0 {
+                pipeline(
+                    &mut **row,
+                    (at, step),
+                    #[inline(always)]
+                    |_, at| {
+                        K::pair(
+                            wide_world,
+                            a,
+                            self.across.load(token, (first + at).min(COLUMNS - step)),
+                        )
+                    },
+                    #[inline(always)]
+                    |row, at, result| result.columns::<1>(a.x)[0].store(&mut row[at..]),
+                );
             }
             let a = self.down.splat(token, index);
             while at < len {
                 // The last vector ends with the row, and redoes some pairs or reads spare ones.
                 let from = (first + at).min(self.width.saturating_sub(R::LEN));
-                let results = K::pair(world, a, self.across.load(token, from));
+                let results = K::pair(world, a, self.across.load(token, from)).columns::<1>(a.x)[0];
                 if len >= R::LEN {
                     results.store(&mut row[from - first..]);
                 } else {
@@ -262,7 +273,8 @@ impl<T: Real, K: PairKernel, const BAND: usize> Task<T> for ShortTask<'_, T, K, 
             for (index, out) in rows.chunks_mut(R::LEN).enumerate() {
                 let lanes = R::load(token, &selectors[index * R::LEN..]);
                 let a = Vec3::new(x.permute(lanes), y.permute(lanes), z.permute(lanes));
-                let results = K::pair(world, a, across.load(token, index * R::LEN));
+                let results =
+                    K::pair(world, a, across.load(token, index * R::LEN)).columns::<1>(x)[0];
                 if out.len() == R::LEN {
                     results.store(out);
                 } else {

@@ -3,11 +3,14 @@
 mod kernel;
 pub(crate) mod matrix;
 pub(crate) mod parallel;
+mod pipeline;
 pub(crate) mod reduce;
 pub(crate) mod rows;
 
 pub(crate) use kernel::{Kernel, Pack, Unpack, kernel, operation};
 pub use parallel::Threads;
+use pipeline::pipeline;
+pub(crate) use pipeline::{Later, later};
 
 use crate::Backend;
 use crate::math::Sphere;

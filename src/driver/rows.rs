@@ -3,14 +3,14 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
-use super::{Context, Kernel, parallel};
+use super::{Context, Kernel, Pack, parallel, pipeline};
 use crate::buffers::{Argument, Column, Sink, common_len};
-use crate::math::World;
-use crate::simd::{Element, Lanes, Register, Task, dispatch, dispatch_narrow};
+use crate::math::{Sphere, World};
+use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch, dispatch_narrow};
 use crate::{Error, Real};
 
 /// The most rows that one step of a kernel's loop takes, on any back end.
-const BLOCK: usize = 64;
+const BLOCK: usize = 32;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -192,38 +192,59 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
     type Output = ();
 
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "plain counted loops are sure to unroll")]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
-        // Local copies, which the compiler can see that no store changes.
-        let (sphere, inputs) = (self.context.sphere, *self.inputs);
+        // Kernels branch on these two flags. For one with many outputs, the moves that renaming
+        // axes takes cost a tenth, so it gets loops in which the flags are constants.
+        let sphere = self.context.sphere;
+        if const { O < 9 } || sphere.rotated {
+            self.sweep::<R>(token, sphere);
+        } else if sphere.y_up {
+            self.sweep::<R>(token, Sphere { rotated: false, y_up: true, ..sphere });
+        } else {
+            self.sweep::<R>(token, Sphere { rotated: false, y_up: false, ..sphere });
+        }
+    }
+}
+
+impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Sweep<'_, '_, T, K, I, O> {
+    /// Works on local copies, which the compiler can see that no store changes.
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "plain counted loops are sure to unroll")]
+    fn sweep<R: Register<Scalar = T>>(self, token: R::Token, sphere: Sphere<T>) {
         let len = self.outputs[0].len();
-        let mut outputs: [&mut [T]; O] = from_fn(|_| Default::default());
+        let world = World::<Pair<R>> { token, sphere: &sphere };
+        let (inputs, mut outputs): (_, [&mut [T]; O]) =
+            (*self.inputs, from_fn(|_| Default::default()));
         for (local, column) in outputs.iter_mut().zip(self.outputs) {
             *local = &mut column[..len];
         }
-        let world = World::<R::Block> { token, sphere: &sphere };
-        let step = R::Block::LEN;
+        let (step, zero) = (Pair::<R>::LEN, world.constant(0.0));
         assert!(len >= step && inputs.iter().all(|column| column.len() >= step));
+        // This one clamp makes the last step overlap the one before, and a lone block repeat.
+        let place = |row: usize, len: usize| row.min(len - step)..;
 
-        let mut row = 0;
-        while row < len {
-            // One clamp serves both the last, overlapping step and the inputs that repeat.
-            let at = row.min(len - step);
-            let (mut loaded, mut old) = ([world.constant(0.0); I], [world.constant(0.0); O]);
-            for c in 0..I {
-                loaded[c] = Lanes::load(token, &inputs[c][row.min(inputs[c].len() - step)..]);
-            }
-            if K::IN_PLACE {
-                for c in 0..O {
-                    old[c] = Lanes::load(token, &outputs[c][at..]);
+        pipeline(
+            &mut outputs,
+            (len, step),
+            #[inline(always)]
+            |outputs, row| {
+                let (mut loaded, mut old) = ([zero; I], [zero; O]);
+                for c in 0..I {
+                    loaded[c] = Lanes::load(token, &inputs[c][place(row, inputs[c].len())]);
                 }
-            }
-            let results = K::apply(world, loaded, old);
-            for c in 0..O {
-                results[c].store(&mut outputs[c][at..]);
-            }
-            row += step;
-        }
+                for c in 0..if K::IN_PLACE { O } else { 0 } {
+                    old[c] = Lanes::load(token, &outputs[c][place(row, len)]);
+                }
+                K::apply(world, loaded, old)
+            },
+            #[inline(always)]
+            |outputs, row, result| {
+                let results: [_; O] = result.columns(zero);
+                for c in 0..O {
+                    results[c].store(&mut outputs[c][place(row, len)]);
+                }
+            },
+        );
     }
 }
 
@@ -272,7 +293,7 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T> for One<'
         for c in 0..O {
             old[c] = R::splat(token, self.outputs[c]);
         }
-        let results = K::apply(world, loaded, old);
+        let results: [_; O] = K::apply(world, loaded, old).columns(loaded[0]);
         for c in 0..O {
             let mut lanes = [T::default(); 4];
             results[c].store(&mut lanes);

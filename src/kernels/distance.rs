@@ -1,17 +1,15 @@
 //! Great-circle distance.
 
-use std::f64::consts::PI;
-
 use crate::driver::matrix::PairKernel;
-use crate::driver::{kernel, operation};
-use crate::math::{Chord, Scaled, Vec3, World, acute_of_squares, supplement_if_negative};
+use crate::driver::{Pack, kernel, later, operation};
+use crate::math::{Chord, Scaled, Slope, Vec3, World};
 use crate::simd::{Lanes, Mask, rarely};
 
 operation!(Distance = distance(from: 3, to: 3) -> (out: 1), cost 4);
 
 /// For a pair that is used once, normalising would cost more than all the rest.
 #[inline(always)]
-fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> L {
+fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl Pack<L> {
     let (a, b) = (from - world.center(), to - world.center());
     let (mut sin_square, mut cos) = (a.cross(b).square(), a.dot(b));
     let size = sin_square.max(cos * cos);
@@ -23,8 +21,8 @@ fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> L {
             (a.rescaled(!safe, world.prime()).vector, b.rescaled(!safe, world.prime()).vector);
         (sin_square, cos) = (a.cross(b).square(), a.dot(b));
     }
-    let half_turn = PI * world.sphere.radius.into();
-    supplement_if_negative(acute_of_squares(sin_square, cos * cos, half_turn), cos, half_turn)
+    let slope = Slope::from_squares(sin_square, cos * cos);
+    later!(slope.angle(cos, world.half_circumference()))
 }
 
 kernel!(Outward = outward(point: 3) -> (out: 3), cost 2);
@@ -41,7 +39,8 @@ impl PairKernel for Outward {
     const PAIR_COST: usize = 2;
 
     #[inline(always)]
-    fn pair<L: Lanes>(world: World<'_, L>, a: Vec3<L>, b: Vec3<L>) -> L {
-        Chord::between(a, b).arc(world.sphere.radius.into())
+    fn pair<L: Lanes>(world: World<'_, L>, a: Vec3<L>, b: Vec3<L>) -> impl Pack<L> {
+        let chord = Chord::between(a, b);
+        later!(chord.arc(world.sphere.radius.into()))
     }
 }

@@ -1,7 +1,7 @@
 //! Frames, heights and coordinates.
 
-use crate::driver::operation;
-use crate::math::{Site, Vec3, World, sin_cos, sin_cos_within_90};
+use crate::driver::{Pack, later, operation};
+use crate::math::{Folded, Site, Vec3, World};
 use crate::simd::Lanes;
 
 operation!(Up = up(points: 3) -> (out: 3), cost 2);
@@ -18,36 +18,36 @@ fn height<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> L {
     world.height(world.offset(point))
 }
 
-type Frame<L> = (Vec3<L>, (Vec3<L>, Vec3<L>));
-
 operation!(LocalFrame = frame(points: 3) -> (out: 9), cost 4);
 
 #[inline(always)]
-fn frame<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Frame<L> {
+fn frame<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
     frame_at(world, Site::new(world, world.offset(point)))
 }
 
 #[inline(always)]
-fn frame_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> Frame<L> {
-    (world.up(site.offset), site.north_east())
+fn frame_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> impl Pack<L> {
+    let (up, compass) = (world.up(site.offset), site.compass());
+    later!((up, compass.north_east(world)))
 }
 
 operation!(ToCoordinate = coordinate(points: 3) -> (out: 3), cost 5);
 
 #[inline(always)]
-fn coordinate<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> [L; 3] {
+fn coordinate<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
     coordinate_at(world, Site::new(world, world.offset(point)))
 }
 
 #[inline(always)]
-fn coordinate_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> [L; 3] {
-    [site.latitude(180.0), site.longitude(180.0), world.height(site.offset)]
+fn coordinate_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> impl Pack<L> {
+    let (angles, height) = (site.angles(), world.height(site.offset));
+    later!([angles.latitude(180.0), angles.longitude(180.0), height])
 }
 
 operation!(Survey = survey(points: 3) -> (frames: 9, coordinates: 3), cost 7);
 
 #[inline(always)]
-fn survey<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> (Frame<L>, [L; 3]) {
+fn survey<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
     let site = Site::new(world, world.offset(point));
     (frame_at(world, site), coordinate_at(world, site))
 }
@@ -58,12 +58,15 @@ operation!(ToPosition = position(coordinates: 3) -> (out: 3), cost 4);
 pub(super) fn position<L: Lanes>(
     world: World<'_, L>,
     [latitude, longitude, height]: [L; 3],
-) -> Vec3<L> {
-    let (sin_latitude, cos_latitude) = sin_cos_within_90(latitude);
-    let (sin_longitude, cos_longitude) = sin_cos(longitude);
-    let length = world.length_at(height).nan_unless_finite(latitude + height + sin_longitude);
-    let flat = length * cos_latitude;
-    let east = (flat * sin_longitude).times_sign_of(world.east_sign());
-    world.geographic_to_world(Vec3::new(flat * cos_longitude, east, length * sin_latitude))
-        + world.center()
+) -> impl Pack<L> {
+    let length = world.length_at(height).nan_unless_finite(latitude + height + longitude);
+    let (latitude, longitude) = (Folded::within_90(latitude), Folded::new(longitude));
+    let ((sin_latitude, cos_latitude), (sin_longitude, cos_longitude)) =
+        (latitude.sin_cos(), longitude.sin_cos());
+    later!({
+        let level = length * cos_latitude;
+        let east = level * sin_longitude.times_sign_of(world.east_sign());
+        world.geographic_to_world(Vec3::new(level * cos_longitude, east, length * sin_latitude))
+            + world.center()
+    })
 }

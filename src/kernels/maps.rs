@@ -3,22 +3,22 @@
 use super::geography::position;
 use super::navigation::travel;
 use super::orientation::forward;
-use crate::driver::{kernel, operation};
-use crate::math::{Course, Site, Vec3, World};
+use crate::driver::{Pack, kernel, later, operation};
+use crate::math::{Course, Scaled, Site, Vec3, World};
 use crate::simd::Lanes;
 
 operation!(ToMap = to_map(points: 3) -> (out: 2), cost 5);
 
 #[inline(always)]
-fn to_map<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> [L; 2] {
-    let (site, half) = (Site::new(world, world.offset(point)), world.constant(0.5));
-    [half + site.longitude(0.5), half + site.latitude(1.0)]
+fn to_map<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
+    let (angles, half) = (Site::new(world, world.offset(point)).angles(), world.constant(0.5));
+    later!([half + angles.longitude(0.5), half + angles.latitude(1.0)])
 }
 
 operation!(FromMap = from_map(marks: 2, heights: 1) -> (out: 3), cost 5);
 
 #[inline(always)]
-fn from_map<L: Lanes>(world: World<'_, L>, [x, y]: [L; 2], height: L) -> Vec3<L> {
+fn from_map<L: Lanes>(world: World<'_, L>, [x, y]: [L; 2], height: L) -> impl Pack<L> {
     let half = world.constant(0.5);
     position(
         world,
@@ -26,43 +26,49 @@ fn from_map<L: Lanes>(world: World<'_, L>, [x, y]: [L; 2], height: L) -> Vec3<L>
     )
 }
 
-kernel!(Facing = facing(player: 3, heading: 3) -> (out: 3), cost 5);
+kernel!(View = view(player: 3, heading: 3) -> (out: 6), cost 5);
 
-/// The direction that is up the page on a minimap.
+/// The unit vectors that lead from the centre to the player, and up the page of the minimap.
 #[inline(always)]
-fn facing<L: Lanes>(world: World<'_, L>, player: Vec3<L>, heading: Vec3<L>) -> Vec3<L> {
-    forward(world, world.offset(player), heading)
+fn view<L: Lanes>(world: World<'_, L>, player: Vec3<L>, heading: Vec3<L>) -> (Vec3<L>, Vec3<L>) {
+    let offset = world.offset(player);
+    (offset.direction(), forward(world, offset, heading))
 }
 
-operation!(ToMinimap = to_minimap(points: 3, player: 3, facing: 3) -> (out: 2), cost 8);
+operation!(ToMinimap = to_minimap(points: 3, outward: 3, facing: 3) -> (out: 2), cost 8);
 
 #[inline(always)]
 fn to_minimap<L: Lanes>(
     world: World<'_, L>,
     point: Vec3<L>,
-    player: Vec3<L>,
+    outward: Vec3<L>,
     facing: Vec3<L>,
-) -> [L; 2] {
-    let course = Course::new(world, player, point);
-    let distance = course.chord.arc(world.sphere.radius.into());
-    [
-        course.forward.dot(world.right_of(facing, course.outward)) * distance,
-        course.forward.dot(facing) * distance,
-    ]
+) -> impl Pack<L> {
+    let course = Course::between(world, Scaled::unit(outward), world.offset(point));
+    let (x, y) = (course.forward.dot(world.right_of(facing, outward)), course.forward.dot(facing));
+    later!({
+        let distance = course.angle(world.half_circumference());
+        [x * distance, y * distance]
+    })
 }
 
-operation!(FromMinimap = from_minimap(marks: 2, heights: 1, player: 3, facing: 3) -> (out: 3), cost 8);
+operation!(FromMinimap = from_minimap(marks: 2, heights: 1, outward: 3, facing: 3) -> (out: 3), cost 8);
 
 #[inline(always)]
 fn from_minimap<L: Lanes>(
     world: World<'_, L>,
     [x, y]: [L; 2],
     height: L,
-    player: Vec3<L>,
+    outward: Vec3<L>,
     facing: Vec3<L>,
-) -> Vec3<L> {
-    let outward = world.offset(player).direction();
+) -> impl Pack<L> {
     let way = world.right_of(facing, outward).mul_add(x, facing * y).scaled(world.prime());
-    let length = world.length_at(height).nan_unless_finite(height);
-    travel(world, outward, way.direction(), way.length() * world.inverse_radius(), length)
+    let (forward, angle) = (way.direction(), way.length() * world.inverse_radius());
+    later!(travel(
+        world,
+        outward,
+        forward,
+        angle,
+        world.length_at(height).nan_unless_finite(height)
+    ))
 }

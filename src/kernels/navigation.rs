@@ -2,30 +2,35 @@
 
 use std::f64::consts::PI;
 
-use crate::driver::{kernel, operation};
-use crate::math::{Course, DEGREES, Site, Vec3, World, acute_of_squares, atan2, sin_cos};
+use crate::driver::{Pack, kernel, later, operation};
+use crate::math::{Course, DEGREES, Folded, Site, Slope, Vec3, World};
 use crate::real::Sealed;
 use crate::simd::Lanes;
 
 operation!(Bearing = bearing(from: 3, to: 3) -> (out: 1), cost 12);
 
 #[inline(always)]
-fn bearing<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> L {
-    let course = Course::new(world, from, to);
-    let (north, east) = Site::new(world, course.from).north_east();
-    let (eastward, zero, full) =
-        (course.forward.dot(east), world.constant(0.0), world.constant(360.0));
-    let size = atan2(eastward, course.forward.dot(north), 180.0);
-    let bearing = L::select(eastward.lt(zero), full - size, size);
-    L::select(course.aligned | full.le(bearing), zero, bearing)
+fn bearing<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl Pack<L> {
+    let Course { from, tangent, aligned, .. } = Course::new(world, from, to);
+    let (north, east) = Site::new(world, from).north_east();
+    let (northward, eastward) = (tangent.dot(north), tangent.dot(east));
+    let slope = Slope::new(eastward, northward);
+    later!({
+        let (size, zero, full) =
+            (slope.angle(northward, 180.0), world.constant(0.0), world.constant(360.0));
+        let bearing = L::select(eastward.lt(zero), full - size, size);
+        L::select(aligned | full.le(bearing), zero, bearing)
+    })
 }
 
 operation!(Direction = direction(from: 3, to: 3) -> (out: 3), cost 6);
 
 #[inline(always)]
-fn direction<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> Vec3<L> {
-    let course = Course::new(world, from, to);
-    Vec3::select(course.aligned & !course.chord.far, Vec3::all(world.constant(0.0)), course.forward)
+fn direction<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl Pack<L> {
+    let (course, zero) = (Course::new(world, from, to), world.constant(0.0));
+    let (forward, same) =
+        (course.forward, course.aligned & zero.lt(course.from.vector.dot(course.to.vector)));
+    later!(Vec3::select(same, Vec3::all(zero), forward))
 }
 
 /// The point `length` from the centre, `angle` radians from `outward` toward `forward`.
@@ -37,7 +42,7 @@ pub(super) fn travel<L: Lanes>(
     angle: L,
     length: L,
 ) -> Vec3<L> {
-    let (sin, cos) = sin_cos(angle * world.constant(DEGREES));
+    let (sin, cos) = Folded::new(angle * world.constant(DEGREES)).sin_cos();
     forward.mul_add(sin, outward * cos).mul_add(length, world.center())
 }
 
@@ -47,7 +52,7 @@ operation!(Destination = destination(from: 3, bearings_deg: 1, distances: 1) -> 
 fn destination<L: Lanes>(world: World<'_, L>, from: Vec3<L>, bearing: L, distance: L) -> Vec3<L> {
     let offset = world.offset(from);
     let (north, east) = Site::new(world, offset).north_east();
-    let (sin, cos) = sin_cos(bearing);
+    let (sin, cos) = Folded::new(bearing).sin_cos();
     let forward = east.mul_add(sin, north * cos);
     let end = travel(
         world,
@@ -62,8 +67,13 @@ fn destination<L: Lanes>(world: World<'_, L>, from: Vec3<L>, bearing: L, distanc
 operation!(Interpolate = interpolate(from: 3, to: 3, fractions: 1) -> (out: 3), cost 12);
 
 #[inline(always)]
-fn interpolate<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>, fraction: L) -> Vec3<L> {
-    blend(world, Course::new(world, from, to), from, to, fraction)
+fn interpolate<L: Lanes>(
+    world: World<'_, L>,
+    from: Vec3<L>,
+    to: Vec3<L>,
+    fraction: L,
+) -> impl Pack<L> {
+    blend(world, Course::new(world, from, to), [from, to], fraction)
 }
 
 /// The point `fraction` of the way along `course`, which leads from `from` to `to`.
@@ -71,17 +81,17 @@ fn interpolate<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>, fracti
 pub(super) fn blend<L: Lanes>(
     world: World<'_, L>,
     course: Course<L>,
-    from: Vec3<L>,
-    to: Vec3<L>,
+    [from, to]: [Vec3<L>; 2],
     fraction: L,
-) -> Vec3<L> {
+) -> impl Pack<L> {
     let (zero, one) = (world.constant(0.0), world.constant(1.0));
     let length =
         zero.max(course.to.length().mul_add(fraction, course.from.length() * (one - fraction)));
-    let between =
-        travel(world, course.outward, course.forward, course.chord.arc(1.0) * fraction, length);
-    let fraction = fraction.nan_unless_finite(between.x);
-    Vec3::select(fraction.eq(zero), from, Vec3::select(fraction.eq(one), to, between))
+    let (Course { outward, forward, .. }, angle) = (course, course.angle(PI) * fraction);
+    let fraction = fraction.nan_unless_finite(angle);
+    let (end, at_end) =
+        (Vec3::select(fraction.eq(zero), from, to), fraction.eq(zero) | fraction.eq(one));
+    later!(Vec3::select(at_end, end, travel(world, outward, forward, angle, length)))
 }
 
 /// The direction of `point` as parts toward `start`, along the track there, and to its right.
@@ -104,21 +114,33 @@ fn beside_track<L: Lanes>(
 operation!(CrossTrack = cross_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 10);
 
 #[inline(always)]
-fn cross_track<L: Lanes>(world: World<'_, L>, point: Vec3<L>, start: Vec3<L>, end: Vec3<L>) -> L {
+fn cross_track<L: Lanes>(
+    world: World<'_, L>,
+    point: Vec3<L>,
+    start: Vec3<L>,
+    end: Vec3<L>,
+) -> impl Pack<L> {
     let Vec3 { x, y, z } = beside_track(world, point, start, end);
-    let in_plane = x.mul_add(x, y * y);
-    acute_of_squares(z * z, in_plane, PI * world.sphere.radius.into())
-        .times_sign_of(z)
+    later!(
+        Slope::from_squares(z * z, x.mul_add(x, y * y))
+            .acute(world.half_circumference())
+            .times_sign_of(z)
+    )
 }
 
 operation!(AlongTrack = along_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 10);
 
 #[inline(always)]
-fn along_track<L: Lanes>(world: World<'_, L>, point: Vec3<L>, start: Vec3<L>, end: Vec3<L>) -> L {
+fn along_track<L: Lanes>(
+    world: World<'_, L>,
+    point: Vec3<L>,
+    start: Vec3<L>,
+    end: Vec3<L>,
+) -> impl Pack<L> {
     let Vec3 { x, y, .. } = beside_track(world, point, start, end);
     // A point a quarter circle from the whole track is as near its start as anywhere.
     let x = x + world.constant(L::Scalar::TINY);
-    atan2(y, x, PI * world.sphere.radius.into()).times_sign_of(y)
+    later!(Slope::new(y, x).angle(x, world.half_circumference()).times_sign_of(y))
 }
 
 kernel!(MeanTerms = mean_terms(point: 3) -> (out: 5), cost 3);

@@ -1,6 +1,6 @@
 //! Standing a model upright.
 
-use crate::driver::operation;
+use crate::driver::{Pack, later, operation};
 use crate::math::{Scaled, Site, Vec3, World};
 use crate::real::Sealed;
 use crate::simd::{Lanes, Mask, rarely};
@@ -12,9 +12,8 @@ pub(super) fn forward<L: Lanes>(
     offset: Scaled<L>,
     heading: Vec3<L>,
 ) -> Vec3<L> {
-    let (outward, heading) = (offset.direction(), heading.scaled([L::Scalar::default(); 3]));
-    // Two cross products leave a true tangent, even where the heading is nearly vertical.
-    let level = outward.cross(heading.vector.cross(outward));
+    let heading = heading.scaled([L::Scalar::default(); 3]);
+    let level = offset.level(heading.vector);
     let square = level.square();
     let mut forward = level * (world.constant(1.0) / square.sqrt());
     let rounding = 4.0 * L::Scalar::ULP;
@@ -29,9 +28,14 @@ pub(super) fn forward<L: Lanes>(
 operation!(Orientation = orientation(points: 3, headings: 3) -> (out: 4), cost 8);
 
 #[inline(always)]
-fn orientation<L: Lanes>(world: World<'_, L>, point: Vec3<L>, heading: Vec3<L>) -> [L; 4] {
+fn orientation<L: Lanes>(world: World<'_, L>, point: Vec3<L>, heading: Vec3<L>) -> impl Pack<L> {
     let offset = world.offset(point);
     let (up, forward) = (world.up(offset), forward(world, offset, heading));
+    later!(upright(world, up, forward))
+}
+
+#[inline(always)]
+fn upright<L: Lanes>(world: World<'_, L>, up: Vec3<L>, forward: Vec3<L>) -> [L; 4] {
     let side = up.cross(forward);
     let (x, y, z) = if world.sphere.y_up {
         // Right-handed models look along -Z, left-handed ones along +Z.

@@ -1,7 +1,7 @@
 //! Between world space and a planet's own, and between planets.
 
 use crate::driver::{kernel, operation};
-use crate::math::{Vec3, World, sin_cos};
+use crate::math::{Folded, Vec3, World};
 use crate::simd::Lanes;
 
 operation!(PointToPlanet = point_to_planet(points: 3) -> (out: 3), cost 2);
@@ -73,5 +73,5 @@ kernel!(SinCos = sine_and_cosine(degrees: 1) -> (out: 2), cost 2);
 /// The standard library's differ between platforms.
 #[inline(always)]
 fn sine_and_cosine<L: Lanes>(_: World<'_, L>, degrees: L) -> (L, L) {
-    sin_cos(degrees)
+    Folded::new(degrees).sin_cos()
 }

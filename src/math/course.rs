@@ -1,7 +1,7 @@
 //! The great circle from one point to another. The one place that decides what happens when they
 //! are identical or antipodal.
 
-use super::{Chord, Scaled, Site, Turn, Vec3, World};
+use super::{Scaled, Site, Slope, Turn, Vec3, World};
 use crate::real::Sealed;
 use crate::simd::{Lanes, Mask, rarely};
 
@@ -11,38 +11,60 @@ pub(crate) struct Course<L: Lanes> {
     pub to: Scaled<L>,
     /// The unit vector from the centre to the start.
     pub outward: Vec3<L>,
-    /// The unit tangent on which the path leaves: north, if no one direction is the shortest.
+    /// The tangent on which the path leaves, of any length: north, if no one way is the shortest.
+    pub tangent: Vec3<L>,
+    /// The same at unit length.
     pub forward: Vec3<L>,
     /// Whether the two points are identical or antipodal, to within rounding.
     pub aligned: L::Mask,
-    pub chord: Chord<L>,
-    /// The rotation that takes `outward` to the end.
-    pub turn: Turn<L>,
+    /// The parts of `to.vector` along `forward` and along `outward`.
+    sin: L,
+    pub cos: L,
 }
 
 impl<L: Lanes> Course<L> {
     #[inline(always)]
     pub fn new(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> Self {
-        let (from, to) = (world.offset(from), world.offset(to));
-        let (outward, end) = (from.direction(), to.direction());
-        let cos = outward.dot(end);
-        // The shorter chord is exact where it is short, so its tangent part is a true tangent.
-        let chord = end - outward.times_sign_of(cos);
-        let tangent = chord.reject(outward);
-        let square = tangent.square();
-        let sin = square.sqrt();
-        let mut forward = tangent * (world.constant(1.0) / sin);
+        Self::between(world, world.offset(from), world.offset(to))
+    }
 
+    /// From the points' offsets from the centre.
+    #[inline(always)]
+    pub fn between(world: World<'_, L>, from: Scaled<L>, to: Scaled<L>) -> Self {
+        let (mut tangent, outward) = (from.level(to.vector), from.direction());
+        let (mut square, mut share) = (tangent.square(), world.constant(1.0));
         let rounding = 2.0 * L::Scalar::ULP;
-        let aligned = square.lt(world.constant(rounding * rounding));
+        let aligned = square.lt(to.square * world.constant(rounding * rounding));
         if aligned.any() {
             rarely();
-            forward = Vec3::select(aligned, Site::new(world, from).north_east().0, forward);
+            tangent = Vec3::select(aligned, Site::new(world, from).north_east().0, tangent);
+            (square, share) =
+                (L::select(aligned, share, square), L::select(aligned, world.constant(0.0), share));
         }
+        let (length, cos) = (square.sqrt(), outward.dot(to.vector));
+        let forward = tangent * (world.constant(1.0) / length);
+        Self { from, to, outward, tangent, forward, aligned, sin: length * share, cos }
+    }
 
-        let chord = Chord { square: chord.square(), far: cos.lt(world.constant(0.0)) };
-        let versine =
-            L::select(chord.far, world.constant(1.0) - cos, chord.square * world.constant(0.5));
-        Self { from, to, outward, forward, aligned, chord, turn: Turn { sin, versine } }
+    /// The angle between the points, in a unit of which `half_turn` make 180 degrees.
+    #[inline(always)]
+    pub fn angle(self, half_turn: f64) -> L {
+        Slope::new(self.sin, self.cos).angle(self.cos, half_turn)
+    }
+
+    /// The rotation that takes `outward` to the end.
+    #[inline(always)]
+    pub fn turn(self) -> Turn<L> {
+        let (inverse, one) = (self.to.inverse_norm(), self.cos.constant(1.0));
+        let (sin, fall) = (self.sin * inverse, one - self.cos * inverse);
+        // Half the squared chord: unlike `fall`, it keeps its digits where the turn is small.
+        Turn {
+            sin,
+            versine: L::select(
+                fall.lt(one.constant(0.125)),
+                sin.mul_add(sin, fall * fall) * one.constant(0.5),
+                fall,
+            ),
+        }
     }
 }

@@ -16,7 +16,7 @@ mod world;
 pub(crate) use arc::{Chord, reach};
 pub(crate) use course::Course;
 pub(crate) use site::Site;
-pub(crate) use trig::{Turn, acute_of_squares, atan2, sin_cos, sin_cos_within_90, supplement_if_negative};
+pub(crate) use trig::{Folded, Slope, Turn};
 pub(crate) use vector::{Scaled, Vec3};
 pub(crate) use world::{Sphere, World};
 

@@ -13,12 +13,26 @@ impl Polynomial {
     #[inline(always)]
     pub fn at<L: Lanes>(&self, x: L, scale: f64) -> L {
         let terms = if size_of::<L::Scalar>() == 4 { self.single } else { self.double };
-        let mut term = terms.len() - 1;
-        let mut sum = x.constant(terms[term] * scale);
-        while term > 0 {
-            term -= 1;
-            sum = sum.mul_add(x, x.constant(terms[term] * scale));
+        if terms.len() <= 8 {
+            return horner(terms, 1, x, scale);
         }
-        sum
+        // One long chain would wait on itself, so the small terms make two. The two largest come
+        // last and in order, which keeps the rounding that of Horner's rule.
+        let square = x * x;
+        let small =
+            horner(&terms[3..], 2, square, scale).mul_add(x, horner(&terms[2..], 2, square, scale));
+        small.mul_add(x, x.constant(terms[1] * scale)).mul_add(x, x.constant(terms[0] * scale))
     }
+}
+
+/// The polynomial whose coefficients are every `step`th of `terms`.
+#[inline(always)]
+fn horner<L: Lanes>(terms: &[f64], step: usize, x: L, scale: f64) -> L {
+    let mut term = (terms.len() - 1) / step * step;
+    let mut sum = x.constant(terms[term] * scale);
+    while term > 0 {
+        term -= step;
+        sum = sum.mul_add(x, x.constant(terms[term] * scale));
+    }
+    sum
 }

@@ -1,6 +1,6 @@
 //! Where a point is on the globe. The one place that decides what happens at a pole.
 
-use super::{Scaled, Vec3, World, acute_of_squares, atan2};
+use super::{Scaled, Slope, Vec3, World};
 use crate::real::Sealed;
 use crate::simd::{Lanes, Mask, rarely};
 
@@ -41,35 +41,75 @@ impl<'a, L: Lanes> Site<'a, L> {
         Self { world, offset, polar: local.z, meridian, level_square }
     }
 
-    /// The latitude, in a unit of which `half_turn` make 180 degrees.
     #[inline(always)]
-    pub fn latitude(self, half_turn: f64) -> L {
-        acute_of_squares(self.polar * self.polar, self.level_square, half_turn).times_sign_of(self.polar)
+    pub fn angles(self) -> Angles<L> {
+        let Vec3 { x, y, .. } = self.meridian.vector;
+        Angles {
+            latitude: Slope::from_squares(self.polar * self.polar, self.level_square),
+            longitude: Slope::new(y, x),
+            polar: self.polar,
+            x,
+            west: y.times_sign_of(self.world.east_sign()).lt(self.world.constant(0.0)),
+        }
     }
 
-    /// The longitude, above `-half_turn` and up to `half_turn`.
     #[inline(always)]
-    pub fn longitude(self, half_turn: f64) -> L {
-        let (Vec3 { x, y, .. }, zero) = (self.meridian.vector, self.world.constant(0.0));
-        let size = atan2(y, x, half_turn);
-        let west =
-            y.times_sign_of(self.world.east_sign()).lt(zero) & size.lt(size.constant(half_turn));
-        L::select(west, zero - size, size)
+    pub fn compass(self) -> Compass<L> {
+        let (Vec3 { x: cos, y: sin, .. }, inverse) =
+            (self.meridian.direction(), self.offset.inverse_norm());
+        Compass {
+            longitude: (sin, cos),
+            latitude: (self.polar * inverse, self.meridian.length() * inverse),
+        }
     }
 
     /// North and east, as unit vectors in world space.
     #[inline(always)]
     pub fn north_east(self) -> (Vec3<L>, Vec3<L>) {
-        let Vec3 { x: cos, y: sin, .. } = self.meridian.direction();
-        let inverse = self.offset.inverse_norm();
-        let descent = -(self.polar * inverse);
-        let north = Vec3::new(descent * cos, descent * sin, self.meridian.length() * inverse);
-        let sign = self.world.east_sign();
-        let east = Vec3::new(
-            (-sin).times_sign_of(sign),
-            cos.times_sign_of(sign),
-            sin.constant(0.0).nan_unless_finite(sin),
-        );
-        (self.world.geographic_to_world(north), self.world.geographic_to_world(east))
+        self.compass().north_east(self.world)
+    }
+}
+
+/// The sine and cosine of the latitude, and of the angle from geographic x toward y.
+#[derive(Clone, Copy)]
+pub(crate) struct Compass<L> {
+    latitude: (L, L),
+    longitude: (L, L),
+}
+
+impl<L: Lanes> Compass<L> {
+    #[inline(always)]
+    pub fn north_east(self, world: World<'_, L>) -> (Vec3<L>, Vec3<L>) {
+        let (Self { latitude: (rise, run), longitude: (sin, cos) }, sign) =
+            (self, world.east_sign());
+        let north = Vec3::new(-rise * cos, -rise * sin, run);
+        // The last part is zero, or NaN with the others.
+        let east = Vec3::new(sin * -sign, cos * sign, run * world.constant(0.0));
+        (world.geographic_to_world(north), world.geographic_to_world(east))
+    }
+}
+
+/// A latitude and a longitude, short of their arctangents. Both come out in a unit of which
+/// `half_turn` make 180 degrees.
+#[derive(Clone, Copy)]
+pub(crate) struct Angles<L: Lanes> {
+    latitude: Slope<L>,
+    longitude: Slope<L>,
+    polar: L,
+    x: L,
+    west: L::Mask,
+}
+
+impl<L: Lanes> Angles<L> {
+    #[inline(always)]
+    pub fn latitude(self, half_turn: f64) -> L {
+        self.latitude.acute(half_turn).times_sign_of(self.polar)
+    }
+
+    /// Above `-half_turn`, and up to `half_turn`.
+    #[inline(always)]
+    pub fn longitude(self, half_turn: f64) -> L {
+        let size = self.longitude.angle(self.x, half_turn);
+        L::select(self.west & size.lt(size.constant(half_turn)), size.constant(0.0) - size, size)
     }
 }

@@ -7,51 +7,91 @@ use crate::Real;
 use crate::real::Sealed;
 use crate::simd::{Lanes, Mask, rarely};
 
-/// The angle of `(x, |y|)`, from 0 to `half_turn`. `x` and `y` must not both be zero, and must be
-/// NaN together or not at all.
-#[inline(always)]
-pub(crate) fn atan2<L: Lanes>(y: L, x: L, half_turn: f64) -> L {
-    let (rise, run) = (y.abs(), x.abs());
-    let tangent = rise.min(run) / rise.max(run);
-    supplement_if_negative(acute(tangent, tangent * tangent, run.lt(rise), half_turn), x, half_turn)
+/// An arctangent up to its division, after which a kernel may wait.
+#[derive(Clone, Copy)]
+pub(crate) struct Slope<L: Lanes> {
+    /// The shorter side over the longer, and its square.
+    tangent: L,
+    square: L,
+    /// Whether `y` is the longer.
+    steep: L::Mask,
 }
 
-/// The angle of `(|x|, |y|)` from their squares, which saves a square root where one is a length.
-#[inline(always)]
-pub(crate) fn acute_of_squares<L: Lanes>(y_square: L, x_square: L, half_turn: f64) -> L {
-    let square = y_square.min(x_square) / y_square.max(x_square);
-    acute(square.sqrt(), square, x_square.lt(y_square), half_turn)
+impl<L: Lanes> Slope<L> {
+    /// `x` and `y` must not both be zero, and must be NaN together or not at all.
+    #[inline(always)]
+    pub fn new(y: L, x: L) -> Self {
+        let (rise, run) = (y.abs(), x.abs());
+        let tangent = rise.min(run) / rise.max(run);
+        Self { tangent, square: tangent * tangent, steep: run.lt(rise) }
+    }
+
+    /// From `y²` and `x²`, which saves a square root where one of them is a length.
+    #[inline(always)]
+    pub fn from_squares(y_square: L, x_square: L) -> Self {
+        let square = y_square.min(x_square) / y_square.max(x_square);
+        Self { tangent: square.sqrt(), square, steep: x_square.lt(y_square) }
+    }
+
+    /// The angle of `(|x|, |y|)`, in a unit of which `half_turn` make 180 degrees.
+    #[inline(always)]
+    pub fn acute(self, half_turn: f64) -> L {
+        let angle = self.tangent * ARCTANGENT.at(self.square, half_turn / PI);
+        L::select(self.steep, angle.constant(half_turn / 2.0) - angle, angle)
+    }
+
+    /// The angle of `(x, |y|)`, from 0 to `half_turn`.
+    #[inline(always)]
+    pub fn angle(self, x: L, half_turn: f64) -> L {
+        let acute = self.acute(half_turn);
+        L::select(x.lt(x.constant(0.0)), x.constant(half_turn) - acute, acute)
+    }
 }
 
-/// The arctangent in the first octant, or its complement where `steep`.
-#[inline(always)]
-fn acute<L: Lanes>(tangent: L, square: L, steep: L::Mask, half_turn: f64) -> L {
-    let angle = tangent * ARCTANGENT.at(square, half_turn / PI);
-    L::select(steep, angle.constant(half_turn / 2.0) - angle, angle)
+/// An angle folded into the first octant, after which a kernel may wait.
+#[derive(Clone, Copy)]
+pub(crate) struct Folded<L: Lanes> {
+    /// The angle or its complement, in degrees, and its square.
+    small: L,
+    square: L,
+    /// Whether it is the complement.
+    steep: L::Mask,
+    /// The signs of these two are those of the sine and the cosine.
+    sin_sign: L,
+    cos_sign: L,
 }
 
-#[inline(always)]
-pub(crate) fn supplement_if_negative<L: Lanes>(angle: L, cos: L, half_turn: f64) -> L {
-    L::select(cos.lt(cos.constant(0.0)), cos.constant(half_turn) - angle, angle)
-}
+impl<L: Lanes> Folded<L> {
+    /// An angle in [-90, 90] degrees.
+    #[inline(always)]
+    pub fn within_90(degrees: L) -> Self {
+        let size = degrees.abs();
+        let complement = size.constant(90.0) - size;
+        let (small, steep) = (complement.min(size), complement.lt(size));
+        Self {
+            small,
+            square: small * small,
+            steep,
+            sin_sign: degrees,
+            cos_sign: size.constant(0.0),
+        }
+    }
 
-/// The sine and cosine of an angle in [-90, 90] degrees.
-#[inline(always)]
-pub(crate) fn sin_cos_within_90<L: Lanes>(degrees: L) -> (L, L) {
-    let size = degrees.abs();
-    let complement = size.constant(90.0) - size;
-    let (small, steep) = (complement.min(size), complement.lt(size));
-    let square = small * small;
-    let (sin, cos) = (small * SINE.at(square, 1.0), COSINE.at(square, 1.0));
-    (L::select(steep, cos, sin).times_sign_of(degrees), L::select(steep, sin, cos))
-}
+    /// Any angle in degrees. The results are NaN if it is not finite.
+    #[inline(always)]
+    pub fn new(degrees: L) -> Self {
+        let (rest, sign) = remove_half_turns(degrees);
+        Self { sin_sign: rest.xor_bits(sign), cos_sign: sign, ..Self::within_90(rest) }
+    }
 
-/// The sine and cosine of any angle in degrees; NaN if it is not finite.
-#[inline(always)]
-pub(crate) fn sin_cos<L: Lanes>(degrees: L) -> (L, L) {
-    let (rest, sign) = remove_half_turns(degrees);
-    let (sin, cos) = sin_cos_within_90(rest);
-    (sin.xor_bits(sign), cos.xor_bits(sign))
+    #[inline(always)]
+    pub fn sin_cos(self) -> (L, L) {
+        let (sin, cos) = (self.small * SINE.at(self.square, 1.0), COSINE.at(self.square, 1.0));
+        (
+            L::select(self.steep, cos, sin).times_sign_of(self.sin_sign),
+            L::select(self.steep, sin, cos).xor_bits(self.cos_sign),
+        )
+    }
 }
 
 /// The exact rest after whole half turns, and a sign bit that is set if there was an odd number.
@@ -93,7 +133,7 @@ impl<L: Lanes> Turn<L> {
     #[inline(always)]
     pub fn from_radians(angle: L) -> Self {
         let (half, _) = remove_half_turns(angle * angle.constant(90.0 / PI));
-        let (sin, cos) = sin_cos_within_90(half);
+        let (sin, cos) = Folded::within_90(half).sin_cos();
         let twice = sin + sin;
         Self { sin: twice * cos, versine: twice * sin }
     }

@@ -29,6 +29,19 @@ impl<L: Lanes> Scaled<L> {
     pub const LOW: f64 = if size_of::<L::Scalar>() == 4 { 1e-15 } else { 1e-140 };
     pub const HIGH: f64 = if size_of::<L::Scalar>() == 4 { 1e18 } else { 1e140 };
 
+    /// A vector that is known to be of unit length.
+    #[inline(always)]
+    pub fn unit(vector: Vec3<L>) -> Self {
+        Self { vector, square: vector.x.constant(1.0), scale: vector.x.constant(1.0) }
+    }
+
+    /// The part of `other` at right angles to this. Two cross products leave it truly so, even
+    /// where the two are nearly parallel and a subtraction would leave mostly rounding error.
+    #[inline(always)]
+    pub fn level(self, other: Vec3<L>) -> Vec3<L> {
+        self.vector.cross(other).cross(self.vector) * (self.square.constant(1.0) / self.square)
+    }
+
     #[inline(always)]
     pub fn length(self) -> L {
         self.square.sqrt() * self.scale
@@ -96,12 +109,6 @@ impl<L: Lanes> Vec3<L> {
             self.y.mul_add(factor, term.y),
             self.z.mul_add(factor, term.z),
         )
-    }
-
-    /// What is left without the part along the unit vector `axis`.
-    #[inline(always)]
-    pub fn reject(self, axis: Self) -> Self {
-        axis.mul_add(-self.dot(axis), self)
     }
 
     #[inline(always)]

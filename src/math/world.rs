@@ -54,6 +54,11 @@ impl<L: Lanes> World<'_, L> {
     }
 
     #[inline(always)]
+    pub fn half_circumference(self) -> f64 {
+        std::f64::consts::PI * self.sphere.radius.into()
+    }
+
+    #[inline(always)]
     pub fn center(self) -> Vec3<L> {
         self.vector(self.sphere.center)
     }

@@ -65,6 +65,9 @@ impl<T: Real, B: Best<T>> Task<T> for Nearest<'_, T, B> {
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(mut self, token: R::Token) -> Result<(), Error> {
         let (targets, nobody) = (self.job.targets, [T::from_id(u32::MAX); GROUP]);
+        // Enough that points which move about do not make it grow a little now and then.
+        self.frontier.clear();
+        self.frontier.reserve(1024);
         for index in self.job.leaves.clone() {
             let leaf = &self.job.queries.leaves()[index];
             let (units, radius) =
@@ -75,9 +78,13 @@ impl<T: Real, B: Best<T>> Task<T> for Nearest<'_, T, B> {
             self.best.begin(self.k, self.radius);
             let bounds = Bounds::around(units, units.x.eq(units.x));
 
-            // In one set, a query's own leaf gives it a close bound before the search starts.
-            let seed = Some(index).filter(|_| self.job.one_set);
-            let mut next = Some(Entry::new(0.0, 0, index)).filter(|_| self.job.one_set);
+            // A likely leaf comes first, so that there is a bound before the search starts.
+            let seed = if self.job.one_set {
+                index
+            } else {
+                self.descend(leaf.one::<R::Group>(token, self.job.count(index) / 2))
+            };
+            let mut next = Some(Entry::new(0.0, 0, seed));
             self.frontier.clear();
             self.frontier.push(Reverse(Entry::new(0.0, targets.depth(), 0)));
             while let Some(entry) = next.take().or_else(|| self.frontier.pop().map(|entry| entry.0))
@@ -106,6 +113,18 @@ impl<T: Real, B: Best<T>> Nearest<'_, T, B> {
         party.reach = L::select(party.units.x.eq(party.units.x), reach, reach.constant(0.0));
     }
 
+    /// The leaf that is reached from the root by always taking the box nearest to `point`.
+    #[inline(always)]
+    fn descend<L: Lanes<Scalar = T>>(&self, point: Vec3<L>) -> usize {
+        let (token, mut number) = (point.x.token(), 0);
+        for level in (0..self.job.targets.depth()).rev() {
+            let gaps = Bounds::of(point).gap(self.job.targets.level(level)[number].all(token));
+            number = number * GROUP
+                + gaps.eq(L::splat(token, gaps.least())).bits().trailing_zeros() as usize;
+        }
+        number
+    }
+
     /// Queues the children of a node that some query may still want.
     #[inline(always)]
     fn open<L: Lanes<Scalar = T>>(
@@ -114,7 +133,7 @@ impl<T: Real, B: Best<T>> Nearest<'_, T, B> {
         bounds: Bounds<L>,
         level: usize,
         number: usize,
-        seed: Option<usize>,
+        seed: usize,
     ) {
         let (token, node) = (party.reach.token(), &self.job.targets.level(level)[number]);
         // Past k + 1 copies of a point, the rest lose every tie.
@@ -128,7 +147,7 @@ impl<T: Real, B: Best<T>> Nearest<'_, T, B> {
             let (gap, child) =
                 (node.one(token, lane).gap(Bounds::of(party.units)), number * GROUP + lane);
             let wanted = gap.le(party.reach);
-            if wanted.any() && (level, Some(child)) != (0, seed) {
+            if wanted.any() && (level, child) != (0, seed) {
                 let gap = L::select(wanted, gap, gap.constant(f64::INFINITY)).least();
                 self.frontier.push(Reverse(Entry::new(gap.into(), level, child)));
             }
@@ -157,7 +176,7 @@ impl<T: Real, B: Best<T>> Nearest<'_, T, B> {
             let distance = Chord::between(party.units, leaf.one(token, lane))
                 .arc(self.job.context.sphere.radius.into());
             let id = L::splat(token, leaf.ids[lane]);
-            let other = id.id_below(party.own) | party.own.id_below(id);
+            let other = id.constant(0.0).id_below(id.xor_bits(party.own));
             self.best.offer(L::select(other, distance, distance.constant(f64::NAN)), id)?;
         }
         self.narrow(party, self.best.worst(token));

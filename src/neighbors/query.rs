@@ -27,7 +27,7 @@ pub(crate) enum Query<T> {
 /// One thread's results and working memory, on cache lines of its own.
 #[derive(Default)]
 #[repr(align(128))]
-pub(super) struct Worker<T> {
+pub(super) struct Worker<T: Real> {
     pub store: Store<T>,
     within: within::Scratch<T>,
     frontier: nearest::Frontier,
@@ -110,6 +110,13 @@ fn run<T: Element>(
     let total = answer(context, targets, query, found, keep)?;
     if total > keep {
         answer(context, targets, query, found, total)?;
+    }
+    if total > held {
+        // Room to spare, so that the next tick does not have to grow for a few results more.
+        found
+            .workers
+            .iter_mut()
+            .try_for_each(|worker| worker.store.spare(worker.store.len / 4).map(drop))?;
     }
     (found.len, found.total) = (points.len, total);
     Ok(())

@@ -22,7 +22,7 @@ use crate::Real;
 /// assert!(found.indices(1).is_empty());
 /// # Ok::<(), planetoid::Error>(())
 /// ```
-pub struct Neighbors<T> {
+pub struct Neighbors<T: Real> {
     pub(super) limit: usize,
     pub(super) len: usize,
     pub(super) total: usize,

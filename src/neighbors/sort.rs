@@ -91,6 +91,10 @@ impl<T: Element> Sorter<T> {
         let (scratch, share) =
             (&mut self.scratches[0], parallel::job_len(len, workers, 1).max(2 * ITEMS_PER_PART));
         self.shared.clear();
+        // Room for a run in every bucket, so that points which move about do not make these grow.
+        let runs = (len / SHORT_RUN).min(2 << WIDEST_DIGIT);
+        self.shared.reserve(runs);
+        scratch.pending.reserve(runs);
         sort.split(Run { items: 0..len, bits: CUBE_BITS }, workers, scratch);
         while let Some(run) = scratch.pending.pop() {
             if run.items.len() > share {
@@ -111,8 +115,7 @@ impl<T: Element> Sorter<T> {
 
     fn make_items(&mut self, context: &Context<T>, points: Points<'_, T>, workers: usize) {
         const STEP: usize = 1024;
-        let mut columns = self.units.columns_mut().map(|column| column.chunks_mut(STEP));
-        let mut columns: [_; 3] = std::array::from_fn(|_| columns.next().expect("a column"));
+        let mut columns = self.units.slices_mut::<3>().map(|column| column.chunks_mut(STEP));
         let jobs = self.items[..points.len].chunks_mut(STEP).enumerate();
         let jobs =
             jobs.map(|job| (job, columns.each_mut().map(|chunks| chunks.next().expect("a chunk"))));

@@ -252,7 +252,7 @@ impl<T: Real> Task<T> for FillLeaves<'_, T> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
-        let [x, y, z] = [0, 1, 2].map(|axis| self.units.column(axis));
+        let [x, y, z] = self.units.slices();
         let families = self.order.chunks(GROUP * GROUP).zip(self.leaves.chunks_mut(GROUP));
         for ((order, leaves), node) in families.zip(self.nodes) {
             *node = Node::empty();

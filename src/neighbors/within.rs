@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::query::{Job, lane_ids};
 use super::store::Store;
 use super::tree::{Bounds, Leaf};
-use crate::buffers::grow;
+use crate::buffers::Table;
 use crate::math::{Chord, Vec3, reach};
 use crate::simd::{GROUP, Lanes, Mask, Register, Task, rarely};
 use crate::{Error, Real};
@@ -18,14 +18,19 @@ const STAGED: usize = 4096;
 /// A squared chord below this is not the far one of the two.
 const NEAR_SIDE: f64 = 1.9;
 
-#[derive(Default)]
 pub(super) struct Scratch<T> {
-    /// The ids of the boxes to open on this level, and on the next.
-    boxes: [Vec<T>; 2],
+    /// The ids of the boxes to open, on even levels and on odd ones.
+    boxes: Table<T>,
     /// The x, y, z and id of each candidate.
-    candidates: [Vec<T>; 4],
+    candidates: Table<T>,
     /// The packed chord and id of each hit.
-    hits: [Vec<T>; 2],
+    hits: Table<T>,
+}
+
+impl<T: Real> Default for Scratch<T> {
+    fn default() -> Self {
+        Self { boxes: Table::new(2), candidates: Table::new(4), hits: Table::new(2) }
+    }
 }
 
 pub(super) struct Within<'a, T> {
@@ -42,6 +47,11 @@ impl<T: Real> Task<T> for Within<'_, T> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(mut self, token: R::Token) -> Result<(), Error> {
+        // Enough that points which move about do not make these grow a little now and then.
+        for table in [&mut self.scratch.boxes, &mut self.scratch.candidates, &mut self.scratch.hits]
+        {
+            table.reserve(STAGED + GROUP)?;
+        }
         let reach =
             reach(R::Group::splat(token, self.radius), self.job.context.sphere.radius.into());
         let (lanes, far_side) =
@@ -89,6 +99,11 @@ fn id<L: Lanes>(token: L::Token, id: usize) -> L {
     L::splat(token, <L::Scalar as crate::real::Sealed>::from_id(id as u32))
 }
 
+#[inline(always)]
+fn groups<T>(column: &[T], len: usize) -> &[[T; GROUP]] {
+    column[..len].as_chunks().0
+}
+
 impl<T: Real> Within<'_, T> {
     /// Lists the leaves near `bounds`, in order, or gives up if a level has more than `most`.
     #[inline(always)]
@@ -98,13 +113,16 @@ impl<T: Real> Within<'_, T> {
         reach: L,
         most: usize,
     ) -> Result<Option<usize>, Error> {
-        let (token, [open, next]) = (reach.token(), &mut self.scratch.boxes);
+        let (token, boxes, depth) =
+            (reach.token(), &mut self.scratch.boxes, self.job.targets.depth());
         let lanes = L::load(token, &lane_ids());
-        grow(open, 1)?;
-        open[0] = T::from_id(0);
+        boxes.resize(1)?;
+        boxes.column_mut(depth % 2)[0] = T::from_id(0);
         let mut count = 1;
-        for level in (0..self.job.targets.depth()).rev() {
-            grow(next, count * GROUP)?;
+        for level in (0..depth).rev() {
+            boxes.resize(count * GROUP)?;
+            let [even, odd] = boxes.slices_mut();
+            let (open, next) = if level % 2 == 0 { (odd, even) } else { (even, odd) };
             let (nodes, mut found) = (self.job.targets.level(level), 0);
             for node in &open[..count] {
                 let node = node.to_id() as usize;
@@ -115,7 +133,6 @@ impl<T: Real> Within<'_, T> {
             if found > most {
                 return Ok(None);
             }
-            std::mem::swap(open, next);
             count = found;
         }
         Ok(Some(count))
@@ -131,12 +148,10 @@ impl<T: Real> Within<'_, T> {
     ) -> Result<usize, Error> {
         let (token, room, targets) =
             (reach.token(), (leaves + 1) * GROUP, self.job.targets.leaves());
-        for column in &mut self.scratch.candidates {
-            grow(column, room)?;
-        }
-        let [x, y, z, ids] = self.scratch.candidates.each_mut().map(|column| &mut column[..room]);
+        self.scratch.candidates.resize(room)?;
+        let [x, y, z, ids] = self.scratch.candidates.slices_mut();
         let mut count = 0;
-        for leaf in &self.scratch.boxes[0][..leaves] {
+        for leaf in &self.scratch.boxes.column(0)[..leaves] {
             let leaf = &targets[leaf.to_id() as usize];
             let points = leaf.all::<L>(token);
             let near = bounds.gap(Bounds::of(points)).le(reach);
@@ -160,34 +175,32 @@ impl<T: Real> Within<'_, T> {
         reach: L,
     ) -> Result<[usize; GROUP], Error> {
         let (token, room) = (reach.token(), queries.len() * candidates + GROUP);
-        for column in &mut self.scratch.hits {
-            grow(column, room)?;
-        }
-        let [chords, hit_ids] = self.scratch.hits.each_mut().map(|column| &mut column[..room]);
-        let [x, y, z, ids] = self
-            .scratch
-            .candidates
-            .each_ref()
-            .map(|column| column[..candidates].as_chunks::<GROUP>().0);
+        self.scratch.hits.resize(room)?;
+        let ([chords, hit_ids], [x, y, z, ids]) =
+            (self.scratch.hits.slices_mut(), self.scratch.candidates.slices());
+        let (x, y, z, ids) = (
+            groups(x, candidates),
+            groups(y, candidates),
+            groups(z, candidates),
+            groups(ids, candidates),
+        );
         let (mut ends, mut count) = ([0; GROUP], 0);
         for lane in queries {
             let (query, own) = (leaf.one::<L>(token, lane), leaf.ids[lane].to_id());
-            // Ids are kept if they are below the first of these or above the second.
-            let below = if !self.job.one_set {
-                u32::MAX
-            } else if self.once {
-                0
-            } else {
-                own
+            // One test serves all three rules: an id is kept if `id ^ flip` exceeds `floor`.
+            let (flip, floor) = match (self.job.one_set, self.once) {
+                (false, _) => (u32::MAX, 0),
+                (true, false) => (own, 0),
+                (true, true) => (0, own),
             };
-            let (below, above) = (id::<L>(token, below as usize), id::<L>(token, own as usize));
+            let (flip, floor) = (id::<L>(token, flip as usize), id::<L>(token, floor as usize));
             for group in 0..x.len() {
                 let (target, ids) = (
                     Vec3::load(token, [&x[group], &y[group], &z[group]], 0),
                     L::load(token, &ids[group]),
                 );
                 let square = (query - target).square();
-                let hit = square.le(reach) & (ids.id_below(below) | above.id_below(ids));
+                let hit = square.le(reach) & floor.id_below(ids.xor_bits(flip));
                 let chord = if FAR_SIDE { Chord::between(query, target).pack() } else { square };
                 chord.compress(hit, &mut chords[count..]);
                 ids.compress(hit, &mut hit_ids[count..]);
@@ -208,7 +221,7 @@ impl<T: Real> Within<'_, T> {
         ends: &mut [usize],
     ) -> Result<(), Error> {
         let room = ends[ends.len() - 1].next_multiple_of(GROUP);
-        let [chords, ids] = self.scratch.hits.each_ref().map(|column| &column[..room]);
+        let [chords, ids] = self.scratch.hits.slices();
         let (indices, distances) = self.store.spare(room)?;
         let (planet_radius, mut farthest) =
             (self.job.context.sphere.radius.into(), L::splat(token, T::default()));

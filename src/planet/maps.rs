@@ -4,7 +4,7 @@ use super::Planet;
 use super::geography::{Latitudes, check_latitudes};
 use crate::buffers::Source;
 use crate::driver::{Context, rows};
-use crate::kernels::maps::{Facing, FromMap, FromMinimap, ToMap, ToMinimap};
+use crate::kernels::maps::{FromMap, FromMinimap, ToMap, ToMinimap, View};
 use crate::real::compiled;
 use crate::{Error, Input, Output, Real};
 
@@ -89,9 +89,9 @@ impl<T: Real> Planet<T> {
         heading: impl Into<[T; 3]>,
         mut out: impl Output<[T; 2]>,
     ) -> Result<(), Error> {
-        let [player, facing] =
+        let [outward, facing] =
             view(&self.context, player.into(), heading.into()).map(Source::Value);
-        ToMinimap::batch(&self.context, points.source(), player, facing, out.sink())
+        ToMinimap::batch(&self.context, points.source(), outward, facing, out.sink())
     }
 
     /// [`Self::to_minimap`] for one point.
@@ -101,8 +101,8 @@ impl<T: Real> Planet<T> {
         player: impl Into<[T; 3]>,
         heading: impl Into<[T; 3]>,
     ) -> [T; 2] {
-        let [player, facing] = view(&self.context, player.into(), heading.into());
-        ToMinimap::one(&self.context, point.into(), player, facing)
+        let [outward, facing] = view(&self.context, player.into(), heading.into());
+        ToMinimap::one(&self.context, point.into(), outward, facing)
     }
 
     /// The point at each mark of [`Self::to_minimap`], at a height.
@@ -124,13 +124,13 @@ impl<T: Real> Planet<T> {
         heading: impl Into<[T; 3]>,
         mut out: impl Output<[T; 3]>,
     ) -> Result<(), Error> {
-        let [player, facing] =
+        let [outward, facing] =
             view(&self.context, player.into(), heading.into()).map(Source::Value);
         FromMinimap::batch(
             &self.context,
             marks.source(),
             heights.source(),
-            player,
+            outward,
             facing,
             out.sink(),
         )
@@ -144,14 +144,15 @@ impl<T: Real> Planet<T> {
         player: impl Into<[T; 3]>,
         heading: impl Into<[T; 3]>,
     ) -> [T; 3] {
-        let [player, facing] = view(&self.context, player.into(), heading.into());
-        FromMinimap::one(&self.context, mark.into(), [height], player, facing)
+        let [outward, facing] = view(&self.context, player.into(), heading.into());
+        FromMinimap::one(&self.context, mark.into(), [height], outward, facing)
     }
 }
 
 compiled! {
-    /// The player, and the unit tangent that is up the page.
+    /// What [`View`] gives, once for a whole batch.
     fn view<T>(context: &Context<T>, player: [T; 3], heading: [T; 3]) -> [[T; 3]; 2] {
-        [player, rows::one::<T, Facing, 6, 3>(context, &[&player, &heading], &[])]
+        let [x, y, z, facing @ ..] = rows::one::<T, View, 6, 6>(context, &[&player, &heading], &[]);
+        [[x, y, z], facing]
     }
 }

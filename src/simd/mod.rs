@@ -118,9 +118,6 @@ pub(crate) trait Register: Lanes {
     /// [`GROUP`] lanes, however many registers that takes.
     type Group: Lanes<Scalar = Self::Scalar, Token = Self::Token>;
 
-    /// As many registers as a row-by-row kernel should keep in flight.
-    type Block: Lanes<Scalar = Self::Scalar, Token = Self::Token>;
-
     /// What to put in a lane of [`Self::permute`]'s argument to fetch lane `source`.
     fn selector(source: usize) -> Self::Scalar;
     fn permute(self, selectors: Self) -> Self;

@@ -129,7 +129,6 @@ macro_rules! portable {
 
         impl Register for $vector {
             type Group = $group;
-            type Block = Pair<Self>;
 
             #[inline(always)]
             fn selector(source: usize) -> $t {

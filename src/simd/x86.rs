@@ -21,7 +21,7 @@ where
         move || {
             // Without an aligned local, the compiler spills registers across cache lines.
             #[repr(align(64))]
-            struct Aligned(#[expect(dead_code)] u8);
+            struct Aligned(#[expect(dead_code, reason = "only its address counts")] u8);
             std::hint::black_box(&mut Aligned(0));
             task.run::<R>(token)
         },
@@ -39,7 +39,7 @@ macro_rules! forward {
 }
 
 macro_rules! x86 {
-    ($token:ident: $vector:ident of $len:literal $t:ident, mask $mask:ident, group $group:ty, block $block:ty) => {
+    ($token:ident: $vector:ident of $len:literal $t:ident, mask $mask:ident, group $group:ty) => {
         impl Lanes for $vector<$token> {
             type Scalar = $t;
             type Mask = $mask<$token>;
@@ -125,7 +125,6 @@ macro_rules! x86 {
 
         impl Register for $vector<$token> {
             type Group = $group;
-            type Block = $block;
 
             /// The numbers of the source lane's bytes.
             #[inline(always)]
@@ -143,9 +142,9 @@ macro_rules! x86 {
     };
 }
 
-x86!(Avx2: f32x4 of 4 f32, mask mask32x4, group Pair<Pair<Self>>, block Pair<Self>);
-x86!(Avx2: f64x2 of 2 f64, mask mask64x2, group Pair<Pair<Pair<Self>>>, block Pair<Self>);
-x86!(Avx2: f32x8 of 8 f32, mask mask32x8, group Pair<Self>, block Pair<Self>);
-x86!(Avx2: f64x4 of 4 f64, mask mask64x4, group Pair<Pair<Self>>, block Pair<Self>);
-x86!(Avx512: f32x16 of 16 f32, mask mask32x16, group Self, block Pair<Self>);
-x86!(Avx512: f64x8 of 8 f64, mask mask64x8, group Pair<Self>, block Pair<Self>);
+x86!(Avx2: f32x4 of 4 f32, mask mask32x4, group Pair<Pair<Self>>);
+x86!(Avx2: f64x2 of 2 f64, mask mask64x2, group Pair<Pair<Pair<Self>>>);
+x86!(Avx2: f32x8 of 8 f32, mask mask32x8, group Pair<Self>);
+x86!(Avx2: f64x4 of 4 f64, mask mask64x4, group Pair<Pair<Self>>);
+x86!(Avx512: f32x16 of 16 f32, mask mask32x16, group Self);
+x86!(Avx512: f64x8 of 8 f64, mask mask64x8, group Pair<Self>);
