@@ -173,7 +173,7 @@ macro_rules! operation {
                     $($old: [T; $w],)*
                     $($input: [T; $i],)+
                 ) -> [T; 0 $(+ $o)+] {
-                    $crate::driver::rows::one::<T, $kernel, _, _>(context, &[$(&$input),+], &[$(&$old),*])
+                    $crate::driver::single::one::<T, $kernel, _, _>(context, &[$(&$input),+], &[$(&$old),*])
                 }
             }
         }

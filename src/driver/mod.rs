@@ -6,6 +6,7 @@ pub(crate) mod parallel;
 mod pipeline;
 pub(crate) mod reduce;
 pub(crate) mod rows;
+pub(crate) mod single;
 
 pub(crate) use kernel::{Kernel, Pack, Unpack, kernel, operation};
 pub use parallel::Threads;

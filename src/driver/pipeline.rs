@@ -37,17 +37,19 @@ macro_rules! later {
 }
 pub(crate) use later;
 
-/// Starts and finishes each `step`th row below `len`. `start` must also accept the row after those,
-/// whose result is dropped: that is cheaper than a branch, or a second copy of `finish`.
+/// Starts and finishes each `step`th row below `len`. With `read_ahead` or a kernel in two halves,
+/// each step starts before the one before it finishes. Then `start` must also accept the row after
+/// the last, whose result is dropped: that is cheaper than a branch, or a second copy of `finish`.
 #[inline(always)]
 pub(super) fn pipeline<L, P: Pack<L>, S: ?Sized>(
+    read_ahead: bool,
     state: &mut S,
     (len, step): (usize, usize),
     start: impl Fn(&S, usize) -> P,
     finish: impl Fn(&mut S, usize, P),
 ) {
     let mut row = 0;
-    if P::LATER {
+    if P::LATER || read_ahead {
         let mut waiting = start(state, row);
         while row < len {
             let next = start(state, row + step);

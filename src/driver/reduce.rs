@@ -60,13 +60,13 @@ impl<T: Real, const N: usize> Task<T> for Sum<'_, T, N> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> [f64; N] {
-        let mut totals = [0.0; N];
+        let (mut totals, padded) = ([0.0; N], self.len.next_power_of_two().clamp(GROUP, STRIP));
         for (total, column) in totals.iter_mut().zip(&mut self.strips.0) {
-            if self.len < STRIP {
-                column[self.len..].fill(T::default());
+            if self.len < padded {
+                column[self.len..padded].fill(T::default());
             }
             // Adding halves keeps the error to one rounding for each level.
-            let mut half = STRIP / 2;
+            let mut half = padded / 2;
             while half >= GROUP {
                 for at in (0..half).step_by(R::LEN) {
                     (R::load(token, &column[at..]) + R::load(token, &column[at + half..]))

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use super::{Context, Kernel, Pack, parallel, pipeline};
 use crate::buffers::{Argument, Column, Sink, common_len};
 use crate::math::{Sphere, World};
-use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch, dispatch_narrow};
+use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch};
 use crate::{Error, Real};
 
 /// The most rows that one step of a kernel's loop takes, on any back end.
@@ -15,6 +15,17 @@ const BLOCK: usize = 32;
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Block<T>([T; BLOCK]);
+
+impl<T: Real> Block<T> {
+    /// Takes `len` rows, and pads with the first, which keeps off the paths for awkward input.
+    #[inline(always)]
+    fn fill(&mut self, column: Column<'_, T>, len: usize) {
+        if len < BLOCK {
+            self.0 = [column.get(0); BLOCK];
+        }
+        column.copy_to(&mut self.0[..len]);
+    }
+}
 
 /// Checks lengths, sizes the outputs and runs `K`. Each output comes with its name and width.
 #[inline(always)]
@@ -106,60 +117,49 @@ impl<T: Element, const I: usize, const O: usize> Runner<T, I, O> {
         mut outputs: [&mut [T]; O],
     ) {
         let len = outputs[0].len();
-        // A sweep ends by redoing some rows, which is harmless unless it reads what it wrote.
-        let mut direct = if self.in_place || len < BLOCK { len - len % BLOCK } else { len };
+        let mut direct = len >= BLOCK;
         let mut repeated = [None; I];
         let mut slices = [&[][..]; I];
         for ((slice, block), column) in slices.iter_mut().zip(&mut repeated).zip(inputs) {
             match *column {
-                Column::Slice(values) => *slice = &values[..direct],
+                Column::Slice(values) => *slice = &values[..len],
                 Column::Value(value) => *slice = &block.insert(Block([value; BLOCK])).0,
-                Column::Entry(..) => direct = 0,
+                Column::Entry(..) => direct = false,
             }
         }
-        if direct > 0 {
-            (self.sweep)(
-                context,
-                &slices,
-                &mut outputs.each_mut().map(|column| &mut column[..direct]),
-            );
-        }
-        if direct < len {
-            self.run_staged(context, inputs, &mut outputs, direct);
+        if direct {
+            (self.sweep)(context, &slices, &mut outputs);
+        } else if len > 0 {
+            self.run_staged(context, inputs, &mut outputs);
         }
     }
 
-    /// Sends the rows from `first` on through the same kernel, copied into whole blocks.
+    /// Sends rows that are too few, or not side by side, through the same kernel in whole blocks.
     #[inline(never)]
     fn run_staged(
         self,
         context: &Context<T>,
         inputs: &[Column<'_, T>; I],
         outputs: &mut [&mut [T]; O],
-        first: usize,
     ) {
-        let len = outputs[0].len();
-        // Padding with a real row keeps the block off the paths for awkward input.
-        let mut staged_in = inputs.map(|column| Block([column.get(first); BLOCK]));
-        let mut staged_out = outputs.each_ref().map(|column| Block([column[first]; BLOCK]));
-        for start in (first..len).step_by(BLOCK) {
-            let count = BLOCK.min(len - start);
+        let (len, blank) = (outputs[0].len(), Block([T::default(); BLOCK]));
+        let (mut staged_in, mut staged_out) = ([blank; I], [blank; O]);
+        for start in (0..len).step_by(BLOCK) {
+            let rows = start..len.min(start + BLOCK);
             for (block, column) in staged_in.iter_mut().zip(inputs) {
-                column.skip(start).copy_to(&mut block.0[..count]);
+                block.fill(column.skip(start), rows.len());
             }
-            if self.in_place {
-                for (block, column) in staged_out.iter_mut().zip(&*outputs) {
-                    block.0[..count].copy_from_slice(&column[start..][..count]);
-                }
+            for (block, column) in staged_out.iter_mut().zip(&*outputs).filter(|_| self.in_place) {
+                block.fill(Column::Slice(&column[start..]), rows.len());
             }
-            let slices = staged_in.each_ref().map(|block| &block.0[..]);
+            let slices = from_fn(|c| &staged_in[c].0[..]);
             (self.sweep)(
                 context,
                 &slices,
                 &mut staged_out.each_mut().map(|block| &mut block.0[..]),
             );
             for (block, column) in staged_out.iter().zip(&mut *outputs) {
-                column[start..][..count].copy_from_slice(&block.0[..count]);
+                column[rows.clone()].copy_from_slice(&block.0[..rows.len()]);
             }
         }
     }
@@ -223,7 +223,9 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Sweep<'_, '_, T, 
         // This one clamp makes the last step overlap the one before, and a lone block repeat.
         let place = |row: usize, len: usize| row.min(len - step)..;
 
+        // That overlap must be read before the step before it is written, if it reads its outputs.
         pipeline(
+            K::IN_PLACE,
             &mut outputs,
             (len, step),
             #[inline(always)]
@@ -245,60 +247,5 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Sweep<'_, '_, T, 
                 }
             },
         );
-    }
-}
-
-/// Runs `K` on one row, given as its arguments and the present values of any in-place outputs.
-#[inline(always)]
-pub(crate) fn one<T: Element, K: Kernel<I, O>, const I: usize, const O: usize>(
-    context: &Context<T>,
-    inputs: &[&[T]],
-    outputs: &[&[T]],
-) -> [T; O] {
-    let (inputs, outputs) = (concatenate(inputs), concatenate(outputs));
-    dispatch_narrow(
-        context.backend,
-        One::<T, K, I, O> { context, inputs, outputs, kernel: PhantomData },
-    )
-}
-
-#[inline(always)]
-fn concatenate<T: Real, const N: usize>(parts: &[&[T]]) -> [T; N] {
-    let (mut all, mut at) = ([T::default(); N], 0);
-    for part in parts {
-        all[at..at + part.len()].copy_from_slice(part);
-        at += part.len();
-    }
-    all
-}
-
-struct One<'a, T, K, const I: usize, const O: usize> {
-    context: &'a Context<T>,
-    inputs: [T; I],
-    outputs: [T; O],
-    kernel: PhantomData<K>,
-}
-
-impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T> for One<'_, T, K, I, O> {
-    type Output = [T; O];
-
-    #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "plain counted loops are sure to unroll")]
-    fn run<R: Register<Scalar = T>>(mut self, token: R::Token) -> [T; O] {
-        let world = World::<R> { token, sphere: &self.context.sphere };
-        let (mut loaded, mut old) = ([world.constant(0.0); I], [world.constant(0.0); O]);
-        for c in 0..I {
-            loaded[c] = R::splat(token, self.inputs[c]);
-        }
-        for c in 0..O {
-            old[c] = R::splat(token, self.outputs[c]);
-        }
-        let results: [_; O] = K::apply(world, loaded, old).columns(loaded[0]);
-        for c in 0..O {
-            let mut lanes = [T::default(); 4];
-            results[c].store(&mut lanes);
-            self.outputs[c] = lanes[0];
-        }
-        self.outputs
     }
 }

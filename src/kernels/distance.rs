@@ -22,7 +22,7 @@ fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl P
         (sin_square, cos) = (a.cross(b).square(), a.dot(b));
     }
     let slope = Slope::from_squares(sin_square, cos * cos);
-    later!(slope.angle(cos, world.half_circumference()))
+    later!(slope.angle(cos, world.surface()))
 }
 
 kernel!(Outward = outward(point: 3) -> (out: 3), cost 2);

@@ -1,7 +1,7 @@
 //! Frames, heights and coordinates.
 
 use crate::driver::{Pack, later, operation};
-use crate::math::{Folded, Site, Vec3, World};
+use crate::math::{Folded, Site, Unit, Vec3, World};
 use crate::simd::Lanes;
 
 operation!(Up = up(points: 3) -> (out: 3), cost 2);
@@ -41,7 +41,7 @@ fn coordinate<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
 #[inline(always)]
 fn coordinate_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> impl Pack<L> {
     let (angles, height) = (site.angles(), world.height(site.offset));
-    later!([angles.latitude(180.0), angles.longitude(180.0), height])
+    later!([angles.latitude(Unit::DEGREES), angles.longitude(Unit::DEGREES), height])
 }
 
 operation!(Survey = survey(points: 3) -> (frames: 9, coordinates: 3), cost 7);

@@ -4,7 +4,7 @@ use super::geography::position;
 use super::navigation::travel;
 use super::orientation::forward;
 use crate::driver::{Pack, kernel, later, operation};
-use crate::math::{Course, Scaled, Site, Vec3, World};
+use crate::math::{Course, Scaled, Site, Unit, Vec3, World};
 use crate::simd::Lanes;
 
 operation!(ToMap = to_map(points: 3) -> (out: 2), cost 5);
@@ -12,7 +12,10 @@ operation!(ToMap = to_map(points: 3) -> (out: 2), cost 5);
 #[inline(always)]
 fn to_map<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
     let (angles, half) = (Site::new(world, world.offset(point)).angles(), world.constant(0.5));
-    later!([half + angles.longitude(0.5), half + angles.latitude(1.0)])
+    later!([
+        half + angles.longitude(Unit::with_half_turn(0.5)),
+        half + angles.latitude(Unit::with_half_turn(1.0))
+    ])
 }
 
 operation!(FromMap = from_map(marks: 2, heights: 1) -> (out: 3), cost 5);
@@ -47,7 +50,7 @@ fn to_minimap<L: Lanes>(
     let course = Course::between(world, Scaled::unit(outward), world.offset(point));
     let (x, y) = (course.forward.dot(world.right_of(facing, outward)), course.forward.dot(facing));
     later!({
-        let distance = course.angle(world.half_circumference());
+        let distance = course.angle(world.surface());
         [x * distance, y * distance]
     })
 }

@@ -1,10 +1,8 @@
 //! Moving along the surface, and keeping vectors tangent to it.
 
-use std::f64::consts::PI;
-
 use super::navigation::blend;
 use crate::driver::{Pack, later, operation};
-use crate::math::{Course, Folded, Turn, Vec3, World};
+use crate::math::{Course, Folded, Turn, Unit, Vec3, World};
 use crate::simd::{Lanes, Mask, rarely};
 
 /// Within this many radii of the centre there is no surface to follow.
@@ -83,7 +81,7 @@ fn move_toward<L: Lanes>(
     step: L,
 ) -> impl Pack<L> {
     let (course, zero) = (Course::new(world, point, target), world.constant(0.0));
-    let (angle, climb) = (course.angle(PI), course.to.length() - course.from.length());
+    let (angle, climb) = (course.angle(Unit::RADIANS), course.to.length() - course.from.length());
     let way = Vec3::new(angle * world.radius(), climb, zero).scaled(world.prime()).length();
     let fraction = world.constant(1.0).min(step / way);
     let fraction = L::select(way.eq(zero), world.constant(1.0), fraction).nan_unless_finite(step);

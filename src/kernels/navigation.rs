@@ -1,9 +1,7 @@
 //! Bearings, routes and the mean position.
 
-use std::f64::consts::PI;
-
 use crate::driver::{Pack, kernel, later, operation};
-use crate::math::{Course, DEGREES, Folded, Site, Slope, Vec3, World};
+use crate::math::{Course, Folded, Site, Slope, Unit, Vec3, World};
 use crate::real::Sealed;
 use crate::simd::Lanes;
 
@@ -17,7 +15,7 @@ fn bearing<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl Pa
     let slope = Slope::new(eastward, northward);
     later!({
         let (size, zero, full) =
-            (slope.angle(northward, 180.0), world.constant(0.0), world.constant(360.0));
+            (slope.angle(northward, Unit::DEGREES), world.constant(0.0), world.constant(360.0));
         let bearing = L::select(eastward.lt(zero), full - size, size);
         L::select(aligned | full.le(bearing), zero, bearing)
     })
@@ -42,7 +40,7 @@ pub(super) fn travel<L: Lanes>(
     angle: L,
     length: L,
 ) -> Vec3<L> {
-    let (sin, cos) = Folded::new(angle * world.constant(DEGREES)).sin_cos();
+    let (sin, cos) = Folded::new(angle * world.constant(Unit::DEGREES.per_radian)).sin_cos();
     forward.mul_add(sin, outward * cos).mul_add(length, world.center())
 }
 
@@ -87,7 +85,7 @@ pub(super) fn blend<L: Lanes>(
     let (zero, one) = (world.constant(0.0), world.constant(1.0));
     let length =
         zero.max(course.to.length().mul_add(fraction, course.from.length() * (one - fraction)));
-    let (Course { outward, forward, .. }, angle) = (course, course.angle(PI) * fraction);
+    let (Course { outward, forward, .. }, angle) = (course, course.angle(Unit::RADIANS) * fraction);
     let fraction = fraction.nan_unless_finite(angle);
     let (end, at_end) =
         (Vec3::select(fraction.eq(zero), from, to), fraction.eq(zero) | fraction.eq(one));
@@ -121,11 +119,7 @@ fn cross_track<L: Lanes>(
     end: Vec3<L>,
 ) -> impl Pack<L> {
     let Vec3 { x, y, z } = beside_track(world, point, start, end);
-    later!(
-        Slope::from_squares(z * z, x.mul_add(x, y * y))
-            .acute(world.half_circumference())
-            .times_sign_of(z)
-    )
+    later!(Slope::from_squares(z * z, x.mul_add(x, y * y)).acute(world.surface()).times_sign_of(z))
 }
 
 operation!(AlongTrack = along_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 10);
@@ -140,7 +134,7 @@ fn along_track<L: Lanes>(
     let Vec3 { x, y, .. } = beside_track(world, point, start, end);
     // A point a quarter circle from the whole track is as near its start as anywhere.
     let x = x + world.constant(L::Scalar::TINY);
-    later!(Slope::new(y, x).angle(x, world.half_circumference()).times_sign_of(y))
+    later!(Slope::new(y, x).angle(x, world.surface()).times_sign_of(y))
 }
 
 kernel!(MeanTerms = mean_terms(point: 3) -> (out: 5), cost 3);

@@ -1,7 +1,7 @@
 //! The great circle from one point to another. The one place that decides what happens when they
 //! are identical or antipodal.
 
-use super::{Scaled, Site, Slope, Turn, Vec3, World};
+use super::{Scaled, Site, Slope, Turn, Unit, Vec3, World};
 use crate::real::Sealed;
 use crate::simd::{Lanes, Mask, rarely};
 
@@ -46,10 +46,10 @@ impl<L: Lanes> Course<L> {
         Self { from, to, outward, tangent, forward, aligned, sin: length * share, cos }
     }
 
-    /// The angle between the points, in a unit of which `half_turn` make 180 degrees.
+    /// The angle between the points.
     #[inline(always)]
-    pub fn angle(self, half_turn: f64) -> L {
-        Slope::new(self.sin, self.cos).angle(self.cos, half_turn)
+    pub fn angle(self, unit: Unit) -> L {
+        Slope::new(self.sin, self.cos).angle(self.cos, unit)
     }
 
     /// The rotation that takes `outward` to the end.

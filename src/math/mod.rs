@@ -16,9 +16,6 @@ mod world;
 pub(crate) use arc::{Chord, reach};
 pub(crate) use course::Course;
 pub(crate) use site::Site;
-pub(crate) use trig::{Folded, Slope, Turn};
+pub(crate) use trig::{Folded, Slope, Turn, Unit};
 pub(crate) use vector::{Scaled, Vec3};
 pub(crate) use world::{Sphere, World};
-
-/// Degrees in a radian.
-pub(crate) const DEGREES: f64 = 180.0 / std::f64::consts::PI;

@@ -1,6 +1,6 @@
 //! Where a point is on the globe. The one place that decides what happens at a pole.
 
-use super::{Scaled, Slope, Vec3, World};
+use super::{Scaled, Slope, Unit, Vec3, World};
 use crate::real::Sealed;
 use crate::simd::{Lanes, Mask, rarely};
 
@@ -89,8 +89,7 @@ impl<L: Lanes> Compass<L> {
     }
 }
 
-/// A latitude and a longitude, short of their arctangents. Both come out in a unit of which
-/// `half_turn` make 180 degrees.
+/// A latitude and a longitude, short of their arctangents.
 #[derive(Clone, Copy)]
 pub(crate) struct Angles<L: Lanes> {
     latitude: Slope<L>,
@@ -102,14 +101,18 @@ pub(crate) struct Angles<L: Lanes> {
 
 impl<L: Lanes> Angles<L> {
     #[inline(always)]
-    pub fn latitude(self, half_turn: f64) -> L {
-        self.latitude.acute(half_turn).times_sign_of(self.polar)
+    pub fn latitude(self, unit: Unit) -> L {
+        self.latitude.acute(unit).times_sign_of(self.polar)
     }
 
-    /// Above `-half_turn`, and up to `half_turn`.
+    /// Above minus half a turn, and up to half a turn.
     #[inline(always)]
-    pub fn longitude(self, half_turn: f64) -> L {
-        let size = self.longitude.angle(self.x, half_turn);
-        L::select(self.west & size.lt(size.constant(half_turn)), size.constant(0.0) - size, size)
+    pub fn longitude(self, unit: Unit) -> L {
+        let size = self.longitude.angle(self.x, unit);
+        L::select(
+            self.west & size.lt(size.constant(unit.half_turn)),
+            size.constant(0.0) - size,
+            size,
+        )
     }
 }

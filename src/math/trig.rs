@@ -7,6 +7,29 @@ use crate::Real;
 use crate::real::Sealed;
 use crate::simd::{Lanes, Mask, rarely};
 
+/// A unit for angles. Both numbers are given, so that each can be exact.
+#[derive(Clone, Copy)]
+pub(crate) struct Unit {
+    pub per_radian: f64,
+    pub half_turn: f64,
+}
+
+impl Unit {
+    pub const RADIANS: Self = Self::arc(1.0);
+    pub const DEGREES: Self = Self::with_half_turn(180.0);
+
+    /// Length along a circle.
+    #[inline(always)]
+    pub const fn arc(radius: f64) -> Self {
+        Self { per_radian: radius, half_turn: PI * radius }
+    }
+
+    #[inline(always)]
+    pub const fn with_half_turn(half_turn: f64) -> Self {
+        Self { per_radian: half_turn / PI, half_turn }
+    }
+}
+
 /// An arctangent up to its division, after which a kernel may wait.
 #[derive(Clone, Copy)]
 pub(crate) struct Slope<L: Lanes> {
@@ -33,18 +56,18 @@ impl<L: Lanes> Slope<L> {
         Self { tangent: square.sqrt(), square, steep: x_square.lt(y_square) }
     }
 
-    /// The angle of `(|x|, |y|)`, in a unit of which `half_turn` make 180 degrees.
+    /// The angle of `(|x|, |y|)`.
     #[inline(always)]
-    pub fn acute(self, half_turn: f64) -> L {
-        let angle = self.tangent * ARCTANGENT.at(self.square, half_turn / PI);
-        L::select(self.steep, angle.constant(half_turn / 2.0) - angle, angle)
+    pub fn acute(self, unit: Unit) -> L {
+        let angle = self.tangent * ARCTANGENT.at(self.square, unit.per_radian);
+        L::select(self.steep, angle.constant(unit.half_turn / 2.0) - angle, angle)
     }
 
-    /// The angle of `(x, |y|)`, from 0 to `half_turn`.
+    /// The angle of `(x, |y|)`, from 0 to half a turn.
     #[inline(always)]
-    pub fn angle(self, x: L, half_turn: f64) -> L {
-        let acute = self.acute(half_turn);
-        L::select(x.lt(x.constant(0.0)), x.constant(half_turn) - acute, acute)
+    pub fn angle(self, x: L, unit: Unit) -> L {
+        let acute = self.acute(unit);
+        L::select(x.lt(x.constant(0.0)), x.constant(unit.half_turn) - acute, acute)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The planet as kernels see it.
 
-use super::{Scaled, Vec3};
+use super::{Scaled, Unit, Vec3};
 use crate::Real;
 use crate::simd::Lanes;
 
@@ -53,9 +53,10 @@ impl<L: Lanes> World<'_, L> {
         self.constant(1.0 / self.sphere.radius.into())
     }
 
+    /// Angles as distances along the surface.
     #[inline(always)]
-    pub fn half_circumference(self) -> f64 {
-        std::f64::consts::PI * self.sphere.radius.into()
+    pub fn surface(self) -> Unit {
+        Unit::arc(self.sphere.radius.into())
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use super::Planet;
 use super::geography::{Latitudes, check_latitudes};
 use crate::buffers::Source;
-use crate::driver::{Context, rows};
+use crate::driver::{Context, single};
 use crate::kernels::maps::{FromMap, FromMinimap, ToMap, ToMinimap, View};
 use crate::real::compiled;
 use crate::{Error, Input, Output, Real};
@@ -152,7 +152,7 @@ impl<T: Real> Planet<T> {
 compiled! {
     /// What [`View`] gives, once for a whole batch.
     fn view<T>(context: &Context<T>, player: [T; 3], heading: [T; 3]) -> [[T; 3]; 2] {
-        let [x, y, z, facing @ ..] = rows::one::<T, View, 6, 6>(context, &[&player, &heading], &[]);
+        let [x, y, z, facing @ ..] = single::one::<T, View, 6, 6>(context, &[&player, &heading], &[]);
         [[x, y, z], facing]
     }
 }

@@ -2,12 +2,12 @@
 
 use super::{Planet, widen};
 use crate::buffers::{Points, Sink, Source, make_room};
-use crate::driver::{Context, reduce, rows};
+use crate::driver::{Context, reduce, single};
 use crate::kernels::spaces::{
     DirectionToPlanet, DirectionToWorld, NearerSurface, PointToPlanet, PointToWorld, SinCos,
     VelocityToPlanet, VelocityToWorld,
 };
-use crate::math::DEGREES;
+use crate::math::Unit;
 use crate::real::compiled;
 use crate::{Error, Input, Output, Real};
 
@@ -39,8 +39,11 @@ impl<T: Real> Planet<T> {
         if rate == 0.0 {
             return Ok(moved);
         }
-        let [sin, cos] = sin_cos(&self.context, T::from_f64(rate * dt.into() * (DEGREES / 2.0)))
-            .map(Into::<f64>::into);
+        let [sin, cos] = sin_cos(
+            &self.context,
+            T::from_f64(rate * dt.into() * (Unit::DEGREES.per_radian / 2.0)),
+        )
+        .map(Into::<f64>::into);
         let ([a, b, c], [x, y, z, w]) = (spin.map(|part| part / rate * sin), widen(self.rotation));
         let product = [
             cos * x + a * w + (b * z - c * y),
@@ -202,7 +205,7 @@ impl<T: Real> Planet<T> {
 
 compiled! {
     fn sin_cos<T>(context: &Context<T>, degrees: T) -> [T; 2] {
-        rows::one::<T, SinCos, 1, 2>(context, &[&[degrees]], &[])
+        single::one::<T, SinCos, 1, 2>(context, &[&[degrees]], &[])
     }
 }
 

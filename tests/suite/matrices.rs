@@ -43,10 +43,10 @@ fn every_shape_holds_the_same_bits<T: Real>() {
             .iter()
             .map(|&a| sample.iter().map(|&b| matrix(&planet, &[a], &[b])[0]).collect())
             .collect();
-        let points: Vec<_> = sample.iter().copied().cycle().take(2100).collect();
+        let points: Vec<_> = sample.iter().copied().cycle().take(8200).collect();
         let thin = (0..=140).flat_map(|m| [(0, m), (3, m), (70, m), (531, m)]);
         for (n, m) in
-            thin.chain([(2100, 1), (2100, 3), (1, 2100), (65, 1024), (129, 1025), (64, 2055)])
+            thin.chain([(2100, 1), (2100, 3), (1, 2100), (65, 1024), (129, 1025), (65, 8200)])
         {
             let expected: Vec<_> =
                 (0..n * m).map(|at| single[at / m % DISTINCT][at % m % DISTINCT]).collect();
@@ -60,8 +60,8 @@ fn every_shape_holds_the_same_bits<T: Real>() {
 }
 
 fn pairwise_is_the_upper_triangle<T: Real>() {
-    for (planet, points) in scenes::<T>(2, 1100) {
-        for n in (0..=140).chain([1024, 1025, 1026, 1100]) {
+    for (planet, points) in scenes::<T>(2, 4170) {
+        for n in (0..=140).chain([1024, 1025, 1026, 4170]) {
             let (full, got) =
                 (matrix(&planet, &points[..n], &points[..n]), pairwise(&planet, &points[..n]));
             assert_eq!(got.len(), n * n.saturating_sub(1) / 2);

@@ -2,6 +2,8 @@
 //!
 //! Points are prepared once per tile, on the stack, so the cost per pair is the pair's alone.
 
+mod short;
+
 use std::array::from_fn;
 use std::marker::PhantomData;
 
@@ -21,12 +23,8 @@ pub(crate) trait PairKernel: Kernel<3, 3> {
     fn pair<L: Lanes>(world: World<'_, L>, a: Vec3<L>, b: Vec3<L>) -> impl Pack<L>;
 }
 
-/// A tile's size. Its prepared columns stay in the first-level cache.
+/// The rows of a tile, over which the cost of preparing its columns is spread.
 const ROWS: usize = 64;
-const COLUMNS: usize = 1024;
-
-/// Rows up to this long would waste much of each vector, so they are computed as one unbroken run.
-const SHORT: usize = COLUMNS / GROUP;
 
 /// Prepared points, as three columns.
 #[repr(align(64))]
@@ -45,8 +43,13 @@ impl<T: Element, const N: usize> Prepared<T, N> {
 
 impl<T: Real, const N: usize> Prepared<T, N> {
     #[inline(always)]
+    fn columns(&self) -> [&[T]; 3] {
+        [&self.0[0], &self.0[1], &self.0[2]]
+    }
+
+    #[inline(always)]
     fn load<L: Lanes<Scalar = T>>(&self, token: L::Token, at: usize) -> Vec3<L> {
-        Vec3::load(token, [&self.0[0], &self.0[1], &self.0[2]], at)
+        Vec3::load(token, self.columns(), at)
     }
 
     #[inline(always)]
@@ -66,8 +69,8 @@ pub(crate) fn full<T: Element, K: PairKernel>(
         return;
     }
     let workers = context.workers(out.len(), K::PAIR_COST);
-    if b.len <= SHORT && a.len >= 4 * b.len {
-        short_rows::<T, K>(context, a, b, out, workers);
+    if b.len <= short::LONGEST && a.len >= 4 * b.len {
+        short::fill::<T, K>(context, a, b, out, workers);
     } else {
         tiled::<T, K>(context, a, b, &mut out.chunks_mut(b.len), workers);
     }
@@ -99,6 +102,23 @@ fn tiled<'a, T: Element, K: PairKernel>(
     rows: &mut (dyn Iterator<Item = &'a mut [T]> + Send),
     workers: usize,
 ) {
+    // Clearing wide scratch would swamp a small matrix, while a large one is written faster in long
+    // runs, which the processor can see coming.
+    match b.len {
+        ..=128 => tiles_of::<T, K, 128>(context, a, b, rows, workers),
+        129..=1024 => tiles_of::<T, K, 1024>(context, a, b, rows, workers),
+        _ if a.len < ROWS / 4 => tiles_of::<T, K, 1024>(context, a, b, rows, workers),
+        _ => tiles_of::<T, K, 4096>(context, a, b, rows, workers),
+    }
+}
+
+fn tiles_of<'a, T: Element, K: PairKernel, const COLUMNS: usize>(
+    context: &Context<T>,
+    a: Points<'_, T>,
+    b: Points<'_, T>,
+    rows: &mut (dyn Iterator<Item = &'a mut [T]> + Send),
+    workers: usize,
+) {
     let mut band: [&mut [T]; ROWS] = from_fn(|_| Default::default());
     let mut next_row = 0;
     let tiles = Queue::new(std::iter::from_fn(|| {
@@ -117,7 +137,7 @@ fn tiled<'a, T: Element, K: PairKernel>(
         })
     }));
     parallel::spread(workers, &|| {
-        let (mut down, mut across) = (Prepared::new(), Prepared::new());
+        let (mut down, mut across) = (Prepared::new(), Prepared::<T, COLUMNS>::new());
         let mut prepared = (None, None);
         while let Some(mut tile) = tiles.take() {
             let (a, b) = (a.part(tile.first_row, ROWS), b.part(tile.first_column, COLUMNS));
@@ -131,7 +151,7 @@ fn tiled<'a, T: Element, K: PairKernel>(
             let task = TileTask {
                 context,
                 down: &down,
-                across: &across,
+                across: across.columns(),
                 width,
                 rows,
                 kernel: PhantomData::<K>,
@@ -144,7 +164,8 @@ fn tiled<'a, T: Element, K: PairKernel>(
 struct TileTask<'a, 'b, T, K> {
     context: &'a Context<T>,
     down: &'a Prepared<T, ROWS>,
-    across: &'a Prepared<T, COLUMNS>,
+    /// At least a step long, whatever the width.
+    across: [&'a [T]; 3],
     width: usize,
     rows: &'a mut [&'b mut [T]],
     kernel: PhantomData<K>,
@@ -158,11 +179,15 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
         let sphere = &{ self.context.sphere };
         let (world, wide_world) =
             (World::<R> { token, sphere }, World::<Pair<R>> { token, sphere });
+        let (room, step) = (self.across[0].len(), Pair::<R>::LEN);
+        let across = [self.across[0], &self.across[1][..room], &self.across[2][..room]];
+        assert!(room >= step);
         for (index, row) in self.rows.iter_mut().enumerate() {
-            let (len, first, step) = (row.len(), self.width - row.len(), Pair::<R>::LEN);
+            let (len, first) = (row.len(), self.width - row.len());
             let (a, mut at) = (self.down.splat(token, index), len - len % step);
             if at > 0 {
                 pipeline(
+                    false,
                     &mut **row,
                     (at, step),
                     #[inline(always)]
@@ -170,7 +195,7 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
                         K::pair(
                             wide_world,
                             a,
-                            self.across.load(token, (first + at).min(COLUMNS - step)),
+                            Vec3::load(token, across, (first + at).min(room - step)),
                         )
                     },
                     #[inline(always)]
@@ -181,13 +206,12 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
             while at < len {
                 // The last vector ends with the row, and redoes some pairs or reads spare ones.
                 let from = (first + at).min(self.width.saturating_sub(R::LEN));
-                let results = K::pair(world, a, self.across.load(token, from)).columns::<1>(a.x)[0];
+                let results =
+                    K::pair(world, a, Vec3::load(token, across, from)).columns::<1>(a.x)[0];
                 if len >= R::LEN {
                     results.store(&mut row[from - first..]);
                 } else {
-                    let mut lanes = [T::default(); GROUP];
-                    results.store(&mut lanes);
-                    row.copy_from_slice(&lanes[first - from..][..len]);
+                    store_part(results, first - from, row);
                 }
                 at += R::LEN;
             }
@@ -195,94 +219,10 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
     }
 }
 
-/// Fills a matrix of many short rows. One vector of `a` makes `b.len` vectors of output, each of
-/// which runs across several rows; the pattern of lanes is the same every time.
-fn short_rows<T: Element, K: PairKernel>(
-    context: &Context<T>,
-    a: Points<'_, T>,
-    b: Points<'_, T>,
-    out: &mut [T],
-    workers: usize,
-) {
-    const BAND: usize = 512;
-    let bands = Queue::new(out.chunks_mut(BAND * b.len).enumerate());
-    parallel::spread(workers, &|| {
-        let (mut down, mut pattern) = (Prepared::<T, BAND>::new(), Pattern::new::<K>(context, b));
-        while let Some((index, out)) = bands.take() {
-            down.fill::<K>(context, a.part(index * BAND, BAND));
-            dispatch(
-                context.backend,
-                ShortTask {
-                    context,
-                    down: &down,
-                    pattern: &mut pattern,
-                    out,
-                    kernel: PhantomData::<K>,
-                },
-            );
-        }
-    });
-}
-
-/// For each output that one vector of `a` makes: its `b`, and which lane its `a` is in.
-struct Pattern<T> {
-    across: Prepared<T, COLUMNS>,
-    selectors: [T; COLUMNS],
-    width: usize,
-    /// Whether `across` has been repeated and `selectors` filled, which takes a back end.
-    laid_out: bool,
-}
-
-impl<T: Element> Pattern<T> {
-    fn new<K: PairKernel>(context: &Context<T>, b: Points<'_, T>) -> Self {
-        let mut pattern = Self {
-            across: Prepared::new(),
-            selectors: [T::default(); COLUMNS],
-            width: b.len,
-            laid_out: false,
-        };
-        pattern.across.fill::<K>(context, b);
-        pattern
-    }
-}
-
-struct ShortTask<'a, T, K, const BAND: usize> {
-    context: &'a Context<T>,
-    down: &'a Prepared<T, BAND>,
-    pattern: &'a mut Pattern<T>,
-    out: &'a mut [T],
-    kernel: PhantomData<K>,
-}
-
-impl<T: Real, K: PairKernel, const BAND: usize> Task<T> for ShortTask<'_, T, K, BAND> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<R: Register<Scalar = T>>(self, token: R::Token) {
-        let Pattern { across, selectors, width, laid_out } = self.pattern;
-        let width = *width;
-        if !std::mem::replace(laid_out, true) {
-            for lane in 0..R::LEN {
-                selectors[lane * width..][..width].fill(R::selector(lane));
-                across.0.iter_mut().for_each(|column| column.copy_within(..width, lane * width));
-            }
-        }
-        let world = World::<R> { token, sphere: &{ self.context.sphere } };
-        for (index, rows) in self.out.chunks_mut(width * R::LEN).enumerate() {
-            let Vec3::<R> { x, y, z } = self.down.load(token, index * R::LEN);
-            for (index, out) in rows.chunks_mut(R::LEN).enumerate() {
-                let lanes = R::load(token, &selectors[index * R::LEN..]);
-                let a = Vec3::new(x.permute(lanes), y.permute(lanes), z.permute(lanes));
-                let results =
-                    K::pair(world, a, across.load(token, index * R::LEN)).columns::<1>(x)[0];
-                if out.len() == R::LEN {
-                    results.store(out);
-                } else {
-                    let mut lanes = [T::default(); GROUP];
-                    results.store(&mut lanes);
-                    out.copy_from_slice(&lanes[..out.len()]);
-                }
-            }
-        }
-    }
+/// Fills `out` from the lanes that start at `first`.
+#[inline(always)]
+fn store_part<R: Register>(values: R, first: usize, out: &mut [R::Scalar]) {
+    let mut lanes = [R::Scalar::default(); GROUP];
+    values.store(&mut lanes);
+    out.copy_from_slice(&lanes[first..][..out.len()]);
 }
