@@ -160,9 +160,10 @@ pub(crate) struct Points<'a, T> {
 }
 
 impl<'a, T: Real> Points<'a, T> {
+    #[inline(always)]
     pub fn new(name: &'static str, source: Source<'a, T>) -> Result<Self, Error> {
         let mut known = None;
-        let columns = [0, 1, 2].map(|column| source.column(column));
+        let columns = [source.column(0), source.column(1), source.column(2)];
         for column in &columns {
             common_len(&mut known, name, column.len())?;
         }
@@ -170,9 +171,11 @@ impl<'a, T: Real> Points<'a, T> {
     }
 
     /// At most `len` points from `start` on.
+    #[inline(always)]
     pub fn part(&self, start: usize, len: usize) -> Self {
+        let [x, y, z] = &self.columns;
         Self {
-            columns: self.columns.map(|column| column.skip(start)),
+            columns: [x.skip(start), y.skip(start), z.skip(start)],
             len: len.min(self.len - start),
         }
     }

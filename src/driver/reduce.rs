@@ -60,21 +60,18 @@ impl<T: Real, const N: usize> Task<T> for Sum<'_, T, N> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> [f64; N] {
-        let (mut totals, padded) = ([0.0; N], self.len.next_power_of_two().clamp(GROUP, STRIP));
+        let (mut totals, padded) = ([0.0; N], self.len.next_multiple_of(GROUP));
         for (total, column) in totals.iter_mut().zip(&mut self.strips.0) {
             if self.len < padded {
                 column[self.len..padded].fill(T::default());
             }
-            // Adding halves keeps the error to one rounding for each level.
-            let mut half = padded / 2;
-            while half >= GROUP {
-                for at in (0..half).step_by(R::LEN) {
-                    (R::load(token, &column[at..]) + R::load(token, &column[at + half..]))
-                        .store(&mut column[at..]);
-                }
-                half /= 2;
+            let (mut sum, mut lanes) =
+                (R::Group::splat(token, T::default()), [T::default(); GROUP]);
+            for group in column[..padded].chunks_exact(GROUP) {
+                sum = sum + R::Group::load(token, group);
             }
-            let eight: [f64; 8] = from_fn(|i| column[i].into() + column[i + 8].into());
+            sum.store(&mut lanes);
+            let eight: [f64; 8] = from_fn(|i| lanes[i].into() + lanes[i + 8].into());
             let four: [f64; 4] = from_fn(|i| eight[i] + eight[i + 4]);
             *total = (four[0] + four[2]) + (four[1] + four[3]);
         }

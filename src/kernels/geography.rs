@@ -4,21 +4,21 @@ use crate::driver::{Pack, later, operation};
 use crate::math::{Folded, Site, Unit, Vec3, World};
 use crate::simd::Lanes;
 
-operation!(Up = up(points: 3) -> (out: 3), cost 2);
+operation!(Up = up(points: 3) -> (out: 3), cost 3);
 
 #[inline(always)]
 fn up<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
     world.up(world.offset(point))
 }
 
-operation!(Height = height(points: 3) -> (out: 1), cost 1);
+operation!(Height = height(points: 3) -> (out: 1), cost 2);
 
 #[inline(always)]
 fn height<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> L {
     world.height(world.offset(point))
 }
 
-operation!(LocalFrame = frame(points: 3) -> (out: 9), cost 4);
+operation!(LocalFrame = frame(points: 3) -> (out: 9), cost 5);
 
 #[inline(always)]
 fn frame<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
@@ -44,7 +44,7 @@ fn coordinate_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> impl Pack<
     later!([angles.latitude(Unit::DEGREES), angles.longitude(Unit::DEGREES), height])
 }
 
-operation!(Survey = survey(points: 3) -> (frames: 9, coordinates: 3), cost 7);
+operation!(Survey = survey(points: 3) -> (frames: 9, coordinates: 3), cost 10);
 
 #[inline(always)]
 fn survey<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
@@ -52,7 +52,7 @@ fn survey<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
     (frame_at(world, site), coordinate_at(world, site))
 }
 
-operation!(ToPosition = position(coordinates: 3) -> (out: 3), cost 4);
+operation!(ToPosition = position(coordinates: 3) -> (out: 3), cost 5);
 
 #[inline(always)]
 pub(super) fn position<L: Lanes>(

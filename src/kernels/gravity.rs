@@ -12,14 +12,14 @@ fn pull<L: Lanes>(world: World<'_, L>, offset: Scaled<L>, strength: L) -> Vec3<L
     offset.vector * L::select(offset.scale.eq(zero), zero, factor)
 }
 
-operation!(Constant = constant(points: 3, strength: 1) -> (out: 3), cost 2);
+operation!(Constant = constant(points: 3, strength: 1) -> (out: 3), cost 3);
 
 #[inline(always)]
 fn constant<L: Lanes>(world: World<'_, L>, point: Vec3<L>, strength: L) -> Vec3<L> {
     pull(world, world.offset(point), strength)
 }
 
-operation!(InverseSquare = inverse_square(points: 3, strength: 1) -> (out: 3), cost 3);
+operation!(InverseSquare = inverse_square(points: 3, strength: 1) -> (out: 3), cost 4);
 
 #[inline(always)]
 fn inverse_square<L: Lanes>(world: World<'_, L>, point: Vec3<L>, strength: L) -> Vec3<L> {
@@ -29,7 +29,7 @@ fn inverse_square<L: Lanes>(world: World<'_, L>, point: Vec3<L>, strength: L) ->
     pull(world, offset, strength * share)
 }
 
-operation!(Ramp = ramp(points: 3, heights: 2, strengths: 2) -> (out: 3), cost 3);
+operation!(Ramp = ramp(points: 3, heights: 2, strengths: 2) -> (out: 3), cost 4);
 
 #[inline(always)]
 fn ramp<L: Lanes>(
@@ -49,14 +49,14 @@ fn lift<L: Lanes>(world: World<'_, L>, offset: Scaled<L>, height: L) -> Vec3<L> 
     offset.direction().mul_add(world.length_at(height).nan_unless_finite(height), world.center())
 }
 
-operation!(SetHeight = set_height(heights: 1) -> (mut points: 3), cost 2);
+operation!(SetHeight = set_height(heights: 1) -> (mut points: 3), cost 3);
 
 #[inline(always)]
 fn set_height<L: Lanes>(world: World<'_, L>, point: Vec3<L>, height: L) -> Vec3<L> {
     lift(world, world.offset(point), height)
 }
 
-operation!(ClampHeight = clamp_height(floor: 1, ceiling: 1) -> (mut points: 3), cost 3);
+operation!(ClampHeight = clamp_height(floor: 1, ceiling: 1) -> (mut points: 3), cost 4);
 
 #[inline(always)]
 fn clamp_height<L: Lanes>(world: World<'_, L>, point: Vec3<L>, floor: L, ceiling: L) -> Vec3<L> {

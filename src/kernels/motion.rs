@@ -8,7 +8,7 @@ use crate::simd::{Lanes, Mask, rarely};
 /// Within this many radii of the centre there is no surface to follow.
 const CORE: f64 = 5e-7;
 
-operation!(Advance = advance(dt: 1) -> (mut positions: 3, mut velocities: 3), cost 10);
+operation!(Advance = advance(dt: 1) -> (mut positions: 3, mut velocities: 3), cost 15);
 
 /// Works out changes and adds them last, so a small step rounds once and does not drift.
 #[inline(always)]
@@ -42,7 +42,7 @@ fn advance<L: Lanes>(
     })
 }
 
-operation!(Carry = carry(from: 3, to: 3) -> (mut vectors: 3), cost 8);
+operation!(Carry = carry(from: 3, to: 3) -> (mut vectors: 3), cost 11);
 
 #[inline(always)]
 fn carry<L: Lanes>(world: World<'_, L>, vector: Vec3<L>, from: Vec3<L>, to: Vec3<L>) -> Vec3<L> {
@@ -51,7 +51,7 @@ fn carry<L: Lanes>(world: World<'_, L>, vector: Vec3<L>, from: Vec3<L>, to: Vec3
     vector + course.forward.mul_add(along, course.outward * out.nan_unless_finite(out))
 }
 
-operation!(TurnAboutUp = turn(points: 3, angles_deg: 1) -> (mut vectors: 3), cost 5);
+operation!(TurnAboutUp = turn(points: 3, angles_deg: 1) -> (mut vectors: 3), cost 7);
 
 #[inline(always)]
 fn turn<L: Lanes>(world: World<'_, L>, vector: Vec3<L>, point: Vec3<L>, degrees: L) -> Vec3<L> {
@@ -62,7 +62,7 @@ fn turn<L: Lanes>(world: World<'_, L>, vector: Vec3<L>, point: Vec3<L>, degrees:
     level.mul_add(cos, world.right_of(vector, outward).mul_add(sin, outward * vertical))
 }
 
-operation!(Flatten = flatten(points: 3) -> (mut vectors: 3), cost 2);
+operation!(Flatten = flatten(points: 3) -> (mut vectors: 3), cost 3);
 
 #[inline(always)]
 fn flatten<L: Lanes>(world: World<'_, L>, vector: Vec3<L>, point: Vec3<L>) -> Vec3<L> {
@@ -71,7 +71,7 @@ fn flatten<L: Lanes>(world: World<'_, L>, vector: Vec3<L>, point: Vec3<L>) -> Ve
     offset.vector.mul_add(-share.nan_unless_finite(share), vector)
 }
 
-operation!(MoveToward = move_toward(targets: 3, steps: 1) -> (mut points: 3), cost 14);
+operation!(MoveToward = move_toward(targets: 3, steps: 1) -> (mut points: 3), cost 21);
 
 #[inline(always)]
 fn move_toward<L: Lanes>(

@@ -5,7 +5,7 @@ use crate::math::{Course, Folded, Site, Slope, Unit, Vec3, World};
 use crate::real::Sealed;
 use crate::simd::Lanes;
 
-operation!(Bearing = bearing(from: 3, to: 3) -> (out: 1), cost 12);
+operation!(Bearing = bearing(from: 3, to: 3) -> (out: 1), cost 10);
 
 #[inline(always)]
 fn bearing<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl Pack<L> {
@@ -44,7 +44,7 @@ pub(super) fn travel<L: Lanes>(
     forward.mul_add(sin, outward * cos).mul_add(length, world.center())
 }
 
-operation!(Destination = destination(from: 3, bearings_deg: 1, distances: 1) -> (out: 3), cost 10);
+operation!(Destination = destination(from: 3, bearings_deg: 1, distances: 1) -> (out: 3), cost 11);
 
 #[inline(always)]
 fn destination<L: Lanes>(world: World<'_, L>, from: Vec3<L>, bearing: L, distance: L) -> Vec3<L> {
@@ -62,7 +62,7 @@ fn destination<L: Lanes>(world: World<'_, L>, from: Vec3<L>, bearing: L, distanc
     Vec3::select(distance.nan_unless_finite(end.x).eq(world.constant(0.0)), from, end)
 }
 
-operation!(Interpolate = interpolate(from: 3, to: 3, fractions: 1) -> (out: 3), cost 12);
+operation!(Interpolate = interpolate(from: 3, to: 3, fractions: 1) -> (out: 3), cost 19);
 
 #[inline(always)]
 fn interpolate<L: Lanes>(
@@ -109,7 +109,7 @@ fn beside_track<L: Lanes>(
     )
 }
 
-operation!(CrossTrack = cross_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 10);
+operation!(CrossTrack = cross_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 11);
 
 #[inline(always)]
 fn cross_track<L: Lanes>(
@@ -122,7 +122,7 @@ fn cross_track<L: Lanes>(
     later!(Slope::from_squares(z * z, x.mul_add(x, y * y)).acute(world.surface()).times_sign_of(z))
 }
 
-operation!(AlongTrack = along_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 10);
+operation!(AlongTrack = along_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 9);
 
 #[inline(always)]
 fn along_track<L: Lanes>(
@@ -137,7 +137,7 @@ fn along_track<L: Lanes>(
     later!(Slope::new(y, x).angle(x, world.surface()).times_sign_of(y))
 }
 
-kernel!(MeanTerms = mean_terms(point: 3) -> (out: 5), cost 3);
+kernel!(MeanTerms = mean_terms(point: 3) -> (out: 5), cost 5);
 
 /// The point's direction, its distance from the centre in radii, and 1; or zeros if not finite.
 #[inline(always)]

@@ -25,7 +25,7 @@ pub(super) fn forward<L: Lanes>(
     forward
 }
 
-operation!(Orientation = orientation(points: 3, headings: 3) -> (out: 4), cost 8);
+operation!(Orientation = orientation(points: 3, headings: 3) -> (out: 4), cost 10);
 
 #[inline(always)]
 fn orientation<L: Lanes>(world: World<'_, L>, point: Vec3<L>, heading: Vec3<L>) -> impl Pack<L> {

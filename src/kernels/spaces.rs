@@ -4,28 +4,28 @@ use crate::driver::{kernel, operation};
 use crate::math::{Folded, Vec3, World};
 use crate::simd::Lanes;
 
-operation!(PointToPlanet = point_to_planet(points: 3) -> (out: 3), cost 2);
+operation!(PointToPlanet = point_to_planet(points: 3) -> (out: 3), cost 3);
 
 #[inline(always)]
 fn point_to_planet<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
     direction_to_planet(world, point - world.center())
 }
 
-operation!(PointToWorld = point_to_world(points: 3) -> (out: 3), cost 2);
+operation!(PointToWorld = point_to_world(points: 3) -> (out: 3), cost 3);
 
 #[inline(always)]
 fn point_to_world<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
     direction_to_world(world, point) + world.center()
 }
 
-operation!(DirectionToPlanet = direction_to_planet(directions: 3) -> (out: 3), cost 2);
+operation!(DirectionToPlanet = direction_to_planet(directions: 3) -> (out: 3), cost 3);
 
 #[inline(always)]
 fn direction_to_planet<L: Lanes>(world: World<'_, L>, direction: Vec3<L>) -> Vec3<L> {
     world.world_to_planet(direction.finite_or_nan())
 }
 
-operation!(DirectionToWorld = direction_to_world(directions: 3) -> (out: 3), cost 2);
+operation!(DirectionToWorld = direction_to_world(directions: 3) -> (out: 3), cost 3);
 
 #[inline(always)]
 fn direction_to_world<L: Lanes>(world: World<'_, L>, direction: Vec3<L>) -> Vec3<L> {
@@ -38,14 +38,14 @@ fn ground_velocity<L: Lanes>(world: World<'_, L>, offset: Vec3<L>) -> Vec3<L> {
     world.vector(world.sphere.angular_velocity).cross(offset) + world.vector(world.sphere.velocity)
 }
 
-operation!(VelocityToPlanet = velocity_to_planet(points: 3, velocities: 3) -> (out: 3), cost 3);
+operation!(VelocityToPlanet = velocity_to_planet(points: 3, velocities: 3) -> (out: 3), cost 4);
 
 #[inline(always)]
 fn velocity_to_planet<L: Lanes>(world: World<'_, L>, point: Vec3<L>, velocity: Vec3<L>) -> Vec3<L> {
     direction_to_planet(world, velocity - ground_velocity(world, point - world.center()))
 }
 
-operation!(VelocityToWorld = velocity_to_world(points: 3, velocities: 3) -> (out: 3), cost 3);
+operation!(VelocityToWorld = velocity_to_world(points: 3, velocities: 3) -> (out: 3), cost 4);
 
 #[inline(always)]
 fn velocity_to_world<L: Lanes>(world: World<'_, L>, point: Vec3<L>, velocity: Vec3<L>) -> Vec3<L> {
@@ -53,7 +53,7 @@ fn velocity_to_world<L: Lanes>(world: World<'_, L>, point: Vec3<L>, velocity: Ve
         .finite_or_nan()
 }
 
-kernel!(NearerSurface = nearer_surface(point: 3, id: 1) -> (mut best: 2), cost 2);
+kernel!(NearerSurface = nearer_surface(point: 3, id: 1) -> (mut best: 2), cost 3);
 
 /// The best height starts as NaN, and so gives way to any that is finite.
 #[inline(always)]

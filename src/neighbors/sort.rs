@@ -114,20 +114,20 @@ impl<T: Element> Sorter<T> {
     }
 
     fn make_items(&mut self, context: &Context<T>, points: Points<'_, T>, workers: usize) {
-        const STEP: usize = 1024;
-        let mut columns = self.units.slices_mut::<3>().map(|column| column.chunks_mut(STEP));
-        let jobs = self.items[..points.len].chunks_mut(STEP).enumerate();
+        let step = parallel::job_len(points.len, workers, BATCH).min(1 << 14);
+        let mut columns = self.units.slices_mut::<3>().map(|column| column.chunks_mut(step));
+        let jobs = self.items[..points.len].chunks_mut(step).enumerate();
         let jobs =
             jobs.map(|job| (job, columns.each_mut().map(|chunks| chunks.next().expect("a chunk"))));
         parallel::for_each(workers, jobs, |((index, items), [x, y, z])| {
             Runner::of::<Outward>().run_here(
                 context,
-                &points.part(index * STEP, STEP).columns,
+                &points.part(index * step, step).columns,
                 [x, y, z],
             );
             dispatch(
                 context.backend,
-                CubeKeys { units: [x, y, z], first_id: (index * STEP) as u32, items },
+                CubeKeys { units: [x, y, z], first_id: (index * step) as u32, items },
             );
         });
     }

@@ -1,7 +1,7 @@
 //! The back ends on `fearless_simd`, which are chosen at run time.
 
 use fearless_simd::{
-    Avx2, Avx512, Bytes, ExtractToken, Select, Simd, SimdBase, SimdFloat, SimdMask,
+    Avx2, Avx512, Bytes, ExtractToken, Select, Simd, SimdBase, SimdFloat, SimdFrom, SimdMask,
 };
 use fearless_simd::{f32x4, f32x8, f32x16, f64x2, f64x4, f64x8};
 use fearless_simd::{mask32x4, mask32x8, mask32x16, mask64x2, mask64x4, mask64x8};
@@ -39,7 +39,7 @@ macro_rules! forward {
 }
 
 macro_rules! x86 {
-    ($token:ident: $vector:ident of $len:literal $t:ident, mask $mask:ident, group $group:ty) => {
+    ($token:ident: $vector:ident of $len:literal $t:ident, raw $raw:ident, mask $mask:ident, group $group:ty) => {
         impl Lanes for $vector<$token> {
             type Scalar = $t;
             type Mask = $mask<$token>;
@@ -69,7 +69,9 @@ macro_rules! x86 {
 
             #[inline(always)]
             fn load(token: $token, values: &[$t]) -> Self {
-                Self::load_array_ref(token, values.first_chunk().expect("a whole vector"))
+                // Straight from the array, a build with debug assertions would go through the stack.
+                let values: [$t; $len] = *values.first_chunk().expect("a whole vector");
+                Self::simd_from(token, bytemuck::must_cast::<_, std::arch::x86_64::$raw>(values))
             }
 
             #[inline(always)]
@@ -142,9 +144,9 @@ macro_rules! x86 {
     };
 }
 
-x86!(Avx2: f32x4 of 4 f32, mask mask32x4, group Pair<Pair<Self>>);
-x86!(Avx2: f64x2 of 2 f64, mask mask64x2, group Pair<Pair<Pair<Self>>>);
-x86!(Avx2: f32x8 of 8 f32, mask mask32x8, group Pair<Self>);
-x86!(Avx2: f64x4 of 4 f64, mask mask64x4, group Pair<Pair<Self>>);
-x86!(Avx512: f32x16 of 16 f32, mask mask32x16, group Self);
-x86!(Avx512: f64x8 of 8 f64, mask mask64x8, group Pair<Self>);
+x86!(Avx2: f32x4 of 4 f32, raw __m128, mask mask32x4, group Pair<Pair<Self>>);
+x86!(Avx2: f64x2 of 2 f64, raw __m128d, mask mask64x2, group Pair<Pair<Pair<Self>>>);
+x86!(Avx2: f32x8 of 8 f32, raw __m256, mask mask32x8, group Pair<Self>);
+x86!(Avx2: f64x4 of 4 f64, raw __m256d, mask mask64x4, group Pair<Pair<Self>>);
+x86!(Avx512: f32x16 of 16 f32, raw __m512, mask mask32x16, group Self);
+x86!(Avx512: f64x8 of 8 f64, raw __m512d, mask mask64x8, group Pair<Self>);

@@ -87,11 +87,25 @@ pub(crate) fn triangle<T: Element, K: PairKernel>(
     tiled::<T, K>(context, points, points, &mut rows, workers);
 }
 
-/// Part of some consecutive rows. Each slice ends at the tile's last column, and may start late.
+/// Part of some consecutive rows. Each slice ends at column `end`, and may start later than the
+/// first does.
 struct Tile<'a, T> {
     first_row: usize,
-    first_column: usize,
+    end: usize,
     rows: [&'a mut [T]; ROWS],
+}
+
+impl<T> Tile<'_, T> {
+    /// Cuts off the columns up to the next multiple of `width`, or gives `None` if none are left.
+    fn take(&mut self, width: usize) -> Option<Self> {
+        let start = self.end - Some(self.rows[0].len()).filter(|&len| len > 0)?;
+        let end = self.end.min((start + 1).next_multiple_of(width));
+        let front = |row: usize| {
+            let len = self.rows[row].len().saturating_sub(self.end - end);
+            self.rows[row].split_off_mut(..len).expect("in range")
+        };
+        Some(Self { first_row: self.first_row, end, rows: from_fn(front) })
+    }
 }
 
 /// Fills `rows`, each of which ends at the last of `b`.
@@ -119,44 +133,46 @@ fn tiles_of<'a, T: Element, K: PairKernel, const COLUMNS: usize>(
     rows: &mut (dyn Iterator<Item = &'a mut [T]> + Send),
     workers: usize,
 ) {
-    let mut band: [&mut [T]; ROWS] = from_fn(|_| Default::default());
-    let mut next_row = 0;
-    let tiles = Queue::new(std::iter::from_fn(|| {
-        if band[0].is_empty() {
-            band.fill_with(|| rows.next().unwrap_or_default());
-            next_row += ROWS;
-        }
-        let first_column = (b.len - band[0].len()) / COLUMNS * COLUMNS;
-        let after = b.len.saturating_sub(first_column + COLUMNS);
-        (!band[0].is_empty()).then(|| Tile {
-            first_row: next_row - ROWS,
-            first_column,
-            rows: from_fn(|i| {
-                band[i].split_off_mut(..band[i].len().saturating_sub(after)).expect("in range")
-            }),
+    // With few rows a tile is too little work to queue for, so a job has several.
+    let job_width = COLUMNS * if a.len < ROWS { ROWS } else { 1 };
+    let mut bands = (0..a.len).step_by(ROWS).map(|first_row| Tile {
+        first_row,
+        end: b.len,
+        rows: from_fn(|_| rows.next().unwrap_or_default()),
+    });
+    let mut band = bands.next();
+    let jobs = Queue::new(std::iter::from_fn(|| {
+        band.as_mut()?.take(job_width).or_else(|| {
+            band = bands.next();
+            band.as_mut()?.take(job_width)
         })
     }));
     parallel::spread(workers, &|| {
         let (mut down, mut across) = (Prepared::new(), Prepared::<T, COLUMNS>::new());
         let mut prepared = (None, None);
-        while let Some(mut tile) = tiles.take() {
-            let (a, b) = (a.part(tile.first_row, ROWS), b.part(tile.first_column, COLUMNS));
-            if prepared.0.replace(tile.first_row) != Some(tile.first_row) {
-                down.fill::<K>(context, a);
+        while let Some(mut job) = jobs.take() {
+            while let Some(mut tile) = job.take(COLUMNS) {
+                let first_column = (tile.end - 1) / COLUMNS * COLUMNS;
+                let (a, b) = (a.part(tile.first_row, ROWS), b.part(first_column, COLUMNS));
+                if prepared.0.replace(tile.first_row) != Some(tile.first_row) {
+                    down.fill::<K>(context, a);
+                }
+                if prepared.1.replace(first_column) != Some(first_column) {
+                    across.fill::<K>(context, b);
+                }
+                let (across, rows, width) = (across.columns(), &mut tile.rows[..a.len], b.len);
+                dispatch(
+                    context.backend,
+                    TileTask {
+                        context,
+                        down: &down,
+                        across,
+                        width,
+                        rows,
+                        kernel: PhantomData::<K>,
+                    },
+                );
             }
-            if prepared.1.replace(tile.first_column) != Some(tile.first_column) {
-                across.fill::<K>(context, b);
-            }
-            let (rows, width) = (&mut tile.rows[..a.len], b.len);
-            let task = TileTask {
-                context,
-                down: &down,
-                across: across.columns(),
-                width,
-                rows,
-                kernel: PhantomData::<K>,
-            };
-            dispatch(context.backend, task);
         }
     });
 }

@@ -25,19 +25,22 @@ pub(super) fn fill<T: Element, K: PairKernel>(
     out: &mut [T],
     workers: usize,
 ) {
-    let bands = Queue::new(out.chunks_mut(BAND * b.len).enumerate());
+    let rows = parallel::job_len(a.len, workers, BAND);
+    let jobs = Queue::new(out.chunks_mut(rows * b.len).enumerate());
     parallel::spread(workers, &|| {
         let mut pattern =
             Pattern { across: Prepared::new(), selectors: [T::default(); _], width: b.len };
         pattern.across.fill::<K>(context, b);
         dispatch(context.backend, &mut pattern);
         let mut down = Prepared::new();
-        while let Some((index, out)) = bands.take() {
-            down.fill::<K>(context, a.part(index * BAND, BAND));
-            dispatch(
-                context.backend,
-                Band { context, down: &down, pattern: &pattern, out, kernel: PhantomData::<K> },
-            );
+        while let Some((job, out)) = jobs.take() {
+            for (band, out) in out.chunks_mut(BAND * b.len).enumerate() {
+                down.fill::<K>(context, a.part(job * rows + band * BAND, BAND));
+                dispatch(
+                    context.backend,
+                    Band { context, down: &down, pattern: &pattern, out, kernel: PhantomData::<K> },
+                );
+            }
         }
     });
 }
