@@ -10,7 +10,7 @@ pub(crate) mod single;
 
 pub(crate) use kernel::{Kernel, Pack, Unpack, kernel, operation};
 pub use parallel::Threads;
-use pipeline::pipeline;
+use pipeline::Pipeline;
 pub(crate) use pipeline::{Later, later};
 
 use crate::Backend;

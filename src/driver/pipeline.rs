@@ -37,30 +37,42 @@ macro_rules! later {
 }
 pub(crate) use later;
 
-/// Starts and finishes each `step`th row below `len`. With `read_ahead` or a kernel in two halves,
-/// each step starts before the one before it finishes. Then `start` must also accept the row after
-/// the last, whose result is dropped: that is cheaper than a branch, or a second copy of `finish`.
-#[inline(always)]
-pub(super) fn pipeline<L, P: Pack<L>, S: ?Sized>(
-    read_ahead: bool,
-    state: &mut S,
-    (len, step): (usize, usize),
-    start: impl Fn(&S, usize) -> P,
-    finish: impl Fn(&mut S, usize, P),
-) {
-    let mut row = 0;
-    if P::LATER || read_ahead {
-        let mut waiting = start(state, row);
-        while row < len {
-            let next = start(state, row + step);
-            finish(state, row, waiting);
-            (row, waiting) = (row + step, next);
-        }
-    } else {
-        while row < len {
-            let result = start(state, row);
-            finish(state, row, result);
-            row += step;
+/// A loop over each `step`th row below `len`, which is not 0.
+pub(super) struct Pipeline {
+    pub len: usize,
+    pub step: usize,
+    /// Whether each step must start before the one before it finishes, split or not.
+    pub read_ahead: bool,
+    /// Whether the last step gets its own copy of the second half, which pays in a short loop.
+    /// Otherwise the row after the last is started too, and dropped.
+    pub peel: bool,
+}
+
+impl Pipeline {
+    #[inline(always)]
+    pub fn run<L, P: Pack<L>, S: ?Sized>(
+        self,
+        state: &mut S,
+        start: impl Fn(&S, usize) -> P,
+        finish: impl Fn(&mut S, usize, P),
+    ) {
+        let (Self { len, step, read_ahead, peel }, mut row) = (self, 0);
+        if P::LATER || read_ahead {
+            let mut waiting = start(state, row);
+            while row + usize::from(peel) * step < len {
+                let next = start(state, row + step);
+                finish(state, row, waiting);
+                (row, waiting) = (row + step, next);
+            }
+            if peel {
+                finish(state, row, waiting);
+            }
+        } else {
+            while row < len {
+                let result = start(state, row);
+                finish(state, row, result);
+                row += step;
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
-use super::{Context, Kernel, Pack, parallel, pipeline};
+use super::{Context, Kernel, Pack, Pipeline, parallel};
 use crate::buffers::{Argument, Column, Sink, common_len};
 use crate::math::{Sphere, World};
 use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch};
@@ -223,11 +223,9 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Sweep<'_, '_, T, 
         // This one clamp makes the last step overlap the one before, and a lone block repeat.
         let place = |row: usize, len: usize| row.min(len - step)..;
 
-        // That overlap must be read before the step before it is written, if it reads its outputs.
-        pipeline(
-            K::IN_PLACE,
+        // A kernel that reads its outputs must read that overlap before it is written.
+        Pipeline { len, step, read_ahead: K::IN_PLACE, peel: false }.run(
             &mut outputs,
-            (len, step),
             #[inline(always)]
             |outputs, row| {
                 let (mut loaded, mut old) = ([zero; I], [zero; O]);

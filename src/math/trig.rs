@@ -3,7 +3,6 @@
 use std::f64::consts::PI;
 
 use super::coefficients::{ARCTANGENT, COSINE, SINE};
-use crate::Real;
 use crate::real::Sealed;
 use crate::simd::{Lanes, Mask, rarely};
 
@@ -120,28 +119,23 @@ impl<L: Lanes> Folded<L> {
 /// The exact rest after whole half turns, and a sign bit that is set if there was an odd number.
 #[inline(always)]
 fn remove_half_turns<L: Lanes>(mut degrees: L) -> (L, L) {
-    // Up to here a multiple of 180 is exact in f32, and the rest overshoots 90 by under 0.01.
-    let huge = degrees.constant(65536.0).lt(degrees.abs());
-    if huge.any() {
-        rarely();
-        let mut values = [L::Scalar::default(); 64];
-        degrees.store(&mut values);
-        remove_turns(&mut values, huge.bits());
-        degrees = L::load(degrees.token(), &values);
-    }
     // Adding this rounds to a whole number, which lands in the lowest bits.
-    let rounder = degrees.constant(1.5 / L::Scalar::ULP);
+    let (rounder, one) = (degrees.constant(1.5 / L::Scalar::ULP), degrees.constant(1.0));
+    loop {
+        // Up to here a multiple of 180 is exact in f32, and the rest overshoots 90 by under 0.01.
+        let huge = degrees.constant(65536.0).lt(degrees.abs());
+        if !huge.any() {
+            break;
+        }
+        rarely();
+        // Whole turns come off some 16 bits at a time, and in two halves so that none overflows.
+        let power = degrees.and_bits(one.constant(f64::INFINITY));
+        let half = one.max(power * one.constant(1.0 / 16_777_216.0)) * one.constant(180.0);
+        let taken = ((degrees / (half + half) + rounder) - rounder) * half;
+        degrees = L::select(huge, (degrees - taken) - taken, degrees);
+    }
     let count = degrees.mul_add(degrees.constant(1.0 / 180.0), rounder);
     ((count - rounder).mul_add(degrees.constant(-180.0), degrees), count.low_bit_as_sign())
-}
-
-#[inline(never)]
-fn remove_turns<T: Real>(degrees: &mut [T], mut which: u64) {
-    while which != 0 {
-        let value = &mut degrees[which.trailing_zeros() as usize];
-        *value = T::from_f64((*value).into() % 360.0);
-        which &= which - 1;
-    }
 }
 
 /// A rotation in a plane. It holds `1 - cos` in place of the cosine, which rounds to 1 for a small

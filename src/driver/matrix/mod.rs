@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 
 use super::parallel::{self, Queue};
 use super::rows::Runner;
-use super::{Context, Kernel, Pack, pipeline};
+use super::{Context, Kernel, Pack, Pipeline};
 use crate::Real;
 use crate::buffers::Points;
 use crate::math::{Vec3, World};
@@ -180,7 +180,7 @@ fn tiles_of<'a, T: Element, K: PairKernel, const COLUMNS: usize>(
 struct TileTask<'a, 'b, T, K> {
     context: &'a Context<T>,
     down: &'a Prepared<T, ROWS>,
-    /// At least a step long, whatever the width.
+    /// At least a vector long, whatever the width.
     across: [&'a [T]; 3],
     width: usize,
     rows: &'a mut [&'b mut [T]],
@@ -197,23 +197,14 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
             (World::<R> { token, sphere }, World::<Pair<R>> { token, sphere });
         let (room, step) = (self.across[0].len(), Pair::<R>::LEN);
         let across = [self.across[0], &self.across[1][..room], &self.across[2][..room]];
-        assert!(room >= step);
         for (index, row) in self.rows.iter_mut().enumerate() {
             let (len, first) = (row.len(), self.width - row.len());
             let (a, mut at) = (self.down.splat(token, index), len - len % step);
             if at > 0 {
-                pipeline(
-                    false,
+                Pipeline { len: at, step, read_ahead: false, peel: true }.run(
                     &mut **row,
-                    (at, step),
                     #[inline(always)]
-                    |_, at| {
-                        K::pair(
-                            wide_world,
-                            a,
-                            Vec3::load(token, across, (first + at).min(room - step)),
-                        )
-                    },
+                    |_, at| K::pair(wide_world, a, Vec3::load(token, across, first + at)),
                     #[inline(always)]
                     |row, at, result| result.columns::<1>(a.x)[0].store(&mut row[at..]),
                 );
