@@ -1,7 +1,7 @@
 //! Textbook formulas in scalar `f64`, on the standard library alone.
 //!
 //! They share no maths with the kernels, and the tests compare the two. Each function is the
-//! counterpart of the [`Planet`] method of the same name, for finite input. They are slow, and are
+//! counterpart of the [`Planet`] method of the same name, for finite input of ordinary size. They are slow, and are
 //! public so that you can check a result or read what a call means.
 //!
 //! ```
@@ -68,10 +68,37 @@ fn rotate(v: Vector, axis: Vector, angle: f64) -> Vector {
     )
 }
 
-/// `q v q*`, for a quaternion of nearly unit length.
-fn sandwich([x, y, z, w]: [f64; 4], v: Vector) -> Vector {
-    let (axis, twist) = ([x, y, z], cross([x, y, z], v));
-    add(v, scale(add(scale(twist, w), cross(axis, twist)), 2.0 / (dot(axis, axis) + w * w)))
+/// A sum of products of three, with the error of every step carried along and added at the end.
+fn careful_sum<const N: usize>(terms: [[f64; 3]; N]) -> f64 {
+    let (mut sum, mut lost) = (0.0_f64, 0.0);
+    for [a, b, c] in terms {
+        let (term, total) = (a * b * c, sum + a * b * c);
+        lost += a.mul_add(b, -(a * b)) * c + (a * b).mul_add(c, -term);
+        lost += if sum.abs() >= term.abs() { (sum - total) + term } else { (term - total) + sum };
+        sum = total;
+    }
+    sum + lost
+}
+
+/// `q v q* / |q|²`. In plain arithmetic its own error would be a third of the kernels' bound.
+fn sandwich(q: [f64; 4], v: Vector) -> Vector {
+    if q[..3] == [0.0; 3] {
+        return v;
+    }
+    let (norm, w) = (careful_sum(q.map(|part| [part, part, 1.0])), q[3]);
+    from_fn(|i| {
+        let (j, k) = ((i + 1) % 3, (i + 2) % 3);
+        careful_sum([
+            [w, w, v[i]],
+            [q[i], q[i], v[i]],
+            [-q[j], q[j], v[i]],
+            [-q[k], q[k], v[i]],
+            [2.0 * q[i], q[j], v[j]],
+            [2.0 * q[i], q[k], v[k]],
+            [2.0 * w, q[j], v[k]],
+            [-2.0 * w, q[k], v[j]],
+        ]) / norm
+    })
 }
 
 fn sin_cos_deg(degrees: f64) -> (f64, f64) {
@@ -374,12 +401,12 @@ pub fn mean_position(planet: &Planet<f64>, points: &[Vector]) -> Option<Vector> 
 
 /// Turned by the planet's rotation.
 pub fn direction_to_world(planet: &Planet<f64>, direction: Vector) -> Vector {
-    sandwich(planet.rotation(), direction)
+    sandwich(planet.rotation, direction)
 }
 
 /// Turned back by the planet's rotation.
 pub fn direction_to_planet(planet: &Planet<f64>, direction: Vector) -> Vector {
-    let [x, y, z, w] = planet.rotation();
+    let [x, y, z, w] = planet.rotation;
     sandwich([-x, -y, -z, w], direction)
 }
 

@@ -1,9 +1,10 @@
 //! Distance between unit vectors: the formula behind matrices and neighbours.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, SQRT_2};
 
 use super::coefficients::ARC;
 use super::{Folded, Vec3};
+use crate::Real;
 use crate::real::Sealed;
 use crate::simd::Lanes;
 
@@ -27,7 +28,11 @@ impl<L: Lanes> Chord<L> {
     /// The great-circle distance on a sphere of this radius.
     #[inline(always)]
     pub fn arc(self, radius: f64) -> L {
-        let near = self.square.sqrt() * ARC.at(self.square, radius);
+        // Half the circumference rounds, and far pairs inherit that. Adding half of it to the arc at
+        // a quarter circle, where all other errors peak too, shares it between the two sides.
+        let rounding = L::Scalar::from_f64(PI * radius).into() - PI * radius;
+        let near =
+            self.square.sqrt() * ARC.tilted_at(self.square, radius, rounding * (SQRT_2 / 8.0));
         L::select(self.far, near.constant(PI * radius) - near, near)
     }
 

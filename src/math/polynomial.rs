@@ -12,16 +12,23 @@ impl Polynomial {
     /// `scale * P(x)`. The scale goes into the coefficients, which happens once, outside the loop.
     #[inline(always)]
     pub fn at<L: Lanes>(&self, x: L, scale: f64) -> L {
+        self.tilted_at(x, scale, 0.0)
+    }
+
+    /// `scale * P(x) + tilt * x`, at the same cost.
+    #[inline(always)]
+    pub fn tilted_at<L: Lanes>(&self, x: L, scale: f64, tilt: f64) -> L {
         let terms = if size_of::<L::Scalar>() == 4 { self.single } else { self.double };
-        if terms.len() <= 8 {
-            return horner(terms, 1, x, scale);
-        }
-        // One long chain would wait on itself, so the small terms make two. The two largest come
-        // last and in order, which keeps the rounding that of Horner's rule.
-        let square = x * x;
-        let small =
-            horner(&terms[3..], 2, square, scale).mul_add(x, horner(&terms[2..], 2, square, scale));
-        small.mul_add(x, x.constant(terms[1] * scale)).mul_add(x, x.constant(terms[0] * scale))
+        // One long chain would wait on itself, so its small terms make two. The two largest come
+        // last and in order either way, which keeps the rounding that of Horner's rule.
+        let small = if terms.len() <= 8 {
+            horner(&terms[2..], 1, x, scale)
+        } else {
+            horner(&terms[3..], 2, x * x, scale).mul_add(x, horner(&terms[2..], 2, x * x, scale))
+        };
+        small
+            .mul_add(x, x.constant(terms[1] * scale + tilt))
+            .mul_add(x, x.constant(terms[0] * scale))
     }
 }
 

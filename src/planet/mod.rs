@@ -8,6 +8,7 @@ mod maps;
 mod motion;
 mod navigation;
 mod neighbors;
+mod rotation;
 mod spaces;
 #[cfg(feature = "serde")]
 mod stored;
@@ -20,6 +21,7 @@ pub use gravity::Gravity;
 pub use neighbors::NeighborIndex;
 pub use spaces::{NO_PLANET, nearest_planet, nearest_planets};
 
+use self::rotation::{basis, widen};
 use crate::driver::Context;
 use crate::math::Sphere;
 use crate::{Backend, Error, Real, Threads};
@@ -46,7 +48,7 @@ pub struct Planet<T> {
     context: Context<T>,
     axes: Axes,
     /// As given. Normalising would round it, so the basis is made from this.
-    rotation: [T; 4],
+    pub(crate) rotation: [T; 4],
 }
 
 /// Checks that a vector is finite.
@@ -56,26 +58,6 @@ fn finite<T: Real, const N: usize>(
 ) -> Result<[T; N], Error> {
     Error::unless(vector.iter().all(|&part| part.into().is_finite()), argument, "finite", vector)?;
     Ok(vector)
-}
-
-/// `quaternion` in `f64`, scaled by a power of two so that it can be squared.
-fn widen<T: Real>(quaternion: [T; 4]) -> [f64; 4] {
-    let largest =
-        quaternion.iter().fold(f64::MIN_POSITIVE, |largest, &part| largest.max(part.into().abs()));
-    let power = f64::from_bits(largest.to_bits() & f64::INFINITY.to_bits());
-    quaternion.map(|part| part.into() / power)
-}
-
-/// Where a quaternion of any length takes X, Y and Z.
-fn basis<T: Real>(quaternion: [T; 4]) -> [[T; 3]; 3] {
-    let [x, y, z, w] = widen(quaternion);
-    let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
-    let scaled = [
-        [(ww + xx) - (yy + zz), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)],
-        [2.0 * (x * y - w * z), (ww + yy) - (xx + zz), 2.0 * (y * z + w * x)],
-        [2.0 * (x * z + w * y), 2.0 * (y * z - w * x), (ww + zz) - (xx + yy)],
-    ];
-    scaled.map(|axis| axis.map(|part| T::from_f64(part / ((ww + xx) + (yy + zz)))))
 }
 
 impl<T: Real> Planet<T> {
@@ -105,7 +87,7 @@ impl<T: Real> Planet<T> {
             center: [zero; 3],
             velocity: [zero; 3],
             angular_velocity: [zero; 3],
-            basis: basis(rotation),
+            basis: [[one, zero, zero], [zero, one, zero], [zero, zero, one]],
             rotated: false,
             y_up: true,
             hand: one,

@@ -1,6 +1,7 @@
 //! Spinning planets, and several of them.
 
-use super::{Planet, widen};
+use super::Planet;
+use super::rotation::widen;
 use crate::buffers::{Points, Sink, Source, make_room};
 use crate::driver::{Context, reduce, single};
 use crate::kernels::spaces::{

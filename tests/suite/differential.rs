@@ -32,6 +32,9 @@ fn kernels_match_the_reference<T: Real>() {
         };
         let worst = (0..STARTS).into_par_iter().map(search).reduce_with(Worst::max).unwrap();
         println!("{:26} {} {:.2e}", kernel.name, std::any::type_name::<T>(), worst.error);
+        if only.is_some() {
+            println!("    on {:?} for {:?}", worst.twins.planet, worst.row);
+        }
         if !worst.passes(&kernel) {
             failures.push(format!(
                 "{}: error {:e} on {:?} for {:?}",
