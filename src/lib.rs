@@ -1,4 +1,43 @@
-//! Batch geometry for spherical worlds.
+//! Batch geometry for spherical worlds: little planets, and inverted ones lived on from inside.
+//!
+//! Hand a [`Planet`] columns of positions once a tick, and get columns of answers back.
+//!
+//! ```
+//! use planetoid::{Coordinates, Neighbors, Planet, Vec3s};
+//!
+//! let planet = Planet::<f32>::new(500.0)?;
+//! let mut birds = Vec3s::from_iter([[0.0, 510.0, 0.0], [9.0, 510.0, 0.0], [0.0, 0.0, 505.0]]);
+//! let mut velocities = Vec3s::from_iter([[0.0, 0.0, 8.0], [0.0, 0.0, 8.0], [8.0, 0.0, 0.0]]);
+//! let (mut places, mut found) = (Coordinates::default(), Neighbors::default());
+//!
+//! planet.advance(&mut birds, &mut velocities, 1.0 / 60.0)?;
+//! planet.coordinates(&birds, &mut places)?;
+//! planet.neighbors_within(&birds, 25.0, &mut found)?;
+//! assert_eq!(found.indices(0), [1]);
+//! # Ok::<(), planetoid::Error>(())
+//! ```
+//!
+//! | To get | See |
+//! | --- | --- |
+//! | Great-circle distances, by row or as a matrix | [Distances](Planet#distances) |
+//! | Up, north and east; latitude, longitude and height | [Frames and coordinates](Planet#frames-and-coordinates) |
+//! | Who is near whom | [Neighbours](Planet#neighbours), [`NeighborIndex`] |
+//! | Acceleration; standing on terrain | [Gravity and height](Planet#gravity-and-height) |
+//! | Flight, turning and model rotations | [Movement and orientation](Planet#movement-and-orientation) |
+//! | Bearings and routes | [Navigation](Planet#navigation) |
+//! | Spinning planets, and several | [Planet space](Planet#planet-space), [`nearest_planets`] |
+//! | A world map and a minimap | [Maps](Planet#maps) |
+//!
+//! For someone standing on either face and looking north, east is on the right, longitude grows
+//! eastward, bearings run clockwise, and height grows upward. [`Axes`] matches that to an engine.
+//!
+//! # Features
+//!
+//! | Feature | Default | What it does |
+//! | --- | --- | --- |
+//! | `threads` | on | Spreads large batches over the current rayon pool |
+//! | `deterministic` | off | Gives the same bits on every back end and processor, NaN payloads aside |
+//! | `serde` | off | Stores [`Planet`] and the plain value types, and checks them on loading |
 #![forbid(unsafe_code)]
 
 mod buffers;
@@ -24,3 +63,11 @@ pub use planet::{
 };
 pub use real::Real;
 pub use simd::Backend;
+
+/// Runs the code in the README and the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/conventions.md")]
+#[doc = include_str!("../docs/recipes.md")]
+#[doc = include_str!("../docs/neighbors.md")]
+struct Manual;

@@ -8,7 +8,7 @@ the function's own value, so that small arguments keep their relative accuracy.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import mpmath as mp  # type: ignore[import-untyped]
+import mpmath as mp
 
 mp.mp.dps = 60
 GRID = 1500

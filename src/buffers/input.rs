@@ -15,7 +15,7 @@ use crate::{Error, Real};
 /// A call whose arguments are all single values has one row.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a column of `{R}`, nor one such value",
-    note = "pass a buffer by reference; for a slice of arrays, make one with `Vec3s::from(slice)`"
+    note = "pass a buffer as `&buffer`; for a slice of arrays, make one with `Vec3s::from(slice)`"
 )]
 pub trait Input<R: Row> {
     #[doc(hidden)]
@@ -222,6 +222,10 @@ inputs! {
     };
     [T: Real] Coordinate<T> as Coordinate<T>: |c| Source::Value([c.latitude_deg, c.longitude_deg, c.height]);
     [R: Row] &Buffer<R> as R: |buffer| Source::Table(&buffer.table);
+    // `&birds` works too where `birds` is itself a reference, as a function's parameter is.
+    [R: Row] &&Buffer<R> as R: |buffer| Source::Table(&buffer.table);
+    [R: Row] &&mut Buffer<R> as R: |buffer| Source::Table(&buffer.table);
+    [T: Real] &&mut Vec<T> as T: |vec| Source::Slice(vec);
     [T: Real, const N: usize] Columns<'_, T, N> as [T; N]: |columns| Source::Slices(&columns.0);
     [T: Real] Columns<'_, T, 3> as Coordinate<T>: |columns| Source::Slices(&columns.0);
 }

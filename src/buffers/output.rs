@@ -3,12 +3,12 @@
 use super::{Buffer, Coordinate, Frame, Row, Table, common_len, make_room};
 use crate::{Error, Real};
 
-/// Columns that receive rows of `R`, or that a call changes in place.
+/// Columns that receive rows of `R`, or that a call changes in place. Calls take one by `&mut`.
 ///
 /// | `R` | Owned: resized to fit, and reused | Borrowed: must have the right length |
 /// | --- | --- | --- |
-/// | `T` | `&mut Vec<T>` | `&mut [T]`, `&mut [T; N]` |
-/// | any other | `&mut` [`Buffer<R>`], such as [`Vec3s`](crate::Vec3s) | [`ColumnsMut`] |
+/// | `T` | `Vec<T>` | `[T]`, `[T; N]` |
+/// | any other | [`Buffer<R>`], such as [`Vec3s`](crate::Vec3s) | [`ColumnsMut`] |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot receive a column of `{R}`",
     note = "pass `&mut` a `Vec` for numbers, or `&mut` a buffer such as `Vec3s` for anything wider"
@@ -24,7 +24,7 @@ pub trait Output<R: Row> {
 /// use planetoid::{ColumnsMut, Planet};
 ///
 /// let (mut x, mut y, mut z) = ([9.0], [9.0], [9.0]);
-/// Planet::new(1.0_f32)?.ups([0.0, 2.0, 0.0], ColumnsMut([&mut x, &mut y, &mut z]))?;
+/// Planet::new(1.0_f32)?.ups([0.0, 2.0, 0.0], &mut ColumnsMut([&mut x, &mut y, &mut z]))?;
 /// assert_eq!([x, y, z], [[0.0], [1.0], [0.0]]);
 /// # Ok::<(), planetoid::Error>(())
 /// ```
@@ -148,10 +148,11 @@ macro_rules! outputs {
 }
 
 outputs! {
-    [T: Real] &mut Vec<T> as T: |vec| Sink::Vec(vec);
-    [T: Real] &mut [T] as T: |slice| Sink::Slice(slice);
-    [T: Real, const N: usize] &mut [T; N] as T: |array| Sink::Slice(*array);
-    [R: Row] &mut Buffer<R> as R: |buffer| Sink::Table(&mut buffer.table);
+    [T: Real] Vec<T> as T: |vec| Sink::Vec(vec);
+    [T: Real] [T] as T: |slice| Sink::Slice(slice);
+    [T: Real, const N: usize] [T; N] as T: |array| Sink::Slice(array);
+    [R: Row] Buffer<R> as R: |buffer| Sink::Table(&mut buffer.table);
+    [R: Row, O: Output<R> + ?Sized] &mut O as R: |output| (**output).sink();
     [T: Real, const N: usize] ColumnsMut<'_, T, N> as [T; N]: |columns| Sink::Slices(columns);
     [T: Real] ColumnsMut<'_, T, 3> as Coordinate<T>: |columns| Sink::Slices(columns);
     [T: Real] ColumnsMut<'_, T, 9> as Frame<T>: |columns| Sink::Slices(columns);

@@ -209,7 +209,6 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
 impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Sweep<'_, '_, T, K, I, O> {
     /// Works on local copies, which the compiler can see that no store changes.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "plain counted loops are sure to unroll")]
     fn sweep<R: Register<Scalar = T>>(self, token: R::Token, sphere: Sphere<T>) {
         let len = self.outputs[0].len();
         let world = World::<Pair<R>> { token, sphere: &sphere };

@@ -46,7 +46,7 @@ impl<T: Real> Planet<T> {
         &self,
         from: impl Input<[T; 3]>,
         to: impl Input<[T; 3]>,
-        mut out: impl Output<T>,
+        out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
         Distance::batch(&self.context, from.source(), to.source(), out.sink())
     }
@@ -72,7 +72,7 @@ impl<T: Real> Planet<T> {
         &self,
         from: impl Input<[T; 3]>,
         to: impl Input<[T; 3]>,
-        mut out: impl Output<T>,
+        out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
         full(&self.context, from.source(), to.source(), out.sink())
     }
@@ -92,7 +92,7 @@ impl<T: Real> Planet<T> {
     pub fn pairwise_distances(
         &self,
         points: impl Input<[T; 3]>,
-        mut out: impl Output<T>,
+        out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
         triangle(&self.context, points.source(), out.sink())
     }
@@ -145,7 +145,7 @@ impl<T: Real> Planet<T> {
         &self,
         from: Transforms<'_, T>,
         to: Transforms<'_, T>,
-        mut out: impl Output<T>,
+        out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
         Distance::batch(&self.at_origin(), self.up_axes(from), self.up_axes(to), out.sink())
     }
@@ -172,7 +172,7 @@ impl<T: Real> Planet<T> {
         &self,
         from: Transforms<'_, T>,
         to: Transforms<'_, T>,
-        mut out: impl Output<T>,
+        out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
         full(&self.at_origin(), self.up_axes(from), self.up_axes(to), out.sink())
     }

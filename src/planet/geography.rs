@@ -26,7 +26,7 @@ impl<T: Real> Planet<T> {
     pub fn frames(
         &self,
         points: impl Input<[T; 3]>,
-        mut out: impl Output<Frame<T>>,
+        out: &mut impl Output<Frame<T>>,
     ) -> Result<(), Error> {
         LocalFrame::batch(&self.context, points.source(), out.sink())
     }
@@ -50,7 +50,7 @@ impl<T: Real> Planet<T> {
     pub fn ups(
         &self,
         points: impl Input<[T; 3]>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         Up::batch(&self.context, points.source(), out.sink())
     }
@@ -73,7 +73,7 @@ impl<T: Real> Planet<T> {
     pub fn heights(
         &self,
         points: impl Input<[T; 3]>,
-        mut out: impl Output<T>,
+        out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
         Height::batch(&self.context, points.source(), out.sink())
     }
@@ -96,7 +96,7 @@ impl<T: Real> Planet<T> {
     pub fn coordinates(
         &self,
         points: impl Input<[T; 3]>,
-        mut out: impl Output<Coordinate<T>>,
+        out: &mut impl Output<Coordinate<T>>,
     ) -> Result<(), Error> {
         ToCoordinate::batch(&self.context, points.source(), out.sink())
     }
@@ -120,8 +120,8 @@ impl<T: Real> Planet<T> {
     pub fn frames_and_coordinates(
         &self,
         points: impl Input<[T; 3]>,
-        mut frames: impl Output<Frame<T>>,
-        mut coordinates: impl Output<Coordinate<T>>,
+        frames: &mut impl Output<Frame<T>>,
+        coordinates: &mut impl Output<Coordinate<T>>,
     ) -> Result<(), Error> {
         Survey::batch(&self.context, points.source(), frames.sink(), coordinates.sink())
     }
@@ -151,7 +151,7 @@ impl<T: Real> Planet<T> {
     pub fn positions(
         &self,
         coordinates: impl Input<Coordinate<T>>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         check_latitudes(&self.context, coordinates.source(), LATITUDES)?;
         ToPosition::batch(&self.context, coordinates.source(), out.sink())

@@ -65,7 +65,7 @@ impl<T: Real> Planet<T> {
         &self,
         points: impl Input<[T; 3]>,
         gravity: Gravity<T>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         gravity.check()?;
         let (context, points, out) = (&self.context, points.source(), out.sink());
@@ -112,7 +112,7 @@ impl<T: Real> Planet<T> {
     /// ```
     pub fn set_heights(
         &self,
-        mut points: impl Output<[T; 3]>,
+        points: &mut impl Output<[T; 3]>,
         heights: impl Input<T>,
     ) -> Result<(), Error> {
         SetHeight::batch(&self.context, heights.source(), points.sink())
@@ -140,7 +140,7 @@ impl<T: Real> Planet<T> {
     /// If both limits are single values and `floor` is the higher.
     pub fn clamp_heights(
         &self,
-        mut points: impl Output<[T; 3]>,
+        points: &mut impl Output<[T; 3]>,
         floor: impl Input<T>,
         ceiling: impl Input<T>,
     ) -> Result<(), Error> {

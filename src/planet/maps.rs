@@ -29,7 +29,7 @@ impl<T: Real> Planet<T> {
     pub fn to_map(
         &self,
         points: impl Input<[T; 3]>,
-        mut out: impl Output<[T; 2]>,
+        out: &mut impl Output<[T; 2]>,
     ) -> Result<(), Error> {
         ToMap::batch(&self.context, points.source(), out.sink())
     }
@@ -56,7 +56,7 @@ impl<T: Real> Planet<T> {
         &self,
         marks: impl Input<[T; 2]>,
         heights: impl Input<T>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         check_latitudes(&self.context, marks.source(), MAP_Y)?;
         FromMap::batch(&self.context, marks.source(), heights.source(), out.sink())
@@ -87,7 +87,7 @@ impl<T: Real> Planet<T> {
         points: impl Input<[T; 3]>,
         player: impl Into<[T; 3]>,
         heading: impl Into<[T; 3]>,
-        mut out: impl Output<[T; 2]>,
+        out: &mut impl Output<[T; 2]>,
     ) -> Result<(), Error> {
         let [outward, facing] =
             view(&self.context, player.into(), heading.into()).map(Source::Value);
@@ -122,7 +122,7 @@ impl<T: Real> Planet<T> {
         heights: impl Input<T>,
         player: impl Into<[T; 3]>,
         heading: impl Into<[T; 3]>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         let [outward, facing] =
             view(&self.context, player.into(), heading.into()).map(Source::Value);

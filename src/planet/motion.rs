@@ -26,8 +26,8 @@ impl<T: Real> Planet<T> {
     /// ```
     pub fn advance(
         &self,
-        mut positions: impl Output<[T; 3]>,
-        mut velocities: impl Output<[T; 3]>,
+        positions: &mut impl Output<[T; 3]>,
+        velocities: &mut impl Output<[T; 3]>,
         dt: impl Input<T>,
     ) -> Result<(), Error> {
         Advance::batch(&self.context, dt.source(), positions.sink(), velocities.sink())
@@ -59,7 +59,7 @@ impl<T: Real> Planet<T> {
     /// ```
     pub fn move_toward(
         &self,
-        mut points: impl Output<[T; 3]>,
+        points: &mut impl Output<[T; 3]>,
         targets: impl Input<[T; 3]>,
         steps: impl Input<T>,
     ) -> Result<(), Error> {
@@ -89,7 +89,7 @@ impl<T: Real> Planet<T> {
     /// ```
     pub fn carry(
         &self,
-        mut vectors: impl Output<[T; 3]>,
+        vectors: &mut impl Output<[T; 3]>,
         from: impl Input<[T; 3]>,
         to: impl Input<[T; 3]>,
     ) -> Result<(), Error> {
@@ -119,7 +119,7 @@ impl<T: Real> Planet<T> {
     /// ```
     pub fn turn(
         &self,
-        mut vectors: impl Output<[T; 3]>,
+        vectors: &mut impl Output<[T; 3]>,
         points: impl Input<[T; 3]>,
         angles_deg: impl Input<T>,
     ) -> Result<(), Error> {
@@ -148,7 +148,7 @@ impl<T: Real> Planet<T> {
     /// ```
     pub fn flatten(
         &self,
-        mut vectors: impl Output<[T; 3]>,
+        vectors: &mut impl Output<[T; 3]>,
         points: impl Input<[T; 3]>,
     ) -> Result<(), Error> {
         Flatten::batch(&self.context, points.source(), vectors.sink())
@@ -175,7 +175,7 @@ impl<T: Real> Planet<T> {
         &self,
         points: impl Input<[T; 3]>,
         headings: impl Input<[T; 3]>,
-        mut out: impl Output<[T; 4]>,
+        out: &mut impl Output<[T; 4]>,
     ) -> Result<(), Error> {
         Orientation::batch(&self.context, points.source(), headings.source(), out.sink())
     }

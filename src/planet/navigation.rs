@@ -28,7 +28,7 @@ impl<T: Real> Planet<T> {
         &self,
         from: impl Input<[T; 3]>,
         to: impl Input<[T; 3]>,
-        mut out: impl Output<T>,
+        out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
         Bearing::batch(&self.context, from.source(), to.source(), out.sink())
     }
@@ -52,7 +52,7 @@ impl<T: Real> Planet<T> {
         &self,
         from: impl Input<[T; 3]>,
         to: impl Input<[T; 3]>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         Direction::batch(&self.context, from.source(), to.source(), out.sink())
     }
@@ -78,7 +78,7 @@ impl<T: Real> Planet<T> {
         from: impl Input<[T; 3]>,
         bearings_deg: impl Input<T>,
         distances: impl Input<T>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         Destination::batch(
             &self.context,
@@ -111,7 +111,7 @@ impl<T: Real> Planet<T> {
         from: impl Input<[T; 3]>,
         to: impl Input<[T; 3]>,
         fractions: impl Input<T>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         Interpolate::batch(
             &self.context,
@@ -149,7 +149,7 @@ impl<T: Real> Planet<T> {
         points: impl Input<[T; 3]>,
         starts: impl Input<[T; 3]>,
         ends: impl Input<[T; 3]>,
-        mut out: impl Output<T>,
+        out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
         CrossTrack::batch(
             &self.context,
@@ -187,7 +187,7 @@ impl<T: Real> Planet<T> {
         points: impl Input<[T; 3]>,
         starts: impl Input<[T; 3]>,
         ends: impl Input<[T; 3]>,
-        mut out: impl Output<T>,
+        out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
         AlongTrack::batch(
             &self.context,

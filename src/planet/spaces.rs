@@ -68,7 +68,7 @@ impl<T: Real> Planet<T> {
     pub fn points_to_planet(
         &self,
         points: impl Input<[T; 3]>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         PointToPlanet::batch(&self.context, points.source(), out.sink())
     }
@@ -91,7 +91,7 @@ impl<T: Real> Planet<T> {
     pub fn points_to_world(
         &self,
         points: impl Input<[T; 3]>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         PointToWorld::batch(&self.context, points.source(), out.sink())
     }
@@ -114,7 +114,7 @@ impl<T: Real> Planet<T> {
     pub fn directions_to_planet(
         &self,
         directions: impl Input<[T; 3]>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         DirectionToPlanet::batch(&self.context, directions.source(), out.sink())
     }
@@ -137,7 +137,7 @@ impl<T: Real> Planet<T> {
     pub fn directions_to_world(
         &self,
         directions: impl Input<[T; 3]>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         DirectionToWorld::batch(&self.context, directions.source(), out.sink())
     }
@@ -161,7 +161,7 @@ impl<T: Real> Planet<T> {
         &self,
         points: impl Input<[T; 3]>,
         velocities: impl Input<[T; 3]>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         VelocityToPlanet::batch(&self.context, points.source(), velocities.source(), out.sink())
     }
@@ -189,7 +189,7 @@ impl<T: Real> Planet<T> {
         &self,
         points: impl Input<[T; 3]>,
         velocities: impl Input<[T; 3]>,
-        mut out: impl Output<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         VelocityToWorld::batch(&self.context, points.source(), velocities.source(), out.sink())
     }
@@ -232,7 +232,7 @@ pub fn nearest_planets<T: Real>(
     planets: &[Planet<T>],
     points: impl Input<[T; 3]>,
     indices: &mut Vec<u32>,
-    mut heights: impl Output<T>,
+    heights: &mut (impl Output<T> + ?Sized),
 ) -> Result<(), Error> {
     choose(planets, points.source(), indices, heights.sink())
 }

@@ -109,7 +109,7 @@ fn a_second_output_that_fails_leaves_the_first() {
     let (mut frames, mut indices) = (Frames::new(), vec![7]);
     planet().frames(&points(2), &mut frames).unwrap();
     let (before, short) = (frames.clone(), ColumnsMut([&mut [0.0], &mut [0.0], &mut [0.0]]));
-    assert!(planet().frames_and_coordinates(&points(500), &mut frames, short).is_err());
+    assert!(planet().frames_and_coordinates(&points(500), &mut frames, &mut { short }).is_err());
     assert!(nearest_planets(&[planet()], &points(500), &mut indices, &mut [0.0]).is_err());
     assert_eq!((frames, indices), (before, vec![7]));
 }

@@ -81,6 +81,24 @@ fn columns_have_their_names() {
 }
 
 #[test]
+#[expect(clippy::needless_borrows_for_generic_args, reason = "users write it this way")]
+fn references_can_be_passed_again() {
+    fn land(planet: &Planet<f32>, birds: &mut Vec3s<f32>, heights: &mut Vec<f32>) {
+        planet.heights(&birds, heights).unwrap();
+        planet.set_heights(birds, &heights).unwrap();
+        planet.set_heights(birds, 0.5).unwrap();
+        planet.heights(&birds, heights).unwrap();
+    }
+    let (planet, mut birds, mut heights) =
+        (Planet::new(1.0).unwrap(), Vec3s::from_iter([[0.0, 4.0, 0.0]]), Vec::new());
+    land(&planet, &mut birds, &mut heights);
+    assert_eq!(heights, [0.5]);
+    let (birds, mut heights) = (&birds, &mut heights);
+    planet.inverted().heights(&birds, &mut heights).unwrap();
+    assert_eq!(heights, &[-0.5]);
+}
+
+#[test]
 fn an_output_is_resized_both_ways() {
     let (planet, mut heights, mut ups) = (Planet::new(1.0_f32).unwrap(), Vec::new(), Vec3s::new());
     for len in [100, 3, 101, 4000, 0] {

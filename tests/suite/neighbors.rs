@@ -306,11 +306,11 @@ fn a_spawn_point_finds_its_nearest_and_is_refused_the_rest<T: Real>() {
     );
     assert_eq!((found.total(), found.distances(7)), (2_400_000, &[T::default(); 8][..]));
 
-    let refusal = Err(Error::TooManyResults { limit: Neighbors::<T>::DEFAULT_LIMIT });
-    assert_eq!(planet.nearest_neighbors(&crowd, usize::MAX, &mut found), refusal);
-    assert_eq!(planet.neighbors_within(&crowd, T::from(1.0), &mut found), refusal);
+    let refusal = Error::TooManyResults { limit: Neighbors::<T>::DEFAULT_LIMIT };
+    assert_eq!(planet.nearest_neighbors(&crowd, usize::MAX, &mut found), Err(refusal.clone()));
+    assert_eq!(planet.neighbors_within(&crowd, T::from(1.0), &mut found), Err(refusal.clone()));
     assert!(found.is_empty() && found.total() == 0);
-    assert!(refusal.unwrap_err().to_string().contains("268435456"));
+    assert!(refusal.to_string().contains("268435456"));
 }
 
 fn the_limit_is_exact<T: Real>() {

@@ -103,8 +103,10 @@ macro_rules! argument {
     (batch $columns:ident MapMark) => { Columns(take::<_, 2>(&mut $columns)) };
     (batch $columns:ident MinimapMark) => { Columns(take::<_, 2>(&mut $columns)) };
     (batch $columns:ident $scalar:ident) => { take::<_, 1>(&mut $columns)[0] };
+    (out $columns:ident Point) => { argument!(out $columns 3) };
+    (out $columns:ident Vector) => { argument!(out $columns 3) };
     (out $columns:ident 1) => { &mut **$columns.next().unwrap() };
-    (out $columns:ident $width:tt) => { take_mut::<_, $width>(&mut $columns) };
+    (out $columns:ident $width:tt) => { &mut take_mut::<_, $width>(&mut $columns) };
 }
 
 /// `batch / single (changed in place; read; fixed) -> (output widths), allowance * error`. Each
@@ -122,7 +124,7 @@ macro_rules! operation {
             batch: |planet, inputs, outputs| {
                 let (mut inputs, mut outputs) = (inputs[0 $(+ Kind::$updated.width())*..].iter(), outputs.iter_mut());
                 planet.$batch(
-                    $({ let _ = Kind::$updated; argument!(out outputs 3) },)*
+                    $(argument!(out outputs $updated),)*
                     $(argument!(batch inputs $read),)*
                     $($($fixed(planet),)*)?
                     $(argument!(out outputs $width),)*

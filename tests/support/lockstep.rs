@@ -8,7 +8,7 @@ use planetoid::{
 use super::bits;
 
 /// The hashes in `f32` and in `f64`.
-pub const EXPECTED: [u64; 2] = [0, 0];
+pub const EXPECTED: [u64; 2] = [0x5b356094510630da, 0xaea2b84ea370c3fa];
 
 const BIRDS: usize = 83;
 const TICKS: usize = 1000;

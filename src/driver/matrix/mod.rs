@@ -109,11 +109,11 @@ impl<T> Tile<'_, T> {
 }
 
 /// Fills `rows`, each of which ends at the last of `b`.
-fn tiled<'a, T: Element, K: PairKernel>(
+fn tiled<T: Element, K: PairKernel>(
     context: &Context<T>,
     a: Points<'_, T>,
     b: Points<'_, T>,
-    rows: &mut (dyn Iterator<Item = &'a mut [T]> + Send),
+    rows: &mut (dyn Iterator<Item = &mut [T]> + Send),
     workers: usize,
 ) {
     // Clearing wide scratch would swamp a small matrix, while a large one is written faster in long
@@ -126,11 +126,11 @@ fn tiled<'a, T: Element, K: PairKernel>(
     }
 }
 
-fn tiles_of<'a, T: Element, K: PairKernel, const COLUMNS: usize>(
+fn tiles_of<T: Element, K: PairKernel, const COLUMNS: usize>(
     context: &Context<T>,
     a: Points<'_, T>,
     b: Points<'_, T>,
-    rows: &mut (dyn Iterator<Item = &'a mut [T]> + Send),
+    rows: &mut (dyn Iterator<Item = &mut [T]> + Send),
     workers: usize,
 ) {
     // With few rows a tile is too little work to queue for, so a job has several.

@@ -73,7 +73,7 @@ fn job<T: Real>(request: &Request) -> Option<Job> {
         }
         "tiles" => {
             let (a, b) = (set(0), set(1));
-            timed(move || planet.distance_tiles(&a, &b, &mut out, |tile| drop(black_box(tile))))
+            timed(move || planet.distance_tiles(&a, &b, &mut out, |tile| _ = black_box(tile)))
         }
         "within" => {
             let (a, radius) = (set(0), T::from_f64(data::radius(request)));

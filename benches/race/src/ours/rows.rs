@@ -112,9 +112,9 @@ macro_rules! operations {
                         let [$a, $b, $c] = [&it.a, &it.b, &it.c].map(|points| skip(points.columns()));
                         let ($s, $places, $marks) = (&it.s[1..], skip(it.places.columns()), skip(it.marks.columns()));
                         let ($numbers, $indices) = (&mut it.numbers[1..], &mut it.indices);
-                        let ($vectors, $others) = (skip_mut(it.vectors.columns_mut()), skip_mut(it.others.columns_mut()));
-                        let ($frames, $coordinates) = (skip_mut(it.frames.columns_mut()), skip_mut(it.coordinates.columns_mut()));
-                        let ($quats, $flat) = (skip_mut(it.quats.columns_mut()), skip_mut(it.flat.columns_mut()));
+                        let ($vectors, $others) = (&mut skip_mut(it.vectors.columns_mut()), &mut skip_mut(it.others.columns_mut()));
+                        let ($frames, $coordinates) = (&mut skip_mut(it.frames.columns_mut()), &mut skip_mut(it.coordinates.columns_mut()));
+                        let ($quats, $flat) = (&mut skip_mut(it.quats.columns_mut()), &mut skip_mut(it.flat.columns_mut()));
                         $batch
                     },
                     $name => |$p, $all, it| {

@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""Fail if a kernel has stopped being inlined or vectorised on x86-64. Needs objdump.
+
+It reads the disassembly of a release build, so a busy machine cannot upset it.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+REGISTERS = {"vectorize_avx512": "zmm", "vectorize_avx2": "ymm", "run_portable": "xmm"}
+LOOPS = re.compile(r"rows::Sweep<|TileTask<|short::Band<|within::Within<|nearest::Nearest<")
+# A function of lanes that exists on its own was not inlined.
+LANES = re.compile(r"^<*(planetoid::(math|kernels)::|core::core_arch::)|\bf(32|64)x\d+\b")
+PACKED = re.compile(r"\sv?(mul|sub|add|fn?m(add|sub)\d+)p[sd] ")
+SCALAR = re.compile(r"\sv?(sub|add|sqrt|fn?m(add|sub)\d+)s[sd] ")
+
+
+def run(*command: str) -> str:
+    """What the command prints."""
+    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def build() -> str:
+    """The path of the library, built with symbols that name their types."""
+    options = ["--release", "--lib", "--quiet", "--message-format=json"]
+    messages = run("cargo", "rustc", *options, "--", "-Csymbol-mangling-version=v0")
+    artifacts = [json.loads(line) for line in messages.splitlines()]
+    library: str = [a["filenames"][0] for a in artifacts if "filenames" in a][-1]
+    return library
+
+
+def functions(library: str) -> Iterator[tuple[str, list[str]]]:
+    """Each function's name and instructions."""
+    listing = run("objdump", "--disassemble", "--demangle=rust", "--no-show-raw-insn", library)
+    for block in listing.split("\n\n"):
+        if header := re.match(r"[0-9a-f]+ <(.*)>:\n", block):
+            yield header[1], block.splitlines()[1:]
+
+
+def main() -> None:
+    faults, loops = [], dict.fromkeys(REGISTERS, 0)
+    for name, instructions in functions(build()):
+        entry = next((entry for entry in REGISTERS if f"{entry}::<" in name), None)
+        if entry is None:
+            if LANES.search(name):
+                faults.append(f"not inlined: {name}")
+        elif LOOPS.search(name):
+            loops[entry] += 1
+            packed = sum(bool(PACKED.search(i)) and REGISTERS[entry] in i for i in instructions)
+            scalar = sum(bool(SCALAR.search(i)) for i in instructions)
+            if packed < 4 * max(scalar, 1):
+                faults.append(f"{packed} full-width and {scalar} scalar instructions: {name}")
+
+    sources = "".join(path.read_text() for path in (ROOT / "src/kernels").glob("*.rs"))
+    expected = 2 * len(re.findall(r"^operation!", sources, re.MULTILINE))
+    faults += [f"only {n} loops in {entry}" for entry, n in loops.items() if n < expected]
+    if faults:
+        sys.exit("\n".join(faults))
+    print(f"{sum(loops.values())} loops are inlined and vectorised")
+
+
+if __name__ == "__main__":
+    main()
