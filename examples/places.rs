@@ -1,7 +1,7 @@
 //! The farthest pair and the most isolated of the places in a CSV file.
 //!
 //! `cargo run --release --example places -- FILE`. The first line of the file names its columns,
-//! among them `latitude_deg` and `longitude_deg`. The first of the others names each place.
+//! among them `latitude_deg` and `longitude_deg`. A row's first word, if any, names it.
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -75,7 +75,7 @@ fn run(path: &std::path::Path) -> Result<(), Box<dyn Error>> {
 }
 
 fn read(bytes: &[u8], earth: &Planet<f64>) -> Result<(Vec<String>, Vec3s<f64>), String> {
-    let mut file = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(bytes);
+    let mut file = csv::ReaderBuilder::new().trim(csv::Trim::All).flexible(true).from_reader(bytes);
     let header = file.headers().map_err(|error| error.to_string())?.clone();
     let column = |name: &str| {
         let matching: Vec<_> =
@@ -89,7 +89,6 @@ fn read(bytes: &[u8], earth: &Planet<f64>) -> Result<(Vec<String>, Vec3s<f64>), 
         }
     };
     let (latitude, longitude) = (column("latitude_deg")?, column("longitude_deg")?);
-    let label = (0..header.len()).find(|at| ![latitude, longitude].contains(at));
 
     let (mut names, mut points) = (Vec::new(), Vec3s::new());
     for record in file.records() {
@@ -98,6 +97,13 @@ fn read(bytes: &[u8], earth: &Planet<f64>) -> Result<(Vec<String>, Vec3s<f64>), 
             continue;
         }
         let line = record.position().map_or(0, csv::Position::line);
+        if record.len() != header.len() {
+            return Err(format!(
+                "line {line}: {} fields, but line 1 has {}",
+                record.len(),
+                header.len()
+            ));
+        }
         let number = |at: usize| {
             let number = record[at].parse().ok().filter(|number: &f64| number.is_finite());
             number.ok_or_else(|| {
@@ -119,12 +125,8 @@ fn read(bytes: &[u8], earth: &Planet<f64>) -> Result<(Vec<String>, Vec3s<f64>), 
             )
         };
         points.push(earth.position(place).map_err(beyond)?);
-        names.push(
-            label
-                .map(|at| &record[at])
-                .filter(|name| !name.is_empty())
-                .map_or_else(|| format!("line {line}"), String::from),
-        );
+        let word = record.iter().find(|field| field.contains(char::is_alphabetic));
+        names.push(word.map_or_else(|| format!("line {line}"), String::from));
     }
     Ok((names, points))
 }

@@ -31,7 +31,7 @@ pub enum Error {
         /// What it is, as text.
         value: String,
     },
-    /// A latitude, or the map coordinate that stands for one, lies past a pole.
+    /// A latitude lies past a pole.
     LatitudeOutOfRange {
         /// The first such row.
         row: usize,
@@ -39,7 +39,7 @@ pub enum Error {
         latitude_deg: f64,
     },
     /// An output or its working memory could not be allocated. A [`Neighbors`](crate::Neighbors)
-    /// is left empty.
+    /// may be left empty.
     OutOfMemory {
         /// The size of the request.
         bytes: u128,

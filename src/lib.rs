@@ -53,7 +53,7 @@ mod simd;
 
 pub use buffers::{
     Buffer, Columns, ColumnsMut, Coordinate, Coordinates, Frame, Frames, Input, Output, Quats, Row,
-    Transforms, Vec2s, Vec3s,
+    Rows, Transforms, Vec2s, Vec3s,
 };
 pub use driver::Threads;
 pub use error::Error;

@@ -1,6 +1,5 @@
 //! A steady loop on one thread allocates nothing, and small batches start no pool. Both are facts
 //! about the whole process, so this is a test program of its own with one test.
-#![allow(unsafe_code, reason = "counting allocations takes an allocator")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;

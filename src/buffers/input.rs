@@ -15,7 +15,7 @@ use crate::{Error, Real};
 /// A call whose arguments are all single values has one row.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a column of `{R}`, nor one such value",
-    note = "pass a buffer as `&buffer`; for a slice of arrays, make one with `Vec3s::from(slice)`"
+    note = "pass a buffer as `&buffer`; for a slice of arrays, make one with `Vec3s::from(&rows[..])`"
 )]
 pub trait Input<R: Row> {
     #[doc(hidden)]
@@ -225,6 +225,11 @@ inputs! {
     // `&birds` works too where `birds` is itself a reference, as a function's parameter is.
     [R: Row] &&Buffer<R> as R: |buffer| Source::Table(&buffer.table);
     [R: Row] &&mut Buffer<R> as R: |buffer| Source::Table(&buffer.table);
+    [R: Row] &mut Buffer<R> as R: |buffer| Source::Table(&buffer.table);
+    [T: Real] &&[T] as T: |slice| Source::Slice(slice);
+    [T: Real] &&mut [T] as T: |slice| Source::Slice(slice);
+    [T: Real] &&Vec<T> as T: |vec| Source::Slice(vec);
+    [T: Real, const N: usize] &Columns<'_, T, N> as [T; N]: |columns| Source::Slices(&columns.0);
     [T: Real] &&mut Vec<T> as T: |vec| Source::Slice(vec);
     [T: Real, const N: usize] Columns<'_, T, N> as [T; N]: |columns| Source::Slices(&columns.0);
     [T: Real] Columns<'_, T, 3> as Coordinate<T>: |columns| Source::Slices(&columns.0);

@@ -11,6 +11,6 @@ pub(crate) use input::{Argument, Column, Points, Source, common_len};
 pub use input::{Columns, Input, Transforms};
 pub(crate) use output::Sink;
 pub use output::{ColumnsMut, Output};
-pub use owned::{Buffer, Coordinates, Frames, Quats, Vec2s, Vec3s};
+pub use owned::{Buffer, Coordinates, Frames, Quats, Rows, Vec2s, Vec3s};
 pub use rows::{Coordinate, Frame, Row};
 pub(crate) use table::{Table, grow, make_room};

@@ -53,8 +53,8 @@ impl<R: Row> Buffer<R> {
     }
 
     /// The rows, by value.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = R> + DoubleEndedIterator + Clone {
-        (0..self.len()).map(|index| self.row(index))
+    pub fn iter(&self) -> Rows<'_, R> {
+        Rows { buffer: self, indices: 0..self.len() }
     }
 
     /// Replaces the row at `index`.
@@ -240,5 +240,41 @@ impl<R: Row, V: Into<R>> FromIterator<V> for Buffer<R> {
         let mut buffer = Self::new();
         buffer.extend(rows);
         buffer
+    }
+}
+
+/// The rows of a [`Buffer`], by value.
+#[derive(Clone)]
+pub struct Rows<'a, R: Row> {
+    buffer: &'a Buffer<R>,
+    indices: std::ops::Range<usize>,
+}
+
+impl<R: Row> Iterator for Rows<'_, R> {
+    type Item = R;
+
+    fn next(&mut self) -> Option<R> {
+        self.indices.next().map(|index| self.buffer.row(index))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.indices.size_hint()
+    }
+}
+
+impl<R: Row> DoubleEndedIterator for Rows<'_, R> {
+    fn next_back(&mut self) -> Option<R> {
+        self.indices.next_back().map(|index| self.buffer.row(index))
+    }
+}
+
+impl<R: Row> ExactSizeIterator for Rows<'_, R> {}
+
+impl<'a, R: Row> IntoIterator for &'a Buffer<R> {
+    type Item = R;
+    type IntoIter = Rows<'a, R>;
+
+    fn into_iter(self) -> Rows<'a, R> {
+        self.iter()
     }
 }

@@ -123,7 +123,7 @@ macro_rules! kernel {
             const IN_PLACE: bool = $in_place;
             const COST: usize = $cost;
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn apply<L: $crate::simd::Lanes>(
                 world: $crate::math::World<'_, L>,
                 inputs: [L; 0 $(+ $i)+],

@@ -20,7 +20,7 @@ impl<L, F: FnOnce() -> R, R: Pack<L>> Pack<L> for Later<F> {
     const WIDTH: usize = R::WIDTH;
     const LATER: bool = true;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn pack(self, columns: &mut [L]) {
         self.0().pack(columns);
     }

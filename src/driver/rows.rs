@@ -208,7 +208,7 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
 
 impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Sweep<'_, '_, T, K, I, O> {
     /// Works on local copies, which the compiler can see that no store changes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn sweep<R: Register<Scalar = T>>(self, token: R::Token, sphere: Sphere<T>) {
         let len = self.outputs[0].len();
         let world = World::<Pair<R>> { token, sphere: &sphere };

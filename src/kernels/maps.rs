@@ -23,6 +23,8 @@ operation!(FromMap = from_map(marks: 2, heights: 1) -> (out: 3), cost 5);
 #[inline(always)]
 fn from_map<L: Lanes>(world: World<'_, L>, [x, y]: [L; 2], height: L) -> impl Pack<L> {
     let half = world.constant(0.5);
+    // Whole turns come off before the product can round.
+    let x = x - x.whole();
     position(
         world,
         [(y - half) * world.constant(180.0), (x - half) * world.constant(360.0), height],

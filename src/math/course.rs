@@ -19,7 +19,7 @@ pub(crate) struct Course<L: Lanes> {
     pub aligned: L::Mask,
     /// The parts of `to.vector` along `forward` and along `outward`.
     sin: L,
-    pub cos: L,
+    cos: L,
 }
 
 impl<L: Lanes> Course<L> {

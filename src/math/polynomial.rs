@@ -16,7 +16,7 @@ impl Polynomial {
     }
 
     /// `scale * P(x) + tilt * x`, at the same cost.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn tilted_at<L: Lanes>(&self, x: L, scale: f64, tilt: f64) -> L {
         let terms = if size_of::<L::Scalar>() == 4 { self.single } else { self.double };
         // One long chain would wait on itself, so its small terms make two. The two largest come

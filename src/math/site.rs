@@ -17,7 +17,7 @@ pub(crate) struct Site<'a, L: Lanes> {
 }
 
 impl<'a, L: Lanes> Site<'a, L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn new(world: World<'a, L>, offset: Scaled<L>) -> Self {
         let local = world.world_to_geographic(offset.vector);
         let zero = world.constant(0.0);

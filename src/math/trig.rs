@@ -131,7 +131,7 @@ fn remove_half_turns<L: Lanes>(mut degrees: L) -> (L, L) {
         // Whole turns come off some 16 bits at a time, and in two halves so that none overflows.
         let power = degrees.and_bits(one.constant(f64::INFINITY));
         let half = one.max(power * one.constant(1.0 / 16_777_216.0)) * one.constant(180.0);
-        let taken = ((degrees / (half + half) + rounder) - rounder) * half;
+        let taken = (degrees / (half + half)).whole() * half;
         degrees = L::select(huge, (degrees - taken) - taken, degrees);
     }
     let count = degrees.mul_add(degrees.constant(1.0 / 180.0), rounder);

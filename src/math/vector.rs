@@ -81,7 +81,7 @@ impl<L: Lanes> Vec3<L> {
         Self::new(value, value, value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn dot(self, other: Self) -> L {
         self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
     }
@@ -92,7 +92,7 @@ impl<L: Lanes> Vec3<L> {
     }
 
     /// Never fused: only then is it exactly zero for equal vectors, and exactly antisymmetric.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn cross(self, other: Self) -> Self {
         Self::new(
             self.y * other.z - self.z * other.y,
@@ -159,7 +159,7 @@ impl<L: Lanes> Vec3<L> {
     }
 
     /// Brings the lanes in `which` to a length near 1, and leaves the others alone.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn rescaled(self, which: L::Mask, fallback: [L::Scalar; 3]) -> Scaled<L> {
         let size = self.x.abs() + self.y.abs() + self.z.abs();
         let size = L::select(which, size, size.constant(2.0));

@@ -35,6 +35,12 @@ pub(super) struct Worker<T: Real> {
     piles: Piles<T>,
 }
 
+impl<T: Real> Worker<T> {
+    pub fn holding(store: Store<T>) -> Self {
+        Self { store, ..Self::default() }
+    }
+}
+
 /// What a thread needs to answer some of the queries.
 pub(super) struct Job<'a, T> {
     pub context: &'a Context<T>,

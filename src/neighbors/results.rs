@@ -103,6 +103,16 @@ impl<T: Real> Neighbors<T> {
     }
 }
 
+/// Copies the results and the limit, but not the working memory.
+impl<T: Real> Clone for Neighbors<T> {
+    fn clone(&self) -> Self {
+        let workers =
+            self.workers.iter().map(|worker| Worker::holding(worker.store.clone())).collect();
+        let spans = self.spans[..self.len].to_vec();
+        Self { spans, workers, queries: Index::default(), ..*self }
+    }
+}
+
 impl<T: Real> Default for Neighbors<T> {
     fn default() -> Self {
         Self::new()

@@ -30,6 +30,12 @@ impl Span {
     }
 }
 
+impl Clone for Span {
+    fn clone(&self) -> Self {
+        Self { place: self.place.load(Relaxed).into(), len: self.len.load(Relaxed).into() }
+    }
+}
+
 /// The count of results across threads. Past `keep` they are only counted, so that a query which
 /// will be refused does not fill memory first.
 pub(super) struct Quota {
@@ -38,7 +44,7 @@ pub(super) struct Quota {
     pub limit: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Store<T> {
     pub number: usize,
     /// These two never shrink; `len` says how much is in use.

@@ -128,7 +128,8 @@ impl<T: Real> Planet<T> {
 
     /// The distance between objects that stand upright, from their transforms alone: the angle
     /// between their up axes, times the radius. Up is Y, or Z under Z-up [`Axes`](crate::Axes).
-    /// Translation, positive scale and the planet's centre play no part.
+    /// Translation, positive scale and the planet's centre play no part. An up axis scaled to
+    /// nothing counts as the centre does: toward latitude 0, longitude 0.
     ///
     /// ```
     /// # use planetoid::*;

@@ -196,19 +196,22 @@ pub(super) struct Latitudes {
     pub column: usize,
     pub south: f64,
     pub north: f64,
+    /// The error for a row's value that lies beyond them.
+    pub error: fn(usize, f64) -> Error,
 }
 
-const LATITUDES: Latitudes = Latitudes { column: 0, south: -90.0, north: 90.0 };
+const LATITUDES: Latitudes = Latitudes {
+    column: 0,
+    south: -90.0,
+    north: 90.0,
+    error: |row, latitude_deg| Error::LatitudeOutOfRange { row, latitude_deg },
+};
 
 impl Latitudes {
     #[inline]
     pub fn check(self, row: usize, value: f64) -> Result<(), Error> {
-        if (self.south..=self.north).contains(&value) || !value.is_finite() {
-            return Ok(());
-        }
-        let latitude_deg =
-            (value - self.south.midpoint(self.north)) * (180.0 / (self.north - self.south));
-        Err(Error::LatitudeOutOfRange { row, latitude_deg })
+        let beyond = value.is_finite() && !(self.south..=self.north).contains(&value);
+        if beyond { Err((self.error)(row, value)) } else { Ok(()) }
     }
 }
 

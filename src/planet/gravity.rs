@@ -158,7 +158,7 @@ impl<T: Real> Planet<T> {
         ClampHeight::batch(&self.context, floor.source(), ceiling.source(), points.sink())
     }
 
-    /// [`Self::clamp_heights`] for one point, with its own floor and ceiling.
+    /// [`Self::clamp_heights`] for one row of columns: if its limits cross, the floor wins.
     pub fn clamp_height(&self, point: impl Into<[T; 3]>, floor: T, ceiling: T) -> [T; 3] {
         ClampHeight::one(&self.context, point.into(), [floor], [ceiling])
     }

@@ -8,7 +8,16 @@ use crate::kernels::maps::{FromMap, FromMinimap, ToMap, ToMinimap, View};
 use crate::real::compiled;
 use crate::{Error, Input, Output, Real};
 
-const MAP_Y: Latitudes = Latitudes { column: 1, south: 0.0, north: 1.0 };
+const MAP_Y: Latitudes = Latitudes {
+    column: 1,
+    south: 0.0,
+    north: 1.0,
+    error: |row, y| Error::InvalidArgument {
+        argument: "marks",
+        requirement: "on the map, with y from 0 to 1",
+        value: format!("at y = {y} in row {row}"),
+    },
+};
 
 /// # Maps
 ///
@@ -51,7 +60,7 @@ impl<T: Real> Planet<T> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::LatitudeOutOfRange`] for a finite y below 0 or above 1.
+    /// If a finite y is below 0 or above 1.
     pub fn from_map(
         &self,
         marks: impl Input<[T; 2]>,

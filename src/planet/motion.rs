@@ -47,6 +47,7 @@ impl<T: Real> Planet<T> {
 
     /// Moves each point by `steps` toward its target, on the path of [`Self::interpolate`], and
     /// stops exactly there. A step is measured as distance is, together with any change of height.
+    /// A negative one leads away.
     ///
     /// ```
     /// # use planetoid::*;

@@ -17,6 +17,7 @@ pub(crate) use backend::{Element, Task, dispatch, dispatch_narrow};
 pub(crate) use pair::Pair;
 
 use crate::Real;
+use crate::real::Sealed;
 
 /// The lanes in a [`Register::Group`].
 pub(crate) const GROUP: usize = 16;
@@ -85,6 +86,13 @@ pub(crate) trait Lanes:
     #[inline(always)]
     fn times_sign_of(self, sign: Self) -> Self {
         self.xor_bits(sign.and_bits(self.constant(-0.0)))
+    }
+
+    /// The nearest whole number; or, beyond where floats have quarters, one that is near.
+    #[inline(always)]
+    fn whole(self) -> Self {
+        let rounder = self.constant(1.5 / Self::Scalar::ULP);
+        (self + rounder) - rounder
     }
 
     /// NaN where `probe` is NaN or infinite, and unchanged elsewhere.

@@ -12,7 +12,7 @@ pub(crate) struct Pair<L>(L, L);
 /// Methods that apply to each half.
 macro_rules! halves {
     ($($name:ident($($arg:ident),*) -> $result:ty;)*) => {$(
-        #[inline(always)]
+        #[cfg_attr(not(unoptimized), inline(always))]
         fn $name(self $(, $arg: Self)*) -> $result {
             Pair(self.0.$name($($arg.0),*), self.1.$name($($arg.1),*))
         }
@@ -52,43 +52,43 @@ impl<L: Lanes> Lanes for Pair<L> {
         id_below(other) -> Self::Mask;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn token(self) -> L::Token {
         self.0.token()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn splat(token: L::Token, value: L::Scalar) -> Self {
         let half = L::splat(token, value);
         Pair(half, half)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn load(token: L::Token, values: &[L::Scalar]) -> Self {
         let (low, high) = values[..Self::LEN].split_at(L::LEN);
         Pair(L::load(token, low), L::load(token, high))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn store(self, values: &mut [L::Scalar]) {
         let (low, high) = values[..Self::LEN].split_at_mut(L::LEN);
         self.0.store(low);
         self.1.store(high);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
         Pair(L::select(mask.0, yes.0, no.0), L::select(mask.1, yes.1, no.1))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn compress(self, keep: Self::Mask, values: &mut [L::Scalar]) {
         let values = &mut values[..Self::LEN];
         self.0.compress(keep.0, values);
         self.1.compress(keep.1, &mut values[keep.0.count()..]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn least(self) -> L::Scalar {
         self.0.min(self.1).least()
     }
@@ -97,17 +97,17 @@ impl<L: Lanes> Lanes for Pair<L> {
 impl<M: Mask> Mask for Pair<M> {
     const LEN: usize = 2 * M::LEN;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn bits(self) -> u64 {
         self.0.bits() | self.1.bits() << M::LEN
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn any(self) -> bool {
         (self.0 | self.1).any()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn all(self) -> bool {
         (self.0 & self.1).all()
     }

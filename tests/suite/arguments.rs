@@ -141,11 +141,11 @@ fn a_latitude_past_a_pole_names_its_row() {
     assert_says(planet().positions(swapped, &mut points(0)), message);
     assert_says(planet().positions(&Coordinates::from_iter([swapped]), &mut points(0)), message);
 
-    let off_the_map = Err(Error::LatitudeOutOfRange { row: 0, latitude_deg: 135.0 });
-    assert_eq!(planet().from_map_one([0.5, 1.25], 0.0).map(drop), off_the_map);
-    assert_eq!(
+    let off_the_map = "`marks` must be on the map, with y from 0 to 1, but is at y = 1.25 in row 0";
+    assert_says(planet().from_map_one([0.5, 1.25], 0.0), off_the_map);
+    assert_says(
         planet().from_map(&Vec2s::from_iter([[0.5, 1.25]]), 0.0, &mut points(0)),
-        off_the_map
+        off_the_map,
     );
 }
 

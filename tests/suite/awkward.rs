@@ -229,6 +229,14 @@ fn heights_stop_at_the_centre<T: Real>() {
 
 fn any_angle_wraps<T: Real>() {
     for planet in planets::<T>(1.0) {
+        for (x, longitude) in
+            [(1_000_000.25, -90.0), (-2.25, 90.0), (-5_000_000.5, 0.0), (1e37, 180.0)]
+        {
+            assert_eq!(
+                planet.from_map_one(narrow::<T, 2>([x, 0.5]), T::default()),
+                Ok(place(&planet, 0.0, longitude))
+            );
+        }
         for degrees in
             [450.0, -630.0, 65_520.0, 65_610.0, 16_777_170.0, -1e20, 3e38].map(T::from_f64)
         {

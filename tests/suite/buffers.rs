@@ -48,6 +48,7 @@ fn rows_can_be_changed_and_removed() {
         "[[0.0, 1.0, 8.0], [9.0, 10.0, 11.0], [-1.0, -1.0, -1.0], [5.0, 5.0, 5.0]]"
     );
     assert_eq!((buffer.len(), buffer.get(4), buffer.is_empty()), (4, None, false));
+    assert_eq!(((&buffer).into_iter().next_back(), buffer.iter().len()), (Some([5.0; 3]), 4));
     assert_ne!(buffer, Vec3s::from(&rows(4)[..]));
     buffer.clear();
     assert_eq!(buffer, Vec3s::default());

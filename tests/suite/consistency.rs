@@ -10,6 +10,7 @@ in_both_precisions!(
     every_length_and_alignment_matches_single_calls,
     a_bad_row_is_nan_and_harms_no_other,
     threads_change_no_bit,
+    every_call_fits_a_small_stack,
     one_value_stands_for_a_column,
 );
 
@@ -172,4 +173,30 @@ fn one_value_stands_for_a_column<T: Real>() {
         planet.move_toward(&mut by_column, &targets, &fractions).unwrap();
         assert_eq!(by_value, by_column);
     }
+}
+
+/// Half of what Windows gives a main thread. CI also runs this without optimisation, where stack
+/// frames are largest.
+fn every_call_fits_a_small_stack<T: Real>() {
+    let calls = || {
+        let (mut generator, exact) = (Generator::new(5), Planet::new(1.0).unwrap());
+        for planet in crate::support::planets::<T>(1.0) {
+            for operation in kernels::<T>() {
+                let columns = generator.columns::<T>(&exact, operation.kinds, 2);
+                assert_eq!(
+                    operation.run(&planet, &columns).unwrap(),
+                    one_by_one(&operation, &planet, &columns)
+                );
+            }
+            let [few, many] =
+                [20, 1100].map(|len| Vec3s::from(&generator.points::<T>(&exact, len)[..]));
+            let (mut found, mut out) = (planetoid::Neighbors::new(), Vec::new());
+            planet.distance_matrix(&few, &many, &mut out).unwrap();
+            planet.distance_matrix(&many, &few, &mut out).unwrap();
+            planet.neighbors_within(&few, T::from(1.0), &mut found).unwrap();
+            planet.nearest_neighbors(&few, 3, &mut found).unwrap();
+            assert_eq!((out.len(), found.total()), (22_000, 60));
+        }
+    };
+    std::thread::Builder::new().stack_size(512 << 10).spawn(calls).unwrap().join().unwrap();
 }

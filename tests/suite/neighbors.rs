@@ -123,6 +123,7 @@ fn check<T: Real>(
     let expected = brute_force(planet, points, points, radius, |i, j| i != j);
     planet.neighbors_within(points, radius, found).unwrap();
     assert!(sorted(found) == expected, "within");
+    assert!(lists(&found.clone()) == lists(found), "a clone");
     planet.nearest_neighbors_within(points, k, radius, found).unwrap();
     assert!(lists(found) == first(k, &expected), "nearest within");
     planet.close_pairs(points, radius, found).unwrap();

@@ -1,0 +1,12 @@
+//! Tells the crate whether it is being built without optimisation.
+//!
+//! Such a build gives every inlined temporary a stack slot of its own, and a whole kernel would take
+//! megabytes. There, a few functions are left as calls.
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(unoptimized)");
+    if std::env::var("OPT_LEVEL").is_ok_and(|level| level == "0") {
+        println!("cargo::rustc-cfg=unoptimized");
+    }
+}
