@@ -88,10 +88,10 @@ pub(crate) trait Lanes:
         self.xor_bits(sign.and_bits(self.constant(-0.0)))
     }
 
-    /// The nearest whole number; or, beyond where floats have quarters, one that is near.
+    /// The nearest whole number; or, where floats are all whole, one that is near.
     #[inline(always)]
     fn whole(self) -> Self {
-        let rounder = self.constant(1.5 / Self::Scalar::ULP);
+        let rounder = self.constant(1.0 / Self::Scalar::ULP).times_sign_of(self);
         (self + rounder) - rounder
     }
 
