@@ -14,8 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 REGISTERS = {"vectorize_avx512": "zmm", "vectorize_avx2": "ymm", "run_portable": "xmm"}
 LOOPS = re.compile(r"rows::Sweep<|TileTask<|short::Band<|within::Within<|nearest::Nearest<")
-# A function of lanes that exists on its own was not inlined.
-LANES = re.compile(r"^<*(planetoid::(math|kernels)::|core::core_arch::)|\bf(32|64)x\d+\b")
+# A function of lanes that exists on its own was not inlined. Each `concrete` is a public entry.
+LANES = re.compile(r"^<*(planetoid::(math|kernels|simd::pair)::|core::core_arch::)(?!.*::concrete)")
 PACKED = re.compile(r"\sv?(mul|sub|add|fn?m(add|sub)\d+)p[sd] ")
 SCALAR = re.compile(r"\sv?(sub|add|sqrt|fn?m(add|sub)\d+)s[sd] ")
 

@@ -107,7 +107,7 @@ impl Flock {
             for (&other, &distance) in neighbors.iter().zip(self.found.distances(bird)) {
                 let [there, heading] = self.states[other as usize];
                 let attraction = 1.0 - (0.85 * SIGHT / distance.max(1.0)).powi(2);
-                urge += (heading - velocity) * 5.0 + (there - position) * attraction;
+                urge += (heading - velocity) * 5.0 + (there - position) * 2.5 * attraction;
             }
             let urge = Vec3::from(self.ground.flatten_one(urge, position));
             let acceleration = urge / neighbors.len().max(1) as f32 + Vec3::from(pull);

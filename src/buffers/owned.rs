@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Columns, Coordinate, Frame, Row, Table};
+use super::{Columns, Coordinate, Frame, Row, Rows, Table};
 use crate::Real;
 
 /// Rows stored as one column per component. Use it through [`Vec3s`], [`Frames`], [`Coordinates`],
@@ -38,6 +38,7 @@ impl<R: Row> Buffer<R> {
     }
 
     /// The number of rows.
+    #[inline]
     pub fn len(&self) -> usize {
         self.table.len()
     }
@@ -48,19 +49,22 @@ impl<R: Row> Buffer<R> {
     }
 
     /// The row at `index`, or `None` past the end.
+    #[inline]
     pub fn get(&self, index: usize) -> Option<R> {
-        (index < self.len()).then(|| self.row(index))
+        self.iter().nth(index)
     }
 
     /// The rows, by value.
+    #[inline]
     pub fn iter(&self) -> Rows<'_, R> {
-        Rows { buffer: self, indices: 0..self.len() }
+        Rows::new(&self.table)
     }
 
     /// Replaces the row at `index`.
     ///
     /// # Panics
     /// If `index` is past the end.
+    #[inline]
     pub fn set(&mut self, index: usize, row: impl Into<R>) {
         let row = row.into();
         for column in 0..R::WIDTH {
@@ -72,6 +76,7 @@ impl<R: Row> Buffer<R> {
     ///
     /// # Panics
     /// If memory runs out.
+    #[inline]
     pub fn push(&mut self, row: impl Into<R>) {
         let index = self.len();
         self.set_len(index + 1);
@@ -101,10 +106,10 @@ impl<R: Row> Buffer<R> {
     }
 
     fn row(&self, index: usize) -> R {
-        R::from_parts(|column| self.table.column(column)[index])
+        self.get(index).unwrap_or_else(|| panic!("there is no row {index} among {}", self.len()))
     }
 
-    fn reserve(&mut self, rows: usize) {
+    pub(super) fn reserve(&mut self, rows: usize) {
         self.table.reserve(rows).unwrap_or_else(|error| panic!("{error}"));
     }
 
@@ -224,57 +229,5 @@ impl<R: Row> PartialEq for Buffer<R> {
 impl<R: Row + fmt::Debug> fmt::Debug for Buffer<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
-    }
-}
-
-impl<R: Row, V: Into<R>> Extend<V> for Buffer<R> {
-    fn extend<I: IntoIterator<Item = V>>(&mut self, rows: I) {
-        let rows = rows.into_iter();
-        self.reserve(self.len().saturating_add(rows.size_hint().0));
-        rows.for_each(|row| self.push(row));
-    }
-}
-
-impl<R: Row, V: Into<R>> FromIterator<V> for Buffer<R> {
-    fn from_iter<I: IntoIterator<Item = V>>(rows: I) -> Self {
-        let mut buffer = Self::new();
-        buffer.extend(rows);
-        buffer
-    }
-}
-
-/// The rows of a [`Buffer`], by value.
-#[derive(Clone)]
-pub struct Rows<'a, R: Row> {
-    buffer: &'a Buffer<R>,
-    indices: std::ops::Range<usize>,
-}
-
-impl<R: Row> Iterator for Rows<'_, R> {
-    type Item = R;
-
-    fn next(&mut self) -> Option<R> {
-        self.indices.next().map(|index| self.buffer.row(index))
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.indices.size_hint()
-    }
-}
-
-impl<R: Row> DoubleEndedIterator for Rows<'_, R> {
-    fn next_back(&mut self) -> Option<R> {
-        self.indices.next_back().map(|index| self.buffer.row(index))
-    }
-}
-
-impl<R: Row> ExactSizeIterator for Rows<'_, R> {}
-
-impl<'a, R: Row> IntoIterator for &'a Buffer<R> {
-    type Item = R;
-    type IntoIter = Rows<'a, R>;
-
-    fn into_iter(self) -> Rows<'a, R> {
-        self.iter()
     }
 }

@@ -43,10 +43,12 @@ impl<T: Real> Row for T {
     type Scalar = T;
     const WIDTH: usize = 1;
 
+    #[inline]
     fn part(&self, _: usize) -> T {
         *self
     }
 
+    #[inline]
     fn from_parts(part: impl Fn(usize) -> T) -> Self {
         part(0)
     }
@@ -56,12 +58,18 @@ impl<T: Real, const N: usize> Row for [T; N] {
     type Scalar = T;
     const WIDTH: usize = N;
 
+    #[inline]
     fn part(&self, column: usize) -> T {
         self[column]
     }
 
+    #[inline]
     fn from_parts(part: impl Fn(usize) -> T) -> Self {
-        std::array::from_fn(part)
+        let mut parts = [T::default(); N];
+        for (column, value) in parts.iter_mut().enumerate() {
+            *value = part(column);
+        }
+        parts
     }
 }
 
@@ -69,10 +77,12 @@ impl<T: Real> Row for Coordinate<T> {
     type Scalar = T;
     const WIDTH: usize = 3;
 
+    #[inline]
     fn part(&self, column: usize) -> T {
         [self.latitude_deg, self.longitude_deg, self.height][column]
     }
 
+    #[inline]
     fn from_parts(part: impl Fn(usize) -> T) -> Self {
         Self { latitude_deg: part(0), longitude_deg: part(1), height: part(2) }
     }
@@ -82,10 +92,12 @@ impl<T: Real> Row for Frame<T> {
     type Scalar = T;
     const WIDTH: usize = 9;
 
+    #[inline]
     fn part(&self, column: usize) -> T {
         [self.up, self.north, self.east].as_flattened()[column]
     }
 
+    #[inline]
     fn from_parts(part: impl Fn(usize) -> T) -> Self {
         let vector = |first| [part(first), part(first + 1), part(first + 2)];
         Self { up: vector(0), north: vector(3), east: vector(6) }

@@ -43,6 +43,17 @@ impl<T: Real> Table<T> {
         (0..self.width).map(move |_| &mut rest.split_off_mut(..stride).expect("a column")[..len])
     }
 
+    /// All columns as one slice, and the distance from each to the next.
+    #[inline]
+    pub(super) fn strided(&self) -> (&[T], usize) {
+        (&self.values[self.start..], self.stride)
+    }
+
+    #[inline]
+    pub(super) fn strided_mut(&mut self) -> (&mut [T], usize) {
+        (&mut self.values[self.start..], self.stride)
+    }
+
     /// The first `N` columns.
     #[inline(always)]
     pub(crate) fn slices<const N: usize>(&self) -> [&[T]; N] {

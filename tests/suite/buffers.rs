@@ -32,6 +32,8 @@ fn growing_keeps_rows_and_alignment<T: Real>() {
         assert!(buffer.columns().iter().all(|column| column.as_ptr().addr().is_multiple_of(64)));
     }
     assert_eq!(buffer.clone().to_rows(), rows);
+    // An iterator that does not say how long it is.
+    assert_eq!(rows.iter().copied().filter(|_| true).collect::<Vec3s<T>>(), buffer);
 }
 
 #[test]

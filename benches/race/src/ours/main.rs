@@ -82,6 +82,12 @@ fn job<T: Real>(request: &Request) -> Option<Job> {
                 results.into_iter().for_each(|results| results.push(found.total() as f64));
             }))
         }
+        "refused" => {
+            let a = set(0);
+            Some(Box::new(move |_| {
+                assert!(planet.neighbors_within(&a, T::from(0.1), &mut found).is_err())
+            }))
+        }
         "nearest" => {
             let (a, k) = (set(0), request.number("k"));
             timed(move || planet.nearest_neighbors(&a, k, &mut found))

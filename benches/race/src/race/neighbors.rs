@@ -90,6 +90,16 @@ pub fn run(sides: &mut Sides) {
         row(label, &[ours, kiddo, kiddo / ours]);
     }
 
+    table("300,000 on one spawn point, in milliseconds", "Query | planetoid");
+    for (label, words) in
+        [("8 nearest", "job=nearest k=8"), ("Within a radius, refused", "job=refused")]
+    {
+        row(
+            label,
+            &sides.race(&format!("{words} f32 n=300000 shape=zeros"), 1_000_000, [(Ours, "")]),
+        );
+    }
+
     table(
         "The geometry of a flock's tick, in milliseconds",
         "Birds | planetoid | glam and kiddo | Ratio",
