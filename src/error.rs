@@ -54,6 +54,7 @@ pub enum Error {
 
 impl Error {
     /// `Ok` if `valid`, and otherwise [`Error::InvalidArgument`].
+    #[inline]
     pub(crate) fn unless(
         valid: bool,
         argument: &'static str,

@@ -27,7 +27,7 @@ pub(crate) struct Context<T> {
 impl<T> Context<T> {
     /// Roughly how many nanoseconds `rows` take on one thread, at `cost` for each vector of them.
     #[inline]
-    pub fn nanos(&self, rows: usize, cost: usize) -> usize {
+    fn nanos(&self, rows: usize, cost: usize) -> usize {
         rows.saturating_mul(cost) >> self.backend.lanes::<T>().ilog2()
     }
 

@@ -135,3 +135,48 @@ mod pool {
         work();
     }
 }
+
+/// No result depends on these choices, so nothing else can see them.
+#[cfg(all(test, feature = "threads"))]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    fn in_pool<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+    }
+
+    #[test]
+    fn workers_grow_with_the_work_up_to_the_pool() {
+        let shares = [0, 1, 2, 3, 1000].map(|shares| shares * NANOS_PER_WORKER);
+        assert_eq!(
+            in_pool(4, || shares.map(|nanos| workers(Threads::Auto, nanos))),
+            [1, 1, 2, 3, 4]
+        );
+        assert_eq!(in_pool(4, || workers(Threads::Single, usize::MAX)), 1);
+    }
+
+    #[test]
+    fn work_is_reckoned_in_vectors() {
+        let planet =
+            crate::Planet::new(1.0_f32).unwrap().with_backend(crate::Backend::Portable).unwrap();
+        assert_eq!(in_pool(4, || planet.context.workers(2 * NANOS_PER_WORKER, 6)), 3);
+    }
+
+    #[test]
+    fn jobs_are_many_and_of_whole_steps() {
+        assert_eq!(job_len(1000, 1, 32), 1024);
+        assert_eq!(job_len(64 * JOBS_PER_WORKER * 1000, 64, 32), 1024);
+        assert_eq!(job_len(0, 2, 32), 32);
+    }
+
+    #[test]
+    fn all_workers_run_at_once() {
+        let (barrier, leaders) = (Barrier::new(3), Mutex::new(0));
+        in_pool(3, || {
+            spread(3, &|| *leaders.lock().unwrap() += usize::from(barrier.wait().is_leader()))
+        });
+        assert_eq!(leaders.into_inner().unwrap(), 1);
+    }
+}

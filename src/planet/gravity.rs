@@ -85,6 +85,7 @@ impl<T: Real> Planet<T> {
     }
 
     /// [`Self::gravities`] for one point.
+    #[inline]
     pub fn gravity(&self, point: impl Into<[T; 3]>, gravity: Gravity<T>) -> Result<[T; 3], Error> {
         gravity.check()?;
         Ok(match gravity {

@@ -45,7 +45,7 @@ use crate::{Backend, Error, Real, Threads};
 /// ```
 #[derive(Clone, Copy, PartialEq)]
 pub struct Planet<T> {
-    context: Context<T>,
+    pub(crate) context: Context<T>,
     axes: Axes,
     /// As given. Normalising would round it, so the basis is made from this.
     pub(crate) rotation: [T; 4],
