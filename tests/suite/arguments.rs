@@ -124,6 +124,7 @@ fn a_latitude_past_a_pole_names_its_row() {
         for (row, latitude) in [(1, 90.00001), (len / 2, -122.5), (len - 2, 91.0)] {
             let (mut latitudes, zeros, mut out) = (vec![90.0; len], vec![0.0; len], points(1));
             (latitudes[0], latitudes[row], latitudes[len - 1]) = (f32::INFINITY, latitude, 100.0);
+            latitudes[1..row].fill(-90.0);
             let result = pool.install(|| {
                 planet
                     .with_threads(Threads::Auto)
