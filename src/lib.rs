@@ -23,7 +23,8 @@
 //! | Up, north and east; latitude, longitude and height | [Frames and coordinates](Planet#frames-and-coordinates) |
 //! | Who is near whom | [Neighbours](Planet#neighbours), [`NeighborIndex`] |
 //! | Acceleration; standing on terrain | [Gravity and height](Planet#gravity-and-height) |
-//! | Flight, turning and model rotations | [Movement and orientation](Planet#movement-and-orientation) |
+//! | Flight, throws, orbits and turning | [Movement](Planet#movement) |
+//! | Rotations for models | [Orientation](Planet#orientation) |
 //! | Bearings and routes | [Navigation](Planet#navigation) |
 //! | Spinning planets, and several | [Planet space](Planet#planet-space), [`nearest_planets`] |
 //! | A world map and a minimap | [Maps](Planet#maps) |
@@ -35,7 +36,7 @@
 //!
 //! | Feature | Default | What it does |
 //! | --- | --- | --- |
-//! | `threads` | on | Spreads large batches over the current rayon pool |
+//! | `threads` | on | Spreads large batches over cores: see [`Threads`] |
 //! | `deterministic` | off | Gives the same bits on every back end and processor, NaN payloads aside |
 //! | `serde` | off | Stores [`Planet`] and the plain value types, and checks them on loading |
 #![forbid(unsafe_code)]

@@ -13,7 +13,13 @@
 //! # Ok::<(), planetoid::Error>(())
 //! ```
 
+mod motion;
+mod orientation;
+
 use std::array::from_fn;
+
+pub use self::motion::*;
+pub use self::orientation::*;
 
 use crate::{Axes, Coordinate, Frame, Gravity, Planet};
 
@@ -150,6 +156,14 @@ fn course(planet: &Planet<f64>, from: Vector, to: Vector) -> Vector {
     unit(cross(cross(a, b), a)).unwrap_or_else(|| frame(planet, from).north)
 }
 
+/// The angle that a traveller sweeps, which is none to or from the centre.
+fn route_angle(planet: &Planet<f64>, from: Vector, to: Vector) -> f64 {
+    if from == planet.center() || to == planet.center() {
+        return 0.0;
+    }
+    angle(offset(planet, from), offset(planet, to))
+}
+
 /// The point `length` from the centre and `angle` from `from`, along the tangent `forward`.
 fn travel(planet: &Planet<f64>, from: Vector, forward: Vector, angle: f64, length: f64) -> Vector {
     add(
@@ -166,7 +180,9 @@ fn forward_and_right(planet: &Planet<f64>, point: Vector, heading: Vector) -> (V
 
 fn level(planet: &Planet<f64>, point: Vector, heading: Vector) -> Vector {
     let r = offset(planet, point);
-    unit(cross(cross(r, heading), r)).unwrap_or_else(|| frame(planet, point).north)
+    let vertical = angle(r, heading).min(angle(scale(r, -1.0), heading)) <= 1e-3;
+    let level = unit(cross(cross(r, heading), r)).filter(|_| !vertical);
+    level.unwrap_or_else(|| frame(planet, point).north)
 }
 
 fn length_at(planet: &Planet<f64>, height: f64) -> f64 {
@@ -257,78 +273,6 @@ pub fn clamp_height(planet: &Planet<f64>, point: Vector, floor: f64, ceiling: f6
     at_height(planet, point, height(planet, point).min(ceiling).max(floor))
 }
 
-/// Turns position and velocity together about the axis of the orbit, and climbs.
-pub fn advance_one(
-    planet: &Planet<f64>,
-    position: Vector,
-    velocity: Vector,
-    dt: f64,
-) -> (Vector, Vector) {
-    let (outward, length_now) = (outward(planet, position), from_center(planet, position));
-    let spin = cross(outward, velocity);
-    let Some(axis) = unit(spin).filter(|_| length_now >= 5e-7 * planet.radius()) else {
-        return (add(position, scale(velocity, dt)), velocity);
-    };
-    let angle = length(spin) * dt / length_now;
-    let offset = scale(rotate(outward, axis, angle), length_now + dot(velocity, outward) * dt);
-    (add(planet.center(), offset), rotate(velocity, axis, angle))
-}
-
-/// [`interpolate_one`] by the step's share of the way, up to all of it.
-pub fn move_toward_one(planet: &Planet<f64>, point: Vector, target: Vector, step: f64) -> Vector {
-    let way = distance(planet, point, target)
-        .hypot(from_center(planet, target) - from_center(planet, point));
-    if step >= way || way == 0.0 {
-        target
-    } else {
-        interpolate_one(planet, point, target, step / way)
-    }
-}
-
-/// The rotation that takes one direction from the centre to the other.
-pub fn carry_one(planet: &Planet<f64>, vector: Vector, from: Vector, to: Vector) -> Vector {
-    let axis = cross(outward(planet, from), course(planet, from, to));
-    rotate(vector, axis, distance(planet, from, to) / planet.radius())
-}
-
-/// The rotation about the vertical that takes north toward east.
-pub fn turn_one(planet: &Planet<f64>, vector: Vector, point: Vector, angle_deg: f64) -> Vector {
-    let ([prime, east, pole, _], (sin, cos)) = (landmarks(planet), sin_cos_deg(angle_deg));
-    let sense = dot(cross(pole, east), prime);
-    rotate(vector, outward(planet, point), sense * sin.atan2(cos))
-}
-
-/// The projection onto the tangent plane.
-pub fn flatten_one(planet: &Planet<f64>, vector: Vector, point: Vector) -> Vector {
-    let up = up(planet, point);
-    sub(vector, scale(up, dot(vector, up)))
-}
-
-/// The quaternion of the matrix that takes a model's up and forward to the entity's. Its sign is
-/// arbitrary.
-pub fn orientation(planet: &Planet<f64>, point: Vector, heading: Vector) -> [f64; 4] {
-    let ([_, _, model_up, model_forward], up) = (landmarks(planet), up(planet, point));
-    let forward = level(planet, point, heading);
-    let pairs = [
-        (model_up, up),
-        (model_forward, forward),
-        (cross(model_up, model_forward), cross(up, forward)),
-    ];
-    let m = |row: usize, column: usize| {
-        pairs.iter().map(|(model, world)| world[row] * model[column]).sum::<f64>()
-    };
-    // Four times the outer product of the quaternion with itself.
-    let trace = m(0, 0) + m(1, 1) + m(2, 2);
-    let outer = |i: usize, j: usize| match (i.min(j), i.max(j)) {
-        (3, 3) => 1.0 + trace,
-        (i, 3) => m((i + 2) % 3, (i + 1) % 3) - m((i + 1) % 3, (i + 2) % 3),
-        (i, j) if i == j => 1.0 + 2.0 * m(i, i) - trace,
-        (i, j) => m(i, j) + m(j, i),
-    };
-    let largest = (0..4).max_by(|&i, &j| outer(i, i).total_cmp(&outer(j, j))).unwrap_or(3);
-    from_fn(|i| outer(largest, i) / (2.0 * outer(largest, largest).sqrt()))
-}
-
 /// The navigator's formula, from latitudes and longitudes.
 pub fn bearing(planet: &Planet<f64>, from: Vector, to: Vector) -> f64 {
     if cross(offset(planet, from), offset(planet, to)) == [0.0; 3] {
@@ -359,12 +303,11 @@ pub fn destination(planet: &Planet<f64>, from: Vector, bearing_deg: f64, distanc
 /// Spherical interpolation of the direction, and linear of the height.
 pub fn interpolate_one(planet: &Planet<f64>, from: Vector, to: Vector, fraction: f64) -> Vector {
     let (start, end) = (from_center(planet, from), from_center(planet, to));
-    let angle = distance(planet, from, to) / planet.radius();
     travel(
         planet,
-        from,
+        if start == 0.0 { to } else { from },
         course(planet, from, to),
-        angle * fraction,
+        route_angle(planet, from, to) * fraction,
         start + (end - start) * fraction,
     )
 }
@@ -389,6 +332,26 @@ pub fn along_track_distance(
 ) -> f64 {
     let r = offset(planet, point);
     planet.radius() * dot(r, course(planet, start, end)).atan2(dot(r, outward(planet, start)))
+}
+
+/// The closest approach to the whole circle if that is on the segment, or else the nearer end.
+pub fn nearest_on_segment(
+    planet: &Planet<f64>,
+    point: Vector,
+    start: Vector,
+    end: Vector,
+) -> Vector {
+    let span = route_angle(planet, start, end) * planet.radius();
+    let along = along_track_distance(planet, point, start, end);
+    if span == 0.0 {
+        start
+    } else if (0.0..=span).contains(&along) {
+        interpolate_one(planet, start, end, along / span)
+    } else if distance(planet, point, end) < distance(planet, point, start) {
+        end
+    } else {
+        start
+    }
 }
 
 /// The normalised sum of directions, at the mean height.

@@ -64,6 +64,7 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
         index.nearest(planet.north_pole(), 150, &mut found)?;
         planet.gravities(&birds, Gravity::InverseSquare(1.0), &mut vectors)?;
         planet.advance(&mut birds, &mut velocities, 0.01)?;
+        planet.free_fall(&mut birds, &mut velocities, Gravity::Constant(0.1), 0.001)?;
         planet.clamp_heights(&mut birds, 0.0, 0.1)?;
         planet.orientations(&birds, &velocities, &mut quats)?;
         planet.to_minimap(
@@ -72,12 +73,7 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
             [1.0; 3],
             &mut marks,
         )?;
-        planetoid::nearest_planets(
-            &[planet, planet.after(1.0)?],
-            &birds,
-            &mut choices,
-            &mut numbers,
-        )?;
+        planetoid::nearest_planets(&[planet, planet.at(1.0)?], &birds, &mut choices, &mut numbers)?;
         birds.copy_to_rows(&mut rows)?;
     }
     assert!(before > 0);

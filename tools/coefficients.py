@@ -25,7 +25,7 @@ class Fit:
     target: Callable[[mp.mpf], mp.mpf]
     weight: Callable[[mp.mpf], mp.mpf]
     constant: mp.mpf
-    end: int
+    end: float
     degrees: tuple[int, int]
 
 
@@ -65,6 +65,15 @@ FITS = [
         mp.mpf(1),
         45 * 45,
         (3, 6),
+    ),
+    Fit(
+        "INVERSE_TANH",
+        "`atanh(z) / z = P(z²)`, for `z` in [-1/16, 1/16].",
+        lambda x: mp.atanh(mp.sqrt(x)) / mp.sqrt(x),
+        lambda _: mp.mpf(1),
+        mp.mpf(1),
+        1 / 256,
+        (2, 5),
     ),
 ]
 

@@ -84,7 +84,7 @@ impl Flock {
         ground.orientations(&self.birds, &self.velocities, &mut self.rotations)?;
         self.clock.lap("orientation");
 
-        self.planet = self.planet.after(DT)?;
+        self.planet = self.planet.at(DT.into())?;
         self.planet.points_to_world(&self.birds, &mut self.in_world)?;
         ground.to_map(&self.birds, &mut self.marks)?;
         self.clock.lap("spin and map");

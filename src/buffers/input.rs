@@ -10,12 +10,14 @@ use crate::{Error, Real};
 /// | `T` | `&[T]`, `&Vec<T>`, `&[T; N]` | `T` |
 /// | `[T; 3]` | `&`[`Vec3s`](crate::Vec3s), [`Columns`] | anything that converts into `[T; 3]` |
 /// | `[T; 2]` | `&`[`Vec2s`](crate::Vec2s), [`Columns`] | anything that converts into `[T; 2]` |
+/// | `[T; 4]` | `&`[`Quats`](crate::Quats), [`Columns`] | anything that converts into `[T; 4]` |
 /// | [`Coordinate`] | `&`[`Coordinates`](crate::Coordinates), [`Columns`] | a `Coordinate` |
 ///
 /// A call whose arguments are all single values has one row.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a column of `{R}`, nor one such value",
-    note = "pass a buffer as `&buffer`; for a slice of arrays, make one with `Vec3s::from(&rows[..])`"
+    note = "a column of numbers is a `&[T]`; one of vectors is a `&Vec3s`, or `Columns([&x, &y, &z])`",
+    note = "copy a slice of vectors into a buffer first: `let points: Vec3s<_> = slice.iter().copied().collect()`"
 )]
 pub trait Input<R: Row> {
     #[doc(hidden)]
@@ -64,7 +66,7 @@ impl<'a, T: Real> Transforms<'a, T> {
         let step = if self.row_major { 4 } else { 1 };
         let entries = [first, first + step, first + 2 * step];
         match self.matrices {
-            [only] => Source::Value(entries.map(|entry| only[entry])),
+            [only] => Source::value(entries.map(|entry| only[entry])),
             matrices => Source::Matrices(matrices, entries),
         }
     }
@@ -73,7 +75,8 @@ impl<'a, T: Real> Transforms<'a, T> {
 /// Any [`Input`], in a form that code compiled in this crate can take.
 #[derive(Clone, Copy)]
 pub enum Source<'a, T> {
-    Value([T; 3]),
+    /// One row, padded to the widest.
+    Value([T; 4]),
     Slice(&'a [T]),
     Slices(&'a [&'a [T]]),
     Table(&'a Table<T>),
@@ -81,6 +84,14 @@ pub enum Source<'a, T> {
 }
 
 impl<'a, T: Real> Source<'a, T> {
+    /// One row that stands for all.
+    #[inline(always)]
+    pub(crate) fn value<const N: usize>(row: [T; N]) -> Self {
+        let mut padded = [T::default(); 4];
+        padded[..N].copy_from_slice(&row);
+        Self::Value(padded)
+    }
+
     #[inline(always)]
     pub(crate) fn column(&self, column: usize) -> Column<'a, T> {
         match *self {
@@ -200,6 +211,7 @@ pub(crate) fn common_len(
 /// `Input<$row>` for each listed type, from its expression.
 macro_rules! inputs {
     ($([$($generics:tt)*] $type:ty as $row:ty: |$this:ident| $source:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($generics)*> Input<$row> for $type {
             #[inline(always)]
             fn source(&self) -> Source<'_, <$row as Row>::Scalar> {
@@ -211,16 +223,14 @@ macro_rules! inputs {
 }
 
 inputs! {
-    [T: Real] T as T: |value| Source::Value([*value; 3]);
+    [T: Real] T as T: |value| Source::value([*value]);
     [T: Real] &[T] as T: |slice| Source::Slice(slice);
     [T: Real] &Vec<T> as T: |vec| Source::Slice(vec);
     [T: Real, const N: usize] &[T; N] as T: |array| Source::Slice(*array);
-    [T: Real, V: Into<[T; 3]> + Clone] V as [T; 3]: |vector| Source::Value(vector.clone().into());
-    [T: Real, V: Into<[T; 2]> + Clone] V as [T; 2]: |vector| {
-        let [x, y] = vector.clone().into();
-        Source::Value([x, y, y])
-    };
-    [T: Real] Coordinate<T> as Coordinate<T>: |c| Source::Value([c.latitude_deg, c.longitude_deg, c.height]);
+    [T: Real, V: Into<[T; 3]> + Clone] V as [T; 3]: |vector| Source::value(vector.clone().into());
+    [T: Real, V: Into<[T; 2]> + Clone] V as [T; 2]: |vector| Source::value(vector.clone().into());
+    [T: Real, V: Into<[T; 4]> + Clone] V as [T; 4]: |vector| Source::value(vector.clone().into());
+    [T: Real] Coordinate<T> as Coordinate<T>: |c| Source::value([c.latitude_deg, c.longitude_deg, c.height]);
     [R: Row] &Buffer<R> as R: |buffer| Source::Table(&buffer.table);
     // `&birds` works too where `birds` is itself a reference, as a function's parameter is.
     [R: Row] &&Buffer<R> as R: |buffer| Source::Table(&buffer.table);

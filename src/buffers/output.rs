@@ -11,7 +11,8 @@ use crate::{Error, Real};
 /// | any other | [`Buffer<R>`], such as [`Vec3s`](crate::Vec3s) | [`ColumnsMut`] |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot receive a column of `{R}`",
-    note = "pass `&mut` a `Vec` for numbers, or `&mut` a buffer such as `Vec3s` for anything wider"
+    note = "pass `&mut` a `Vec` for numbers, or `&mut` a buffer such as `Vec3s` for anything wider",
+    note = "for a `Vec` of arrays, use a buffer and copy: `copy_from_rows` before the call, `copy_to_rows` after"
 )]
 pub trait Output<R: Row> {
     #[doc(hidden)]
@@ -137,6 +138,7 @@ impl<T: Real> Sink<'_, T> {
 /// `Output<$row>` for each listed type, from its expression.
 macro_rules! outputs {
     ($([$($generics:tt)*] $type:ty as $row:ty: |$this:ident| $sink:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($generics)*> Output<$row> for $type {
             #[inline(always)]
             fn sink(&mut self) -> Sink<'_, <$row as Row>::Scalar> {

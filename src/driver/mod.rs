@@ -4,17 +4,31 @@ mod kernel;
 pub(crate) mod matrix;
 pub(crate) mod parallel;
 mod pipeline;
+#[cfg(feature = "threads")]
+mod pool;
 pub(crate) mod reduce;
 pub(crate) mod rows;
 pub(crate) mod single;
 
 pub(crate) use kernel::{Kernel, Pack, Unpack, kernel, operation};
 pub use parallel::Threads;
+pub(crate) use parallel::Workers;
 use pipeline::Pipeline;
 pub(crate) use pipeline::{Later, later};
 
 use crate::Backend;
 use crate::math::Sphere;
+
+#[cfg(not(feature = "threads"))]
+mod pool {
+    pub fn size(_: super::Threads) -> usize {
+        1
+    }
+
+    pub fn run(_: super::Threads, _: usize, work: &(dyn Fn() + Sync)) {
+        work();
+    }
+}
 
 /// A planet's numbers, and where to run work on them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +47,7 @@ impl<T> Context<T> {
 
     /// How many threads to share `rows` between.
     #[inline]
-    pub fn workers(&self, rows: usize, cost: usize) -> usize {
+    pub fn workers(&self, rows: usize, cost: usize) -> Workers {
         parallel::workers(self.threads, self.nanos(rows, cost))
     }
 }

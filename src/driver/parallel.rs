@@ -1,8 +1,11 @@
-//! When to use more than one thread, and how. The only file that knows rayon.
+//! When to use more than one thread, and how work is shared between them.
 
 use std::sync::Mutex;
 
-/// Whether a planet's calls may use more than one thread. Results are the same either way.
+use super::pool;
+
+/// Whether a planet's calls may use more than one thread. Results are the same either way. Without
+/// the `threads` feature, every choice is the same as `Single`.
 ///
 /// ```
 /// use planetoid::{Planet, Threads};
@@ -19,12 +22,36 @@ use std::sync::Mutex;
 )]
 #[non_exhaustive]
 pub enum Threads {
-    /// Large batches use the current rayon pool. Small ones stay on the caller's thread and start
-    /// no pool. Without the `threads` feature, this is the same as `Single`.
+    /// Large batches also use whichever threads are idle in a pool of this crate's own, so a call
+    /// never waits for the program's other work. The pool starts on first need, and a call has as
+    /// many threads as there are cores, or as `RAYON_NUM_THREADS` says.
+    ///
+    /// A call stays on the caller's thread if it is small, if that thread is a rayon worker, where
+    /// threads cannot start, in a child forked from a process that had the pool, and on wasm.
     #[default]
     Auto,
     /// Everything runs on the caller's thread.
     Single,
+    /// Large batches use the current rayon pool: the caller's own, or else the global one. Such a
+    /// call can wait for that pool's other jobs, and run them on its own stack, so it must hold no
+    /// lock or borrow that they need.
+    CurrentPool,
+}
+
+/// The threads that share one job.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Workers {
+    /// How many at most, the caller included.
+    pub count: usize,
+    source: Threads,
+}
+
+impl Workers {
+    pub const ONE: Self = Self { count: 1, source: Threads::Single };
+
+    pub fn at_most(self, count: usize) -> Self {
+        Self { count: self.count.min(count).max(1), ..self }
+    }
 }
 
 /// A sleeping thread takes tens of microseconds to wake, so it must be offered well more than that.
@@ -35,14 +62,15 @@ const JOBS_PER_WORKER: usize = 16;
 
 /// How many threads should share work that takes about `nanos` on one.
 #[inline]
-pub(crate) fn workers(threads: Threads, nanos: usize) -> usize {
+pub(crate) fn workers(threads: Threads, nanos: usize) -> Workers {
     let worthwhile = nanos / NANOS_PER_WORKER;
-    if threads == Threads::Single || worthwhile < 2 { 1 } else { worthwhile.min(pool::size()) }
+    let count = if worthwhile < 2 { 1 } else { worthwhile.min(pool::size(threads)) };
+    Workers { count, source: threads }
 }
 
 /// The length of each job when `workers` share `len` items: a multiple of `step`.
-pub(crate) fn job_len(len: usize, workers: usize, step: usize) -> usize {
-    let jobs = if workers == 1 { 1 } else { workers * JOBS_PER_WORKER };
+pub(crate) fn job_len(len: usize, workers: Workers, step: usize) -> usize {
+    let jobs = if workers.count == 1 { 1 } else { workers.count * JOBS_PER_WORKER };
     len.div_ceil(jobs).max(1).next_multiple_of(step)
 }
 
@@ -61,7 +89,7 @@ impl<I: Iterator> Queue<I> {
 
 /// Does every job, on up to `workers` threads.
 pub(crate) fn for_each<J>(
-    workers: usize,
+    workers: Workers,
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(J) + Sync,
 ) {
@@ -73,13 +101,14 @@ pub(crate) fn for_each<J>(
     });
 }
 
-/// [`for_each`] with one worker for each of `states`, which it keeps for all its jobs.
+/// [`for_each`] where each worker keeps one of `states` for all its jobs.
 pub(crate) fn for_each_with<S: Send, J>(
+    workers: Workers,
     states: &mut [S],
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(&mut S, J) + Sync,
 ) {
-    let (workers, states, queue) = (states.len(), Queue::new(states.iter_mut()), Queue::new(jobs));
+    let (states, queue) = (Queue::new(states.iter_mut()), Queue::new(jobs));
     spread(workers, &|| {
         let state = states.take().expect("a state for each worker");
         while let Some(job) = queue.take() {
@@ -88,52 +117,10 @@ pub(crate) fn for_each_with<S: Send, J>(
     });
 }
 
-/// Calls `work` once for each worker, at the same time if threads are free. `work` empties a
+/// Calls `work` once on each worker that is free, at the same time. `work` empties a
 /// [`Queue`], so one call is enough to finish it.
-pub(crate) fn spread(workers: usize, work: &(dyn Fn() + Sync)) {
-    if workers == 1 { work() } else { pool::run(workers, work) }
-}
-
-#[cfg(feature = "threads")]
-mod pool {
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-    /// How long the caller watches for the last jobs to end before it goes to sleep.
-    const SPINS: usize = 4000;
-
-    pub fn size() -> usize {
-        rayon::current_num_threads()
-    }
-
-    /// The caller is one of the workers, so work starts at once while the others wake.
-    pub fn run(workers: usize, work: &(dyn Fn() + Sync)) {
-        let busy = AtomicUsize::new(0);
-        rayon::in_place_scope(|scope| {
-            for _ in 1..workers {
-                scope.spawn(|_| {
-                    busy.fetch_add(1, Relaxed);
-                    work();
-                    busy.fetch_sub(1, Relaxed);
-                });
-            }
-            work();
-            // Leaving the scope early would mean sleeping, and waking takes longer than a job.
-            for _ in (0..SPINS).take_while(|_| busy.load(Relaxed) > 0) {
-                std::hint::spin_loop();
-            }
-        });
-    }
-}
-
-#[cfg(not(feature = "threads"))]
-mod pool {
-    pub fn size() -> usize {
-        1
-    }
-
-    pub fn run(_: usize, work: &(dyn Fn() + Sync)) {
-        work();
-    }
+pub(crate) fn spread(workers: Workers, work: &(dyn Fn() + Sync)) {
+    if workers.count == 1 { work() } else { pool::run(workers.source, workers.count - 1, work) }
 }
 
 /// No result depends on these choices, so nothing else can see them.
@@ -143,6 +130,10 @@ mod tests {
 
     use super::*;
 
+    fn team(count: usize) -> Workers {
+        Workers { count, source: Threads::CurrentPool }
+    }
+
     fn in_pool<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
     }
@@ -151,31 +142,33 @@ mod tests {
     fn workers_grow_with_the_work_up_to_the_pool() {
         let shares = [0, 1, 2, 3, 1000].map(|shares| shares * NANOS_PER_WORKER);
         assert_eq!(
-            in_pool(4, || shares.map(|nanos| workers(Threads::Auto, nanos))),
+            in_pool(4, || shares.map(|nanos| workers(Threads::CurrentPool, nanos).count)),
             [1, 1, 2, 3, 4]
         );
-        assert_eq!(in_pool(4, || workers(Threads::Single, usize::MAX)), 1);
+        assert_eq!(in_pool(4, || workers(Threads::Single, usize::MAX).count), 1);
+        assert_eq!(in_pool(4, || workers(Threads::Auto, usize::MAX).count), 1);
     }
 
     #[test]
     fn work_is_reckoned_in_vectors() {
         let planet =
             crate::Planet::new(1.0_f32).unwrap().with_backend(crate::Backend::Portable).unwrap();
-        assert_eq!(in_pool(4, || planet.context.workers(2 * NANOS_PER_WORKER, 6)), 3);
+        let context = planet.with_threads(Threads::CurrentPool).context;
+        assert_eq!(in_pool(4, || context.workers(2 * NANOS_PER_WORKER, 6).count), 3);
     }
 
     #[test]
     fn jobs_are_many_and_of_whole_steps() {
-        assert_eq!(job_len(1000, 1, 32), 1024);
-        assert_eq!(job_len(64 * JOBS_PER_WORKER * 1000, 64, 32), 1024);
-        assert_eq!(job_len(0, 2, 32), 32);
+        assert_eq!(job_len(1000, Workers::ONE, 32), 1024);
+        assert_eq!(job_len(64 * JOBS_PER_WORKER * 1000, team(64), 32), 1024);
+        assert_eq!(job_len(0, team(2), 32), 32);
     }
 
     #[test]
     fn all_workers_run_at_once() {
         let (barrier, leaders) = (Barrier::new(3), Mutex::new(0));
         in_pool(3, || {
-            spread(3, &|| *leaders.lock().unwrap() += usize::from(barrier.wait().is_leader()))
+            spread(team(3), &|| *leaders.lock().unwrap() += usize::from(barrier.wait().is_leader()))
         });
         assert_eq!(leaders.into_inner().unwrap(), 1);
     }

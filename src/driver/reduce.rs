@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::rows::Runner;
-use super::{Context, Kernel, parallel};
+use super::{Context, Kernel, Workers, parallel};
 use crate::Real;
 use crate::buffers::{Column, Points};
 use crate::simd::{Element, GROUP, Lanes, Mask, Register, Task, dispatch};
@@ -36,7 +36,7 @@ pub(crate) fn sums<T: Element, K: Kernel<3, O>, const O: usize>(
     };
     let parts = points.len.div_ceil(step);
     match context.workers(points.len, K::COST) {
-        1 => (0..parts).map(part_sum).fold([0.0; O], add),
+        Workers { count: 1, .. } => (0..parts).map(part_sum).fold([0.0; O], add),
         workers => {
             let mut totals = [[0.0; O]; MOST_PARTS];
             let jobs = totals[..parts].iter_mut().enumerate();
@@ -95,7 +95,7 @@ pub(crate) fn first_outside<T: Element>(
         values[suspect..].iter().position(outside).map(|at| suspect + at)
     };
     match context.workers(values.len(), 1) {
-        1 => search(values),
+        Workers { count: 1, .. } => search(values),
         workers => {
             let (first, step) =
                 (AtomicUsize::new(usize::MAX), parallel::job_len(values.len(), workers, GROUP));

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
-use super::{Context, Kernel, Pack, Pipeline, parallel};
+use super::{Context, Kernel, Pack, Pipeline, Workers, parallel};
 use crate::buffers::{Argument, Column, Sink, common_len};
 use crate::math::{Sphere, World};
 use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch};
@@ -84,7 +84,7 @@ impl<T: Element, const I: usize, const O: usize> Runner<T, I, O> {
     #[inline(always)]
     pub fn run(self, context: &Context<T>, inputs: &[Column<'_, T>; I], outputs: [&mut [T]; O]) {
         match context.workers(outputs[0].len(), self.cost) {
-            1 => self.run_here(context, inputs, outputs),
+            Workers { count: 1, .. } => self.run_here(context, inputs, outputs),
             workers => self.run_shared(context, inputs, outputs, workers),
         }
     }
@@ -95,7 +95,7 @@ impl<T: Element, const I: usize, const O: usize> Runner<T, I, O> {
         context: &Context<T>,
         inputs: &[Column<'_, T>; I],
         outputs: [&mut [T]; O],
-        workers: usize,
+        workers: Workers,
     ) {
         let len = outputs[0].len();
         let step = parallel::job_len(len, workers, BLOCK);

@@ -1,4 +1,4 @@
-//! Gravity, and moving up and down.
+//! Gravity, falling, and moving up and down.
 
 use crate::driver::operation;
 use crate::math::{Scaled, Vec3, World};
@@ -9,7 +9,7 @@ use crate::simd::Lanes;
 fn pull<L: Lanes>(world: World<'_, L>, offset: Scaled<L>, strength: L) -> Vec3<L> {
     let zero = world.constant(0.0);
     let factor = (-strength * offset.inverse_norm()).times_sign_of(world.face());
-    offset.vector * L::select(offset.scale.eq(zero), zero, factor)
+    offset.vector * L::select(offset.is_zero(), zero, factor)
 }
 
 operation!(Constant = constant(points: 3, strength: 1) -> (out: 3), cost 3);
@@ -25,7 +25,8 @@ operation!(InverseSquare = inverse_square(points: 3, strength: 1) -> (out: 3), c
 fn inverse_square<L: Lanes>(world: World<'_, L>, point: Vec3<L>, strength: L) -> Vec3<L> {
     let (offset, one) = (world.offset(point), world.constant(1.0));
     let radii = world.height(offset).mul_add(world.inverse_radius(), one);
-    let share = L::select(radii.lt(one), world.constant(0.0).max(radii), one / (radii * radii));
+    let share =
+        L::select(radii.lt(one), radii.at_least(world.constant(0.0)), one / (radii * radii));
     pull(world, offset, strength * share)
 }
 
@@ -39,8 +40,76 @@ fn ramp<L: Lanes>(
     [below, above]: [L; 2],
 ) -> Vec3<L> {
     let (offset, one) = (world.offset(point), world.constant(1.0));
-    let share = one.min(world.constant(0.0).max((world.height(offset) - low) / (high - low)));
+    let share =
+        ((world.height(offset) - low) / (high - low)).at_least(world.constant(0.0)).at_most(one);
     pull(world, offset, above.mul_add(share, below * (one - share)))
+}
+
+/// One step of the leapfrog method: half the time at the old velocity, the pull there for the whole
+/// time, and half at the new velocity. It is symplectic, so an orbit's energy does not drift.
+#[derive(Clone, Copy)]
+struct Leapfrog<L> {
+    position: Vec3<L>,
+    velocity: Vec3<L>,
+    dt: L,
+}
+
+impl<L: Lanes> Leapfrog<L> {
+    #[inline(always)]
+    fn midpoint(self) -> Vec3<L> {
+        self.velocity.mul_add(self.dt * self.dt.constant(0.5), self.position)
+    }
+
+    /// The new position and velocity. Each has its whole change added at once, and so rounds once.
+    #[inline(always)]
+    fn finish(self, pull: Vec3<L>) -> (Vec3<L>, Vec3<L>) {
+        let Self { position, velocity, dt } = self;
+        let mean_velocity = pull.mul_add(dt * dt.constant(0.5), velocity);
+        (mean_velocity.mul_add(dt, position), pull.mul_add(dt, velocity))
+    }
+}
+
+operation!(FallConstant = fall_constant(dt: 1, strength: 1) -> (mut positions: 3, mut velocities: 3), cost 5);
+
+#[inline(always)]
+fn fall_constant<L: Lanes>(
+    world: World<'_, L>,
+    position: Vec3<L>,
+    velocity: Vec3<L>,
+    dt: L,
+    strength: L,
+) -> (Vec3<L>, Vec3<L>) {
+    let step = Leapfrog { position, velocity, dt };
+    step.finish(constant(world, step.midpoint(), strength))
+}
+
+operation!(FallInverseSquare = fall_inverse_square(dt: 1, strength: 1) -> (mut positions: 3, mut velocities: 3), cost 6);
+
+#[inline(always)]
+fn fall_inverse_square<L: Lanes>(
+    world: World<'_, L>,
+    position: Vec3<L>,
+    velocity: Vec3<L>,
+    dt: L,
+    strength: L,
+) -> (Vec3<L>, Vec3<L>) {
+    let step = Leapfrog { position, velocity, dt };
+    step.finish(inverse_square(world, step.midpoint(), strength))
+}
+
+operation!(FallRamp = fall_ramp(dt: 1, heights: 2, strengths: 2) -> (mut positions: 3, mut velocities: 3), cost 6);
+
+#[inline(always)]
+fn fall_ramp<L: Lanes>(
+    world: World<'_, L>,
+    position: Vec3<L>,
+    velocity: Vec3<L>,
+    dt: L,
+    heights: [L; 2],
+    strengths: [L; 2],
+) -> (Vec3<L>, Vec3<L>) {
+    let step = Leapfrog { position, velocity, dt };
+    step.finish(ramp(world, step.midpoint(), heights, strengths))
 }
 
 /// The point at `height` in the direction of `offset`.
@@ -64,7 +133,7 @@ fn clamp_height<L: Lanes>(world: World<'_, L>, point: Vec3<L>, floor: L, ceiling
     let height = world.height(offset);
     let clamped = L::select(
         floor.eq(floor) & ceiling.eq(ceiling),
-        floor.max(ceiling.min(height)),
+        height.at_most(ceiling).at_least(floor),
         world.constant(f64::NAN),
     );
     Vec3::select(clamped.eq(height), point, lift(world, offset, clamped))

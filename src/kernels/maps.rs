@@ -53,7 +53,7 @@ fn to_minimap<L: Lanes>(
     let (x, y) = (course.forward.dot(world.right_of(facing, outward)), course.forward.dot(facing));
     later!({
         let distance = course.angle(world.surface());
-        [x * distance, y * distance]
+        [(x * distance).unsigned_zero(), (y * distance).unsigned_zero()]
     })
 }
 

@@ -8,3 +8,4 @@ pub(crate) mod motion;
 pub(crate) mod navigation;
 pub(crate) mod orientation;
 pub(crate) mod spaces;
+pub(crate) mod tracks;

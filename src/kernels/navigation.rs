@@ -2,7 +2,6 @@
 
 use crate::driver::{Pack, kernel, later, operation};
 use crate::math::{Course, Folded, Site, Slope, Unit, Vec3, World};
-use crate::real::Sealed;
 use crate::simd::Lanes;
 
 operation!(Bearing = bearing(from: 3, to: 3) -> (out: 1), cost 10);
@@ -71,7 +70,7 @@ fn interpolate<L: Lanes>(
     to: Vec3<L>,
     fraction: L,
 ) -> impl Pack<L> {
-    blend(world, Course::new(world, from, to), [from, to], fraction)
+    blend(world, Course::route(world, from, to), [from, to], fraction)
 }
 
 /// The point `fraction` of the way along `course`, which leads from `from` to `to`.
@@ -83,58 +82,16 @@ pub(super) fn blend<L: Lanes>(
     fraction: L,
 ) -> impl Pack<L> {
     let (zero, one) = (world.constant(0.0), world.constant(1.0));
-    let length =
-        zero.max(course.to.length().mul_add(fraction, course.from.length() * (one - fraction)));
+    let length = course
+        .to
+        .length()
+        .mul_add(fraction, course.from.length() * (one - fraction))
+        .at_least(zero);
     let (Course { outward, forward, .. }, angle) = (course, course.angle(Unit::RADIANS) * fraction);
     let fraction = fraction.nan_unless_finite(angle);
     let (end, at_end) =
         (Vec3::select(fraction.eq(zero), from, to), fraction.eq(zero) | fraction.eq(one));
     later!(Vec3::select(at_end, end, travel(world, outward, forward, angle, length)))
-}
-
-/// The direction of `point` as parts toward `start`, along the track there, and to its right.
-#[inline(always)]
-fn beside_track<L: Lanes>(
-    world: World<'_, L>,
-    point: Vec3<L>,
-    start: Vec3<L>,
-    end: Vec3<L>,
-) -> Vec3<L> {
-    let Course { outward, forward, .. } = Course::new(world, start, end);
-    let v = world.offset(point).vector;
-    Vec3::new(
-        v.dot(outward).nan_unless_finite(forward.x),
-        v.dot(forward),
-        v.dot(world.right_of(forward, outward)),
-    )
-}
-
-operation!(CrossTrack = cross_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 11);
-
-#[inline(always)]
-fn cross_track<L: Lanes>(
-    world: World<'_, L>,
-    point: Vec3<L>,
-    start: Vec3<L>,
-    end: Vec3<L>,
-) -> impl Pack<L> {
-    let Vec3 { x, y, z } = beside_track(world, point, start, end);
-    later!(Slope::from_squares(z * z, x.mul_add(x, y * y)).acute(world.surface()).times_sign_of(z))
-}
-
-operation!(AlongTrack = along_track(points: 3, starts: 3, ends: 3) -> (out: 1), cost 9);
-
-#[inline(always)]
-fn along_track<L: Lanes>(
-    world: World<'_, L>,
-    point: Vec3<L>,
-    start: Vec3<L>,
-    end: Vec3<L>,
-) -> impl Pack<L> {
-    let Vec3 { x, y, .. } = beside_track(world, point, start, end);
-    // A point a quarter circle from the whole track is as near its start as anywhere.
-    let x = x + world.constant(L::Scalar::TINY);
-    later!(Slope::new(y, x).angle(x, world.surface()).times_sign_of(y))
 }
 
 kernel!(MeanTerms = mean_terms(point: 3) -> (out: 5), cost 5);

@@ -1,9 +1,12 @@
-//! Standing a model upright.
+//! Rotations for models: upright, on a slope, and in flight.
 
 use crate::driver::{Pack, later, operation};
-use crate::math::{Scaled, Site, Vec3, World};
-use crate::real::Sealed;
+use crate::math::{Folded, Scaled, Site, Vec3, World};
 use crate::simd::{Lanes, Mask, rarely};
+
+/// The sine of 0.001 rad, within which a heading counts as vertical. What is level in a falling
+/// body's velocity is rounding error, and far from the origin there is a good deal of it.
+const VERTICAL: f64 = 9.999_998_333_333_417e-4;
 
 /// The unit tangent nearest to `heading`, or north if that is zero or vertical.
 #[inline(always)]
@@ -16,8 +19,7 @@ pub(super) fn forward<L: Lanes>(
     let level = offset.level(heading.vector);
     let square = level.square();
     let mut forward = level * (world.constant(1.0) / square.sqrt());
-    let rounding = 4.0 * L::Scalar::ULP;
-    let vertical = square.le(heading.square * world.constant(rounding * rounding));
+    let vertical = square.le(heading.square * world.constant(VERTICAL * VERTICAL));
     if vertical.any() {
         rarely();
         forward = Vec3::select(vertical, Site::new(world, offset).north_east().0, forward);
@@ -29,9 +31,48 @@ operation!(Orientation = orientation(points: 3, headings: 3) -> (out: 4), cost 1
 
 #[inline(always)]
 fn orientation<L: Lanes>(world: World<'_, L>, point: Vec3<L>, heading: Vec3<L>) -> impl Pack<L> {
-    let offset = world.offset(point);
+    standing(world, world.offset(point), heading)
+}
+
+operation!(OrientationOn = orientation_on(normals: 3, headings: 3) -> (out: 4), cost 10);
+
+/// A slope is as the level ground at the place whose up is its normal.
+#[inline(always)]
+fn orientation_on<L: Lanes>(
+    world: World<'_, L>,
+    normal: Vec3<L>,
+    heading: Vec3<L>,
+) -> impl Pack<L> {
+    standing(world, normal.times_sign_of(world.face()).scaled(world.prime()), heading)
+}
+
+#[inline(always)]
+fn standing<L: Lanes>(world: World<'_, L>, offset: Scaled<L>, heading: Vec3<L>) -> impl Pack<L> {
     let (up, forward) = (world.up(offset), forward(world, offset, heading));
     later!(upright(world, up, forward))
+}
+
+operation!(Attitude = attitude(points: 3, forwards: 3, banks_deg: 1) -> (out: 4), cost 16);
+
+#[inline(always)]
+fn attitude<L: Lanes>(
+    world: World<'_, L>,
+    point: Vec3<L>,
+    heading: Vec3<L>,
+    bank: L,
+) -> impl Pack<L> {
+    let offset = world.offset(point);
+    let level = forward(world, offset, heading);
+    let heading = heading.scaled(world.prime());
+    let nose = Vec3::select(heading.is_zero(), level, heading.direction());
+    let top = nose.cross(world.up(offset).cross(level));
+    let top = top * (world.constant(1.0) / top.square().sqrt());
+    let bank = Folded::new(bank);
+    later!({
+        let (sin, cos) = bank.sin_cos();
+        let right = nose.cross(top).times_sign_of(L::splat(world.token, world.sphere.hand));
+        upright(world, right.mul_add(sin, top * cos), nose)
+    })
 }
 
 #[inline(always)]

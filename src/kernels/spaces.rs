@@ -32,6 +32,29 @@ fn direction_to_world<L: Lanes>(world: World<'_, L>, direction: Vec3<L>) -> Vec3
     world.planet_to_world(direction.finite_or_nan())
 }
 
+operation!(RotationToWorld = rotation_to_world(rotations: 4) -> (out: 4), cost 3);
+
+#[inline(always)]
+fn rotation_to_world<L: Lanes>(world: World<'_, L>, rotation: [L; 4]) -> (Vec3<L>, L) {
+    let [x, y, z, w] = world.sphere.rotation;
+    compose(world.vector([x, y, z]), L::splat(world.token, w), rotation)
+}
+
+operation!(RotationToPlanet = rotation_to_planet(rotations: 4) -> (out: 4), cost 3);
+
+#[inline(always)]
+fn rotation_to_planet<L: Lanes>(world: World<'_, L>, rotation: [L; 4]) -> (Vec3<L>, L) {
+    let [x, y, z, w] = world.sphere.rotation;
+    compose(-world.vector([x, y, z]), L::splat(world.token, w), rotation)
+}
+
+/// The product of the quaternion with parts `axis` and `scalar`, and another.
+#[inline(always)]
+fn compose<L: Lanes>(axis: Vec3<L>, scalar: L, [x, y, z, w]: [L; 4]) -> (Vec3<L>, L) {
+    let (other, w) = (Vec3::new(x, y, z), w.nan_unless_finite(x + y + z + w));
+    (other.mul_add(scalar, axis.mul_add(w, axis.cross(other))), w * scalar - axis.dot(other))
+}
+
 /// How fast a point that is fixed to the planet moves, at `offset` from the centre.
 #[inline(always)]
 fn ground_velocity<L: Lanes>(world: World<'_, L>, offset: Vec3<L>) -> Vec3<L> {

@@ -52,7 +52,7 @@ impl<L: Lanes> Chord<L> {
 #[inline(always)]
 pub(crate) fn reach<L: Lanes>(distance: L, radius: f64) -> L {
     let half_angle = distance * distance.constant(90.0 / (PI * radius));
-    let (half_chord, _) = Folded::within_90(half_angle.min(distance.constant(90.0))).sin_cos();
+    let (half_chord, _) = Folded::within_90(half_angle.at_most(distance.constant(90.0))).sin_cos();
     // Several times the relative error of the two conversions, and what underflow can hide.
     let margin = 1.0 + 64.0 * L::Scalar::ULP;
     (half_chord * half_chord)

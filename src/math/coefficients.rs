@@ -119,3 +119,23 @@ pub(super) const COSINE: Polynomial = Polynomial {
         1.648554150002107e-30,
     ],
 };
+
+/// `atanh(z) / z = P(z²)`, for `z` in [-1/16, 1/16].
+#[rustfmt::skip]
+pub(super) const INVERSE_TANH: Polynomial = Polynomial {
+    // Worst absolute error before rounding: 3.3e-10
+    single: &[
+        1.0,
+        0.3333323897376284,
+        0.2007796999027823,
+    ],
+    // Worst absolute error before rounding: 1.5e-19
+    double: &[
+        1.0,
+        0.3333333333333351,
+        0.199999999993671,
+        0.1428571503090778,
+        0.11110728349838433,
+        0.09180061407598919,
+    ],
+};

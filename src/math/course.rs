@@ -28,6 +28,18 @@ impl<L: Lanes> Course<L> {
         Self::between(world, world.offset(from), world.offset(to))
     }
 
+    /// As [`Self::new`], for travel that changes height too. To or from the centre, that is straight.
+    #[inline(always)]
+    pub fn route(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> Self {
+        let (mut from, mut to) = (world.offset(from), world.offset(to));
+        if (from.is_zero() | to.is_zero()).any() {
+            rarely();
+            from = from.or_toward(to);
+            to = to.or_toward(from);
+        }
+        Self::between(world, from, to)
+    }
+
     /// From the points' offsets from the centre.
     #[inline(always)]
     pub fn between(world: World<'_, L>, from: Scaled<L>, to: Scaled<L>) -> Self {
@@ -55,16 +67,7 @@ impl<L: Lanes> Course<L> {
     /// The rotation that takes `outward` to the end.
     #[inline(always)]
     pub fn turn(self) -> Turn<L> {
-        let (inverse, one) = (self.to.inverse_norm(), self.cos.constant(1.0));
-        let (sin, fall) = (self.sin * inverse, one - self.cos * inverse);
-        // Half the squared chord: unlike `fall`, it keeps its digits where the turn is small.
-        Turn {
-            sin,
-            versine: L::select(
-                fall.lt(one.constant(0.125)),
-                sin.mul_add(sin, fall * fall) * one.constant(0.5),
-                fall,
-            ),
-        }
+        let inverse = self.to.inverse_norm();
+        Turn::from_sin_cos(self.sin * inverse, self.cos * inverse)
     }
 }

@@ -102,7 +102,7 @@ pub(crate) struct Angles<L: Lanes> {
 impl<L: Lanes> Angles<L> {
     #[inline(always)]
     pub fn latitude(self, unit: Unit) -> L {
-        self.latitude.acute(unit).times_sign_of(self.polar)
+        self.latitude.acute(unit).times_sign_of(self.polar).unsigned_zero()
     }
 
     /// Above minus half a turn, and up to half a turn.

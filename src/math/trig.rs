@@ -130,7 +130,7 @@ fn remove_half_turns<L: Lanes>(mut degrees: L) -> (L, L) {
         rarely();
         // Whole turns come off some 16 bits at a time, and in two halves so that none overflows.
         let power = degrees.and_bits(one.constant(f64::INFINITY));
-        let half = one.max(power * one.constant(1.0 / 16_777_216.0)) * one.constant(180.0);
+        let half = (power * one.constant(1.0 / 16_777_216.0)).at_least(one) * one.constant(180.0);
         let taken = (degrees / (half + half)).whole() * half;
         degrees = L::select(huge, (degrees - taken) - taken, degrees);
     }
@@ -149,10 +149,24 @@ pub(crate) struct Turn<L> {
 impl<L: Lanes> Turn<L> {
     #[inline(always)]
     pub fn from_radians(angle: L) -> Self {
-        let (half, _) = remove_half_turns(angle * angle.constant(90.0 / PI));
-        let (sin, cos) = Folded::within_90(half).sin_cos();
+        let half = angle.mul_add(angle.constant(90.0 / PI), angle.constant(0.0));
+        // A tick's turn needs no folding, and has the same bits without it, as -0 is gone.
+        let (sin, cos) = if half.abs().lt(half.constant(45.0)).all() {
+            (half * SINE.at(half * half, 1.0), COSINE.at(half * half, 1.0))
+        } else {
+            rarely();
+            Folded::within_90(remove_half_turns(half).0).sin_cos()
+        };
         let twice = sin + sin;
         Self { sin: twice * cos, versine: twice * sin }
+    }
+
+    #[inline(always)]
+    pub fn from_sin_cos(sin: L, cos: L) -> Self {
+        let fall = cos.constant(1.0) - cos;
+        // Half the squared chord: unlike `fall`, it keeps its digits where the turn is small.
+        let small = sin.mul_add(sin, fall * fall) * cos.constant(0.5);
+        Self { sin, versine: L::select(fall.lt(cos.constant(0.125)), small, fall) }
     }
 
     /// How `(x, y)` changes when turned from the x axis toward the y axis.

@@ -35,6 +35,21 @@ impl<L: Lanes> Scaled<L> {
         Self { vector, square: vector.x.constant(1.0), scale: vector.x.constant(1.0) }
     }
 
+    #[inline(always)]
+    pub fn is_zero(self) -> L::Mask {
+        self.scale.eq(self.scale.constant(0.0))
+    }
+
+    /// The same, with the direction of `other` as the stand-in where this is zero.
+    #[inline(always)]
+    pub fn or_toward(self, other: Self) -> Self {
+        Self {
+            vector: Vec3::select(self.is_zero(), other.vector, self.vector),
+            square: L::select(self.is_zero(), other.square, self.square),
+            scale: self.scale,
+        }
+    }
+
     /// The part of `other` at right angles to this. Two cross products leave it truly so, even
     /// where the two are nearly parallel and a subtraction would leave mostly rounding error.
     #[inline(always)]
@@ -127,6 +142,12 @@ impl<L: Lanes> Vec3<L> {
             self.y.times_sign_of(sign),
             self.z.times_sign_of(sign),
         )
+    }
+
+    /// Where all three components are equal.
+    #[inline(always)]
+    pub fn eq(self, other: Self) -> L::Mask {
+        self.x.eq(other.x) & self.y.eq(other.y) & self.z.eq(other.z)
     }
 
     /// NaN throughout where `probe` is not finite.

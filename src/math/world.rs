@@ -13,6 +13,8 @@ pub(crate) struct Sphere<T> {
     pub angular_velocity: [T; 3],
     /// The planet's own X, Y and Z in world space.
     pub basis: [[T; 3]; 3],
+    /// The same as a unit quaternion.
+    pub rotation: [T; 4],
     /// Whether `basis` is other than the identity.
     pub rotated: bool,
     /// Whether the north pole is +Y, as against +Z.
@@ -102,7 +104,7 @@ impl<L: Lanes> World<'_, L> {
     /// How far from the centre `height` is. A height that lies past the centre stops there.
     #[inline(always)]
     pub fn length_at(self, height: L) -> L {
-        self.constant(0.0).max(height.mul_add(self.face(), self.radius()))
+        height.mul_add(self.face(), self.radius()).at_least(self.constant(0.0))
     }
 
     /// To the right of someone who faces along `forward`, where `outward` leads from the centre.

@@ -141,7 +141,7 @@ fn answer<T: Element>(
     let (queries, spans) = (&found.queries, &found.spans);
     let (one_set, targets) = (targets.is_none(), targets.unwrap_or(queries));
     let workers = parallel::workers(context.threads, queries.finite.saturating_mul(NANOS));
-    grow(&mut found.workers, workers)?;
+    grow(&mut found.workers, workers.count)?;
     found.workers.iter_mut().enumerate().for_each(|(number, worker)| worker.store.reset(number));
 
     let (finite, others) = queries.sorter.order();
@@ -155,9 +155,9 @@ fn answer<T: Element>(
     let (quota, failure) =
         (&Quota { found: AtomicUsize::new(0), keep, limit: found.limit }, OnceLock::new());
     let step =
-        parallel::job_len(leaves, workers, 1).min(if workers == 1 { usize::MAX } else { 64 });
+        parallel::job_len(leaves, workers, 1).min(if workers.count == 1 { usize::MAX } else { 64 });
     let jobs = (0..leaves).step_by(step).take_while(|_| failure.get().is_none());
-    parallel::for_each_with(&mut found.workers[..workers], jobs, |worker, first| {
+    parallel::for_each_with(workers, &mut found.workers, jobs, |worker, first| {
         let job = Job {
             context,
             targets,

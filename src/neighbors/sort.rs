@@ -11,7 +11,7 @@ use super::curve::{BATCH, CUBE_BITS, CubeKeys, NOWHERE, SQUARE_BITS, SquareKeys,
 use crate::Error;
 use crate::buffers::{Points, Table, grow};
 use crate::driver::rows::Runner;
-use crate::driver::{Context, parallel};
+use crate::driver::{Context, Workers, parallel};
 use crate::kernels::distance::Outward;
 use crate::simd::{Element, GROUP, dispatch};
 
@@ -75,13 +75,13 @@ impl<T: Element> Sorter<T> {
         &mut self,
         context: &Context<T>,
         points: Points<'_, T>,
-        workers: usize,
+        workers: Workers,
     ) -> Result<(), Error> {
         let len = points.len;
         self.units.reserve(len)?;
         grow(&mut self.items, len)?;
         grow(&mut self.spare, len)?;
-        grow(&mut self.scratches, workers)?;
+        grow(&mut self.scratches, workers.count)?;
         self.units.set_len(len);
         self.scratches.iter_mut().for_each(|scratch| scratch.repeats.clear());
         self.make_items(context, points, workers);
@@ -104,16 +104,16 @@ impl<T: Element> Sorter<T> {
             }
         }
         let jobs = self.shared.chunks(parallel::job_len(self.shared.len(), workers, 1));
-        parallel::for_each_with(&mut self.scratches[..workers], jobs, |scratch, runs| {
+        parallel::for_each_with(workers, &mut self.scratches, jobs, |scratch, runs| {
             scratch.pending.extend_from_slice(runs);
             while let Some(run) = scratch.pending.pop() {
-                sort.split(run, 1, scratch);
+                sort.split(run, Workers::ONE, scratch);
             }
         });
         Ok(())
     }
 
-    fn make_items(&mut self, context: &Context<T>, points: Points<'_, T>, workers: usize) {
+    fn make_items(&mut self, context: &Context<T>, points: Points<'_, T>, workers: Workers) {
         let step = parallel::job_len(points.len, workers, BATCH).min(1 << 14);
         let mut columns = self.units.slices_mut::<3>().map(|column| column.chunks_mut(step));
         let jobs = self.items[..points.len].chunks_mut(step).enumerate();
@@ -143,7 +143,7 @@ struct Sort<'a, T> {
 
 impl<T: Element> Sort<'_, T> {
     /// Sorts `run` by its next digit, and leaves the long buckets in `scratch.pending`.
-    fn split(&self, mut run: Run, workers: usize, scratch: &mut Scratch) {
+    fn split(&self, mut run: Run, workers: Workers, scratch: &mut Scratch) {
         let (items, spare) = (&self.items[run.items.clone()], &self.spare[run.items.clone()]);
         if run.bits == 0 {
             if items.len() <= GROUP {
@@ -158,12 +158,13 @@ impl<T: Element> Sort<'_, T> {
         let (buckets, bits) = (1_usize << width, run.bits - width);
         let bucket = |item: u64| (key_of(item) >> bits) as usize & (buckets - 1);
 
-        let parts = workers.min(items.len() / ITEMS_PER_PART).max(1);
+        let workers = workers.at_most(items.len() / ITEMS_PER_PART);
+        let parts = workers.count;
         let step = items.len().div_ceil(parts).max(1);
         let counts = &mut scratch.counts;
         counts.clear();
         counts.resize(parts * buckets, 0);
-        each_part(parts, counts, |part, counts| {
+        each_part(workers, counts, |part, counts| {
             for (item, spare) in items[part * step..].iter().zip(&spare[part * step..]).take(step) {
                 let item = item.load(Relaxed);
                 counts[bucket(item)] += 1;
@@ -185,7 +186,7 @@ impl<T: Element> Sort<'_, T> {
             }
         }
 
-        each_part(parts, counts, |part, next| {
+        each_part(workers, counts, |part, next| {
             for item in spare[part * step..].iter().take(step) {
                 let item = item.load(Relaxed);
                 let at = &mut next[bucket(item)];
@@ -230,10 +231,11 @@ impl<T: Element> Sort<'_, T> {
 
 /// Calls `work` with each part's number and its share of `counts`.
 #[inline(always)]
-fn each_part(parts: usize, counts: &mut [u32], work: impl Fn(usize, &mut [u32]) + Sync) {
+fn each_part(workers: Workers, counts: &mut [u32], work: impl Fn(usize, &mut [u32]) + Sync) {
+    let parts = workers.count;
     if parts == 1 {
         return work(0, counts);
     }
     let jobs = counts.chunks_mut(counts.len() / parts).enumerate();
-    parallel::for_each(parts, jobs, |(part, counts)| work(part, counts));
+    parallel::for_each(workers, jobs, |(part, counts)| work(part, counts));
 }

@@ -121,9 +121,9 @@ impl<L: Lanes> Bounds<L> {
         let (before, after, zero) =
             (self.low - other.high, other.low - self.high, self.low.x.constant(0.0));
         Vec3::new(
-            zero.max(before.x.max(after.x)),
-            zero.max(before.y.max(after.y)),
-            zero.max(before.z.max(after.z)),
+            before.x.max(after.x).at_least(zero),
+            before.y.max(after.y).at_least(zero),
+            before.z.max(after.z).at_least(zero),
         )
         .square()
     }

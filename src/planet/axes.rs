@@ -7,8 +7,10 @@
 /// | --- | --- | --- | --- | --- | --- | --- |
 /// | [`Y_UP_RIGHT_HANDED`](Self::Y_UP_RIGHT_HANDED) | Bevy, Godot | +Y | +Z | +X | -X | +Y, -Z |
 /// | [`Y_UP_LEFT_HANDED`](Self::Y_UP_LEFT_HANDED) | Unity | +Y | +Z | -X | +X | +Y, +Z |
-/// | [`Z_UP_RIGHT_HANDED`](Self::Z_UP_RIGHT_HANDED) | Earth-centred data | +Z | +X | +Y | -Y | +Z, +X |
+/// | [`Z_UP_RIGHT_HANDED`](Self::Z_UP_RIGHT_HANDED) | Earth-centred axes | +Z | +X | +Y | -Y | +Z, +X |
 /// | [`Z_UP_LEFT_HANDED`](Self::Z_UP_LEFT_HANDED) | Unreal | +Z | +X | -Y | +Y | +Z, +X |
+///
+/// -Z is a camera's forward in Bevy and Godot. A glTF model faces +Z, so negate its heading.
 ///
 /// ```
 /// use planetoid::{Axes, Planet};
@@ -41,7 +43,8 @@ impl Axes {
     pub const Y_UP_RIGHT_HANDED: Self = Self(Convention::YUpRightHanded);
     /// Unity.
     pub const Y_UP_LEFT_HANDED: Self = Self(Convention::YUpLeftHanded);
-    /// Earth-centred data.
+    /// The axes of Earth-centred data. The planet is still a sphere, so a WGS84 position reads
+    /// up to 0.2° and 15 km off.
     pub const Z_UP_RIGHT_HANDED: Self = Self(Convention::ZUpRightHanded);
     /// Unreal.
     pub const Z_UP_LEFT_HANDED: Self = Self(Convention::ZUpLeftHanded);

@@ -99,7 +99,7 @@ impl<T: Real> Planet<T> {
         out: &mut impl Output<[T; 2]>,
     ) -> Result<(), Error> {
         let [outward, facing] =
-            view(&self.context, player.into(), heading.into()).map(Source::Value);
+            view(&self.context, player.into(), heading.into()).map(Source::value);
         ToMinimap::batch(&self.context, points.source(), outward, facing, out.sink())
     }
 
@@ -134,7 +134,7 @@ impl<T: Real> Planet<T> {
         out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         let [outward, facing] =
-            view(&self.context, player.into(), heading.into()).map(Source::Value);
+            view(&self.context, player.into(), heading.into()).map(Source::value);
         FromMinimap::batch(
             &self.context,
             marks.source(),

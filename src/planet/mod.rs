@@ -8,6 +8,7 @@ mod maps;
 mod motion;
 mod navigation;
 mod neighbors;
+mod orientation;
 mod rotation;
 mod spaces;
 #[cfg(feature = "serde")]
@@ -21,16 +22,17 @@ pub use gravity::Gravity;
 pub use neighbors::NeighborIndex;
 pub use spaces::{NO_PLANET, nearest_planet, nearest_planets};
 
-use self::rotation::{basis, widen};
+use self::rotation::{basis, normalize};
 use crate::driver::Context;
 use crate::math::Sphere;
 use crate::{Backend, Error, Real, Threads};
 
 /// A sphere that people live on, outside or inside, in `f32` or `f64`.
 ///
-/// Calls with plural names work on batches: each [`Input`](crate::Input) is a column or one value
-/// for all, and each [`Output`](crate::Output) is left as it was on `Err`. Calls with singular
-/// names take one entity and give the same bits. NaN or infinity in a row gives NaN in that row.
+/// Calls named by a plural or a verb (`distances`, `advance`) work on batches: each
+/// [`Input`](crate::Input) is a column or one value for all, and each [`Output`](crate::Output) is
+/// left as it was on `Err`. Each has a form for one entity (`distance`, `advance_one`) that gives
+/// the same bits. NaN or infinity in a row gives NaN in that row.
 ///
 /// ```
 /// use planetoid::{Axes, Planet};
@@ -88,6 +90,7 @@ impl<T: Real> Planet<T> {
             velocity: [zero; 3],
             angular_velocity: [zero; 3],
             basis: [[one, zero, zero], [zero, one, zero], [zero, zero, one]],
+            rotation,
             rotated: false,
             y_up: true,
             hand: one,
@@ -115,13 +118,14 @@ impl<T: Real> Planet<T> {
         let (rotation, zero) = (finite("rotation", rotation.into())?, T::default());
         Error::unless(rotation != [zero; 4], "rotation", "other than zero", rotation)?;
         self.rotation = rotation;
+        self.context.sphere.rotation = normalize(rotation).map(T::from_f64);
         self.context.sphere.basis = basis(rotation);
         self.context.sphere.rotated = rotation[..3] != [zero; 3];
         Ok(self)
     }
 
     /// The same planet spinning about `angular_velocity`, in world space, at its length in radians
-    /// per unit of time. [`Self::after`] and the conversions of velocities use it.
+    /// per unit of time. [`Self::at`] and the conversions of velocities use it.
     ///
     /// # Errors
     /// If `angular_velocity` is not finite.
@@ -133,7 +137,7 @@ impl<T: Real> Planet<T> {
         Ok(self)
     }
 
-    /// The same planet with its centre moving at `velocity`. [`Self::after`] and the conversions of
+    /// The same planet with its centre moving at `velocity`. [`Self::at`] and the conversions of
     /// velocities use it.
     ///
     /// # Errors
@@ -160,7 +164,7 @@ impl<T: Real> Planet<T> {
         self
     }
 
-    /// The same planet with its calls kept to one thread, or not.
+    /// The same planet with another choice of the threads that its calls use.
     #[must_use]
     pub fn with_threads(mut self, threads: Threads) -> Self {
         self.context.threads = threads;
@@ -194,9 +198,7 @@ impl<T: Real> Planet<T> {
 
     /// The unit quaternion x, y, z, w that takes planet space to world space.
     pub fn rotation(&self) -> [T; 4] {
-        let parts = widen(self.rotation);
-        let length = parts.iter().map(|part| part * part).sum::<f64>().sqrt();
-        parts.map(|part| T::from_f64(part / length))
+        self.context.sphere.rotation
     }
 
     /// The axis of spin in world space, with a length in radians per unit of time.
@@ -219,7 +221,7 @@ impl<T: Real> Planet<T> {
         self.context.sphere.face < T::default()
     }
 
-    /// Whether calls may use more than one thread.
+    /// Which threads calls may use.
     pub fn threads(&self) -> Threads {
         self.context.threads
     }

@@ -1,18 +1,20 @@
-//! Movement and orientation.
+//! Movement.
 
 use super::Planet;
+use crate::kernels::gravity::{FallConstant, FallInverseSquare, FallRamp};
 use crate::kernels::motion::{Advance, Carry, Flatten, MoveToward, TurnAboutUp};
-use crate::kernels::orientation::Orientation;
-use crate::{Error, Input, Output, Real};
+use crate::{Error, Gravity, Input, Output, Real};
 
-/// # Movement and orientation
+/// # Movement
 ///
 /// These change their `&mut` arguments in place. The forms for one entity return the new value.
 impl<T: Real> Planet<T> {
-    /// Moves each entity for a time `dt`: along its great circle at the tangent part of its
-    /// velocity, measured at its own height, and up or down at the rest. The velocity is carried
-    /// along, so level flight stays level and nothing spins at a pole. At the centre, flight is
-    /// straight.
+    /// Moves each entity that steers itself for a time `dt`, keeping its speed and its pitch: along
+    /// its great circle at the level part of its velocity, measured at its own height, and up or
+    /// down at the rest. The velocity is carried along, so level flight stays level and nothing
+    /// spins at a pole. Within a tenth of the radius from the centre, flight is straight.
+    ///
+    /// One long step ends where many short ones do. For what is thrown, use [`Self::free_fall`].
     ///
     /// ```
     /// # use planetoid::*;
@@ -45,9 +47,80 @@ impl<T: Real> Planet<T> {
         ([x, y, z], velocity)
     }
 
+    /// Moves each body that is thrown, jumps or orbits for a time `dt`, through straight space
+    /// under `gravity`. With no gravity it flies in a straight line.
+    ///
+    /// This is one step of a second-order symplectic method, so an orbit holds for as long as `dt`
+    /// is a small part of it. The ground does not stop a body, and it stays finite through the
+    /// centre.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let mut moons = Vec3s::from_iter([[0.0, 0.0, 200.0]]);
+    /// let mut velocities = Vec3s::from_iter([[20.0, 0.0, 0.0]]);
+    /// for _ in 0..6000 {
+    ///     planet.free_fall(&mut moons, &mut velocities, Gravity::InverseSquare(8.0), 1.0 / 60.0)?;
+    /// }
+    /// assert!((planet.height(moons.get(0).unwrap()) - 100.0).abs() < 0.01);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a number in `gravity` is not finite, or a ramp's heights do not rise.
+    pub fn free_fall(
+        &self,
+        positions: &mut impl Output<[T; 3]>,
+        velocities: &mut impl Output<[T; 3]>,
+        gravity: Gravity<T>,
+        dt: impl Input<T>,
+    ) -> Result<(), Error> {
+        gravity.check()?;
+        let (context, dt) = (&self.context, dt.source());
+        let (positions, velocities) = (positions.sink(), velocities.sink());
+        match gravity {
+            Gravity::Constant(strength) => {
+                FallConstant::batch(context, dt, strength.source(), positions, velocities)
+            }
+            Gravity::InverseSquare(strength) => {
+                FallInverseSquare::batch(context, dt, strength.source(), positions, velocities)
+            }
+            Gravity::Ramp { heights, strengths } => {
+                let [heights, strengths] = [&heights, &strengths].map(Input::<[T; 2]>::source);
+                FallRamp::batch(context, dt, heights, strengths, positions, velocities)
+            }
+        }
+    }
+
+    /// [`Self::free_fall`] for one body: its new position and velocity.
+    #[inline]
+    pub fn free_fall_one(
+        &self,
+        position: impl Into<[T; 3]>,
+        velocity: impl Into<[T; 3]>,
+        gravity: Gravity<T>,
+        dt: T,
+    ) -> Result<([T; 3], [T; 3]), Error> {
+        gravity.check()?;
+        let context = &self.context;
+        let (position, velocity) = (position.into(), velocity.into());
+        let [x, y, z, velocity @ ..] = match gravity {
+            Gravity::Constant(strength) => {
+                FallConstant::one(context, position, velocity, [dt], [strength])
+            }
+            Gravity::InverseSquare(strength) => {
+                FallInverseSquare::one(context, position, velocity, [dt], [strength])
+            }
+            Gravity::Ramp { heights, strengths } => {
+                FallRamp::one(context, position, velocity, [dt], heights, strengths)
+            }
+        };
+        Ok(([x, y, z], velocity))
+    }
+
     /// Moves each point by `steps` toward its target, on the path of [`Self::interpolate`], and
-    /// stops exactly there. A step is measured as distance is, together with any change of height.
-    /// A negative one leads away.
+    /// stops exactly there. A step is measured at the point's own height, together with any change
+    /// of height. A negative one leads away.
     ///
     /// ```
     /// # use planetoid::*;
@@ -158,31 +231,5 @@ impl<T: Real> Planet<T> {
     /// [`Self::flatten`] for one vector.
     pub fn flatten_one(&self, vector: impl Into<[T; 3]>, point: impl Into<[T; 3]>) -> [T; 3] {
         Flatten::one(&self.context, vector.into(), point.into())
-    }
-
-    /// Unit quaternions x, y, z, w that stand a model upright at each point, facing along the level
-    /// part of its heading. The model's own up and forward are those of the planet's
-    /// [`Axes`](crate::Axes). A heading that is zero or vertical faces north.
-    ///
-    /// ```
-    /// # use planetoid::*;
-    /// let planet = Planet::new(100.0_f32)?;
-    /// let mut rotations = Quats::default();
-    /// planet.orientations(planet.north_pole(), [0.0, 0.0, -1.0], &mut rotations)?;
-    /// assert_eq!(rotations.get(0), Some([0.0, 0.0, 0.0, 1.0]));
-    /// # Ok::<(), Error>(())
-    /// ```
-    pub fn orientations(
-        &self,
-        points: impl Input<[T; 3]>,
-        headings: impl Input<[T; 3]>,
-        out: &mut impl Output<[T; 4]>,
-    ) -> Result<(), Error> {
-        Orientation::batch(&self.context, points.source(), headings.source(), out.sink())
-    }
-
-    /// [`Self::orientations`] for one entity.
-    pub fn orientation(&self, point: impl Into<[T; 3]>, heading: impl Into<[T; 3]>) -> [T; 4] {
-        Orientation::one(&self.context, point.into(), heading.into())
     }
 }

@@ -3,9 +3,8 @@
 use super::Planet;
 use crate::buffers::{Points, Source};
 use crate::driver::{Context, reduce};
-use crate::kernels::navigation::{
-    AlongTrack, Bearing, CrossTrack, Destination, Direction, Interpolate, MeanTerms,
-};
+use crate::kernels::navigation::{Bearing, Destination, Direction, Interpolate, MeanTerms};
+use crate::kernels::tracks::{AlongTrack, CrossTrack, NearestOnSegment};
 use crate::real::{Sealed, compiled};
 use crate::{Error, Input, Output, Real};
 
@@ -96,6 +95,7 @@ impl<T: Real> Planet<T> {
 
     /// The point a fraction of the way along each path, at constant angular speed, with the height
     /// blended evenly. Fractions 0 and 1 give the ends exactly, and others may lie beyond them.
+    /// To or from the centre, the path is straight.
     ///
     /// ```
     /// # use planetoid::*;
@@ -206,6 +206,49 @@ impl<T: Real> Planet<T> {
         end: impl Into<[T; 3]>,
     ) -> T {
         AlongTrack::one(&self.context, point.into(), start.into(), end.into())[0]
+    }
+
+    /// The point of each segment that is nearest to each point, by distance along the surface.
+    ///
+    /// A segment is the path of [`Self::interpolate`] from a start to an end, heights included.
+    /// Where an end is the nearest, it is returned exactly. A segment with no length along the
+    /// surface gives its start.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let (start, end) = ([0.0, 0.0, 100.0], planet.east_pole());
+    /// let ships = Vec3s::from_iter([[30.0, 20.0, 40.0], [-10.0, 0.0, -90.0]]);
+    /// let mut nearest = Vec3s::default();
+    /// planet.nearest_on_segments(&ships, start, end, &mut nearest)?;
+    /// assert_eq!(nearest.get(0).unwrap().map(f32::round), [60.0, 0.0, 80.0]);
+    /// assert_eq!(nearest.get(1), Some(end));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn nearest_on_segments(
+        &self,
+        points: impl Input<[T; 3]>,
+        starts: impl Input<[T; 3]>,
+        ends: impl Input<[T; 3]>,
+        out: &mut impl Output<[T; 3]>,
+    ) -> Result<(), Error> {
+        NearestOnSegment::batch(
+            &self.context,
+            points.source(),
+            starts.source(),
+            ends.source(),
+            out.sink(),
+        )
+    }
+
+    /// [`Self::nearest_on_segments`] for one point.
+    pub fn nearest_on_segment(
+        &self,
+        point: impl Into<[T; 3]>,
+        start: impl Into<[T; 3]>,
+        end: impl Into<[T; 3]>,
+    ) -> [T; 3] {
+        NearestOnSegment::one(&self.context, point.into(), start.into(), end.into())
     }
 
     /// The point in the mean direction of `points`, at their mean height. Rows that are not finite

@@ -3,11 +3,18 @@
 use crate::Real;
 
 /// `quaternion` in `f64`, scaled by a power of two so that it can be squared.
-pub(super) fn widen<T: Real>(quaternion: [T; 4]) -> [f64; 4] {
+pub(super) fn widen<T: Real, const N: usize>(quaternion: [T; N]) -> [f64; N] {
     let largest =
         quaternion.iter().fold(f64::MIN_POSITIVE, |largest, &part| largest.max(part.into().abs()));
     let power = f64::from_bits(largest.to_bits() & f64::INFINITY.to_bits());
     quaternion.map(|part| part.into() / power)
+}
+
+/// A quaternion or an axis, which is not zero, at unit length.
+pub(super) fn normalize<T: Real, const N: usize>(parts: [T; N]) -> [f64; N] {
+    let parts = widen(parts);
+    let length = parts.iter().map(|part| part * part).sum::<f64>().sqrt();
+    parts.map(|part| part / length)
 }
 
 /// A sum of products, and the error of its rounding.

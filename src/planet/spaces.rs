@@ -1,12 +1,12 @@
 //! Spinning planets, and several of them.
 
 use super::Planet;
-use super::rotation::widen;
+use super::rotation::{normalize, widen};
 use crate::buffers::{Points, Sink, Source, make_room};
-use crate::driver::{Context, reduce, single};
+use crate::driver::{reduce, single};
 use crate::kernels::spaces::{
-    DirectionToPlanet, DirectionToWorld, NearerSurface, PointToPlanet, PointToWorld, SinCos,
-    VelocityToPlanet, VelocityToWorld,
+    DirectionToPlanet, DirectionToWorld, NearerSurface, PointToPlanet, PointToWorld,
+    RotationToPlanet, RotationToWorld, SinCos, VelocityToPlanet, VelocityToWorld,
 };
 use crate::math::Unit;
 use crate::real::compiled;
@@ -18,34 +18,37 @@ use crate::{Error, Input, Output, Real};
 /// space of the same planet with no centre, rotation or velocities, so a game can simulate there
 /// and convert only to draw.
 impl<T: Real> Planet<T> {
-    /// The planet after moving and spinning for a time `dt`.
+    /// The planet as it is `seconds` later, having moved and spun. The unit of time is that of its
+    /// velocities.
+    ///
+    /// Keep the starting planet and an `f64` clock, and call this with the whole time each tick.
+    /// The angle is then good to a few `f64` roundings however long the game runs. Writing
+    /// `planet = planet.at(dt)?` would add up each tick's rounding, and a slow spin would stop.
     ///
     /// ```
     /// # use planetoid::*;
-    /// let planet = Planet::new(100.0_f32)?.with_angular_velocity([0.0, 0.1, 0.0])?;
-    /// let later = planet.after(5.0 * std::f32::consts::PI)?;
-    /// assert_eq!(later.east_pole().map(f32::round), [0.0, 0.0, -100.0]);
+    /// let start = Planet::new(100.0_f32)?.with_angular_velocity([0.0, 0.1, 0.0])?;
+    /// let now = start.at(5.0 * std::f64::consts::PI)?;
+    /// assert_eq!(now.east_pole().map(f32::round), [0.0, 0.0, -100.0]);
     /// # Ok::<(), Error>(())
     /// ```
     ///
     /// # Errors
-    /// If `dt`, or the new centre or rotation, is not finite.
-    pub fn after(&self, dt: T) -> Result<Self, Error> {
-        Error::unless(dt.into().is_finite(), "dt", "finite", dt)?;
+    /// If `seconds`, or the new centre or rotation, is not finite.
+    pub fn at(&self, seconds: f64) -> Result<Self, Error> {
+        Error::unless(seconds.is_finite(), "seconds", "finite", seconds)?;
         let moved = self.with_center(std::array::from_fn(|axis| {
-            self.center()[axis] + self.velocity()[axis] * dt
+            T::from_f64(self.center()[axis].into() + self.velocity()[axis].into() * seconds)
         }))?;
-        let spin = self.angular_velocity().map(Into::<f64>::into);
-        let rate = spin.iter().map(|part| part * part).sum::<f64>().sqrt();
-        if rate == 0.0 {
+        let spin = self.angular_velocity();
+        if spin == [T::default(); 3] || seconds == 0.0 {
             return Ok(moved);
         }
-        let [sin, cos] = sin_cos(
-            &self.context,
-            T::from_f64(rate * dt.into() * (Unit::DEGREES.per_radian / 2.0)),
-        )
-        .map(Into::<f64>::into);
-        let ([a, b, c], [x, y, z, w]) = (spin.map(|part| part / rate * sin), widen(self.rotation));
+        let axis = normalize(spin);
+        let rate: f64 = spin.iter().zip(axis).map(|(&part, unit)| part.into() * unit).sum();
+        let [sin, cos] = sin_cos(rate * seconds * (Unit::DEGREES.per_radian / 2.0))?;
+        let [a, b, c] = axis.map(|part| part * sin);
+        let [x, y, z, w] = widen(self.rotation);
         let product = [
             cos * x + a * w + (b * z - c * y),
             cos * y + b * w + (c * x - a * z),
@@ -147,6 +150,53 @@ impl<T: Real> Planet<T> {
         DirectionToWorld::one(&self.context, direction.into())
     }
 
+    /// Rotations from world space to planet space, as quaternions x, y, z, w. They keep their length.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?.with_rotation([0.0, 1.0, 0.0, 0.0])?;
+    /// let mut out = Quats::default();
+    /// planet.rotations_to_planet([0.0, 1.0, 0.0, 0.0], &mut out)?;
+    /// assert_eq!(out.get(0), Some([0.0, 0.0, 0.0, 1.0]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn rotations_to_planet(
+        &self,
+        rotations: impl Input<[T; 4]>,
+        out: &mut impl Output<[T; 4]>,
+    ) -> Result<(), Error> {
+        RotationToPlanet::batch(&self.context, rotations.source(), out.sink())
+    }
+
+    /// [`Self::rotations_to_planet`] for one rotation.
+    pub fn rotation_to_planet(&self, rotation: impl Into<[T; 4]>) -> [T; 4] {
+        RotationToPlanet::one(&self.context, rotation.into())
+    }
+
+    /// Rotations from planet space to world space: what to draw a model with, given its
+    /// orientation on the planet at rest.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?.with_rotation([0.0, 1.0, 0.0, 0.0])?;
+    /// let mut out = Quats::default();
+    /// planet.rotations_to_world([1.0, 0.0, 0.0, 0.0], &mut out)?;
+    /// assert_eq!(out.get(0), Some([0.0, 0.0, -1.0, 0.0]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn rotations_to_world(
+        &self,
+        rotations: impl Input<[T; 4]>,
+        out: &mut impl Output<[T; 4]>,
+    ) -> Result<(), Error> {
+        RotationToWorld::batch(&self.context, rotations.source(), out.sink())
+    }
+
+    /// [`Self::rotations_to_world`] for one rotation.
+    pub fn rotation_to_world(&self, rotation: impl Into<[T; 4]>) -> [T; 4] {
+        RotationToWorld::one(&self.context, rotation.into())
+    }
+
     /// Velocities at points, both in world space, as velocities over the ground in planet space.
     ///
     /// ```
@@ -204,10 +254,9 @@ impl<T: Real> Planet<T> {
     }
 }
 
-compiled! {
-    fn sin_cos<T>(context: &Context<T>, degrees: T) -> [T; 2] {
-        single::one::<T, SinCos, 1, 2>(context, &[&[degrees]], &[])
-    }
+/// In `f64`, whatever the planet's precision.
+fn sin_cos(degrees: f64) -> Result<[f64; 2], Error> {
+    Ok(single::one::<f64, SinCos, 1, 2>(&Planet::new(1.0)?.context, &[&[degrees]], &[]))
 }
 
 /// What [`nearest_planets`] gives a point that is not finite.

@@ -24,7 +24,8 @@ pub enum Backend {
     Portable,
     /// 256-bit vectors with fused multiply-add, on x86-64.
     Avx2,
-    /// 512-bit vectors, on x86-64 from Ice Lake and Zen 4 on.
+    /// 512-bit vectors, on AMD from Zen 4 on and on Intel's servers from Ice Lake on. Intel's
+    /// consumer processors have not had them since Alder Lake.
     Avx512,
 }
 

@@ -48,9 +48,10 @@ pub(crate) trait Lanes:
     fn mul_add(self, factor: Self, term: Self) -> Self;
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
-    /// `other` where the two are equal or either is NaN, on every processor.
+    /// Either of the two where one is NaN, or where they are zeros of both signs: that differs
+    /// between processors. Where it matters, use [`Self::at_most`].
     fn min(self, other: Self) -> Self;
-    /// `other` where the two are equal or either is NaN, on every processor.
+    /// As [`Self::min`]. Where NaN or the sign of zero matters, use [`Self::at_least`].
     fn max(self, other: Self) -> Self;
 
     fn lt(self, other: Self) -> Self::Mask;
@@ -74,6 +75,24 @@ pub(crate) trait Lanes:
     #[inline(always)]
     fn greatest(self) -> Self::Scalar {
         -(-self).least()
+    }
+
+    /// `floor` where this is below it, and otherwise unchanged, even if NaN.
+    #[inline(always)]
+    fn at_least(self, floor: Self) -> Self {
+        Self::select(self.lt(floor), floor, self)
+    }
+
+    /// `ceiling` where this is above it, and otherwise unchanged, even if NaN.
+    #[inline(always)]
+    fn at_most(self, ceiling: Self) -> Self {
+        Self::select(ceiling.lt(self), ceiling, self)
+    }
+
+    /// The same, but 0 in place of -0.
+    #[inline(always)]
+    fn unsigned_zero(self) -> Self {
+        self + self.constant(0.0)
     }
 
     /// `value` in every lane of a vector like this one.

@@ -16,9 +16,6 @@ macro_rules! forward {
     )*};
 }
 
-/// NEON's and wasm's minimum and maximum treat NaN and signed zeros differently from SSE2's.
-const NATIVE_MIN_MAX: bool = cfg!(target_feature = "sse2");
-
 macro_rules! portable {
     ($vector:ident of $len:literal $t:ident, bits $bits:ident, group $group:ty) => {
         impl Lanes for $vector {
@@ -30,6 +27,8 @@ macro_rules! portable {
             forward! {
                 sqrt() = $vector::sqrt;
                 abs() = $vector::abs;
+                min(other) = $vector::fast_min;
+                max(other) = $vector::fast_max;
                 lt(other) = $vector::simd_lt;
                 le(other) = $vector::simd_le;
                 eq(other) = $vector::simd_eq;
@@ -58,24 +57,6 @@ macro_rules! portable {
             #[inline(always)]
             fn mul_add(self, factor: Self, term: Self) -> Self {
                 if MAY_FUSE { $vector::mul_add(self, factor, term) } else { self * factor + term }
-            }
-
-            #[inline(always)]
-            fn min(self, other: Self) -> Self {
-                if NATIVE_MIN_MAX {
-                    self.fast_min(other)
-                } else {
-                    self.simd_lt(other).select(self, other)
-                }
-            }
-
-            #[inline(always)]
-            fn max(self, other: Self) -> Self {
-                if NATIVE_MIN_MAX {
-                    self.fast_max(other)
-                } else {
-                    self.simd_gt(other).select(self, other)
-                }
             }
 
             #[inline(always)]

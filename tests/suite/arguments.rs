@@ -53,7 +53,7 @@ fn a_planet_checks_its_numbers() {
         planet().with_angular_velocity([f32::NAN; 3]),
         "`angular_velocity` must be finite, but is [NaN, NaN, NaN]",
     );
-    assert_says(planet().after(f32::NAN), "`dt` must be finite, but is NaN");
+    assert_says(planet().at(f64::NAN), "`seconds` must be finite, but is NaN");
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn a_latitude_past_a_pole_names_its_row() {
             latitudes[1..row].fill(-90.0);
             let result = pool.install(|| {
                 planet
-                    .with_threads(Threads::Auto)
+                    .with_threads(Threads::CurrentPool)
                     .positions(Columns([&latitudes, &zeros, &zeros]), &mut out)
             });
             assert_eq!(

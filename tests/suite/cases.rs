@@ -255,13 +255,13 @@ fn level_flight_does_not_drift() {
 #[test]
 fn an_hour_of_orientations_stays_unit_length() {
     for planet in planets::<f32>(100.0) {
-        let mut planet = planet.with_angular_velocity([0.1, 0.5, 0.0]).unwrap();
+        let start = planet.with_angular_velocity([0.1, 0.5, 0.0]).unwrap();
         let (mut position, mut velocity) = ([0.0, 0.0, 100.0], [3.0, 9.0, 0.0]);
-        for _ in 0..60 * 60 * 60 {
-            planet = planet.after(1.0 / 60.0).unwrap();
+        for tick in 0..60 * 60 * 60 {
+            let planet = start.at(f64::from(tick) / 60.0).unwrap();
             (position, velocity) = planet.advance_one(position, velocity, 1.0 / 60.0);
             assert_near(Vec4::from(planet.orientation(position, velocity)).length(), 1.0, 4e-7);
+            assert_near(Vec4::from(planet.rotation()).length(), 1.0, 2e-7);
         }
-        assert_near(Vec4::from(planet.rotation()).length(), 1.0, 2e-7);
     }
 }

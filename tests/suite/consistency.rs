@@ -124,8 +124,9 @@ fn threads_change_no_bit<T: Real>() {
             .map(|column| column.iter().copied().cycle().take(LEN).collect())
             .collect();
         for (planet, pool) in on_every_backend(twins.planet).zip(pools.iter().cycle()) {
-            let got = pool
-                .install(|| operation.run(&planet.with_threads(Threads::Auto), &columns).unwrap());
+            let got = pool.install(|| {
+                operation.run(&planet.with_threads(Threads::CurrentPool), &columns).unwrap()
+            });
             for (got, expected) in
                 got.iter().zip(all_bits(&operation.run(&planet, &sample).unwrap()))
             {
@@ -151,7 +152,9 @@ fn threads_change_no_bit<T: Real>() {
         (planet.mean_position(&points).unwrap(), indices, heights)
     };
     for pool in &pools {
-        assert!(pool.install(|| reduce(planet.with_threads(Threads::Auto))) == reduce(planet));
+        assert!(
+            pool.install(|| reduce(planet.with_threads(Threads::CurrentPool))) == reduce(planet)
+        );
     }
 }
 

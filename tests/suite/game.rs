@@ -250,7 +250,7 @@ fn a_planet_moves_as_its_ground_does<T: Real>() {
     let mut generator = Generator::new(4);
     for _ in 0..50 {
         let (twins, dt) = (generator.planet::<T>(), 2.5);
-        let (exact, later) = (twins.exact, twins.planet.after(T::from_f64(dt)).unwrap());
+        let (exact, later) = (twins.exact, twins.planet.at(dt).unwrap());
         let turned = DQuat::from_scaled_axis(DVec3::from(exact.angular_velocity()) * dt)
             * DQuat::from_array(exact.rotation());
         assert_all_near(later.rotation(), turned.to_array(), bound::<T>());
@@ -262,8 +262,8 @@ fn a_planet_moves_as_its_ground_does<T: Real>() {
         );
 
         let (tree, instant) = ((generator.direction() * exact.radius()).to_array(), 1e-6);
-        let [before, after] = [-instant, instant]
-            .map(|dt| DVec3::from(exact.after(dt).unwrap().point_to_world(tree)));
+        let [before, after] =
+            [-instant, instant].map(|dt| DVec3::from(exact.at(dt).unwrap().point_to_world(tree)));
         let velocity = twins.planet.velocity_to_world(narrow::<T, 3>(tree), [T::default(); 3]);
         assert_all_near(
             velocity,

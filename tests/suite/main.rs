@@ -26,6 +26,7 @@ mod engines;
 mod formulas;
 mod game;
 mod matrices;
+mod motion;
 mod neighbors;
 #[cfg(feature = "serde")]
 mod stored;

@@ -105,7 +105,7 @@ fn tiles_cover_the_matrix_once<T: Real>() {
 fn threads_change_no_bit<T: Real>() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     let (planet, points) = scenes::<T>(4, 200_000).next().unwrap();
-    let shared = planet.with_threads(Threads::Auto);
+    let shared = planet.with_threads(Threads::CurrentPool);
     for (n, m) in [(700, 1100), (3, 200_000), (200_000, 3)] {
         assert!(
             pool.install(|| matrix(&shared, &points[..n], &points[..m]))

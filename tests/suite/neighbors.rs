@@ -233,7 +233,11 @@ fn a_deep_tree_equals_brute_force_on_any_threads<T: Real>() {
             )
         };
         let (nearest, within) = run(planet.with_threads(Threads::Single));
-        assert!(pool.install(|| run(planet)) == (nearest.clone(), within.clone()), "{shape:?}");
+        assert!(
+            pool.install(|| run(planet.with_threads(Threads::CurrentPool)))
+                == (nearest.clone(), within.clone()),
+            "{shape:?}"
+        );
         for row in (0..LEN).step_by(2503) {
             let point = Vec3s::from_iter(points.get(row));
             let mut all =

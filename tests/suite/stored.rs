@@ -1,4 +1,5 @@
-//! The stored format. `stored.json` is what users have on disk: add to it, and change nothing in it.
+//! The stored format. `stored.json` is what users have on disk, as JSON and, under `postcard`, in a
+//! binary format without names: add to it, and change nothing in it.
 
 use planetoid::{Axes, Coordinate, Frame, Gravity, Planet, Threads};
 use serde::Serialize;
@@ -18,6 +19,9 @@ fn assert_stored_as<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debu
 ) {
     assert_eq!(to_value(&value).unwrap(), sample(key));
     assert_eq!(from_value::<T>(sample(key)).unwrap(), value);
+    let bytes = hex::decode(sample("postcard")[key].as_str().unwrap()).unwrap();
+    assert_eq!(postcard::to_allocvec(&value).unwrap(), bytes);
+    assert_eq!(postcard::from_bytes::<T>(&bytes).unwrap(), value);
 }
 
 #[test]
@@ -36,6 +40,7 @@ fn the_sample_loads_and_saves_unchanged() {
     assert_stored_as(planet.with_axes(Axes::Y_UP_LEFT_HANDED).inverted(), "planet");
     assert_stored_as(AXES, "axes");
     assert_stored_as([Threads::Auto, Threads::Single], "threads");
+    assert_stored_as(Threads::CurrentPool, "current_pool");
     assert_stored_as(
         Coordinate { latitude_deg: 51.5, longitude_deg: -0.125, height: 12.0 },
         "coordinate",
@@ -54,7 +59,7 @@ fn a_planet_comes_back_bit_for_bit() {
         let planet = Generator::new(seed)
             .planet::<f32>()
             .planet
-            .after(0.3)
+            .at(0.3)
             .unwrap()
             .with_threads(Threads::Auto);
         assert_eq!(

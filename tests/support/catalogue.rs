@@ -71,7 +71,7 @@ impl<T, A: Flat<T, ()>, B: Flat<T, ()>> Flat<T, [(); 2]> for (A, B) {
     }
 }
 
-impl<T, A: Flat<T, ()>> Flat<T, Error> for Result<A, Error> {
+impl<T, Shape, A: Flat<T, Shape>> Flat<T, [Shape; 1]> for Result<A, Error> {
     fn append_to(self, out: &mut Vec<T>) {
         self.into_iter().for_each(|value| value.append_to(out));
     }
@@ -90,6 +90,7 @@ fn take_mut<'a, T, const N: usize>(columns: &mut IterMut<'a, &mut [T]>) -> Colum
 macro_rules! argument {
     (one $row:ident Point) => { take::<_, 3>(&mut $row) };
     (one $row:ident Vector) => { take::<_, 3>(&mut $row) };
+    (one $row:ident Rotation) => { take::<_, 4>(&mut $row) };
     (one $row:ident MapMark) => { take::<_, 2>(&mut $row) };
     (one $row:ident MinimapMark) => { take::<_, 2>(&mut $row) };
     (one $row:ident Coordinate) => {{
@@ -100,6 +101,7 @@ macro_rules! argument {
     (batch $columns:ident Coordinate) => { Columns(take::<_, 3>(&mut $columns)) };
     (batch $columns:ident Point) => { Columns(take::<_, 3>(&mut $columns)) };
     (batch $columns:ident Vector) => { Columns(take::<_, 3>(&mut $columns)) };
+    (batch $columns:ident Rotation) => { Columns(take::<_, 4>(&mut $columns)) };
     (batch $columns:ident MapMark) => { Columns(take::<_, 2>(&mut $columns)) };
     (batch $columns:ident MinimapMark) => { Columns(take::<_, 2>(&mut $columns)) };
     (batch $columns:ident $scalar:ident) => { take::<_, 1>(&mut $columns)[0] };
@@ -110,10 +112,10 @@ macro_rules! argument {
 }
 
 /// `batch / single (changed in place; read; fixed) -> (output widths), allowance * error`. Each
-/// fixed argument is a function of the planet.
+/// fixed argument is a function of the planet. One in brackets comes before those that are read.
 macro_rules! operation {
     (
-        $($name:literal:)? $batch:ident / $one:ident ($($updated:ident),*; $($read:ident),* $(; $($fixed:ident),*)?)
+        $($name:literal:)? $batch:ident / $one:ident ($($updated:ident),*; $([$first:ident])? $($read:ident),* $(; $($fixed:ident),*)?)
         -> ($($width:tt),*), $allowance:literal * $error:ident
     ) => {
         Operation {
@@ -125,6 +127,7 @@ macro_rules! operation {
                 let (mut inputs, mut outputs) = (inputs[0 $(+ Kind::$updated.width())*..].iter(), outputs.iter_mut());
                 planet.$batch(
                     $(argument!(out outputs $updated),)*
+                    $($first(planet),)?
                     $(argument!(batch inputs $read),)*
                     $($($fixed(planet),)*)?
                     $(argument!(out outputs $width),)*
@@ -132,11 +135,11 @@ macro_rules! operation {
             },
             one: |planet, row, out| {
                 let mut row = row.iter();
-                planet.$one($(argument!(one row $updated),)* $(argument!(one row $read),)* $($($fixed(planet),)*)?).append_to(out)
+                planet.$one($(argument!(one row $updated),)* $($first(planet),)? $(argument!(one row $read),)* $($($fixed(planet),)*)?).append_to(out)
             },
             reference: |planet, row, out| {
                 let mut row = row.iter();
-                reference::$one(planet, $(argument!(one row $updated),)* $(argument!(one row $read),)* $($($fixed(planet),)*)?).append_to(out)
+                reference::$one(planet, $(argument!(one row $updated),)* $($first(planet),)? $(argument!(one row $read),)* $($($fixed(planet),)*)?).append_to(out)
             },
             error: errors::$error,
             allowance: $allowance,
@@ -160,21 +163,29 @@ pub fn operations<T: Real>() -> Vec<Operation<T>> {
         operation!(set_heights / at_height (Point; Height) -> (), 1.0 * placed),
         operation!(clamp_heights / clamp_height (Point; Limit, Limit) -> (), 1.0 * position),
         operation!(advance / advance_one (Point, Vector; Fraction) -> (), 3.0 * advance),
+        operation!("free_fall_constant": free_fall / free_fall_one (Point, Vector; [strong_constant] Fraction) -> (), 3.0 * free_fall),
+        operation!("free_fall_inverse_square": free_fall / free_fall_one (Point, Vector; [strong_inverse_square] Fraction) -> (), 3.0 * free_fall),
+        operation!("free_fall_ramp": free_fall / free_fall_one (Point, Vector; [strong_ramp] Fraction) -> (), 3.0 * free_fall),
         operation!(move_toward / move_toward_one (Point; Point, Length) -> (), 3.0 * move_toward),
         operation!(carry / carry_one (Vector; Point, Point) -> (), 3.0 * carry),
         operation!(turn / turn_one (Vector; Point, Degrees) -> (), 3.0 * vector),
         operation!(flatten / flatten_one (Vector; Point) -> (), 3.0 * vector),
         operation!(orientations / orientation (; Point, Vector) -> (4), 3.0 * orientation),
+        operation!(orientations_on / orientation_on (; Vector, Vector) -> (4), 3.0 * orientation_on),
+        operation!(attitudes / attitude (; Point, Vector, Degrees) -> (4), 3.0 * attitude),
         operation!(bearings / bearing (; Point, Point) -> (1), 3.0 * bearing),
         operation!(directions / direction (; Point, Point) -> (3), 3.0 * direction),
         operation!(destinations / destination (; Point, Degrees, Length) -> (3), 3.0 * destination),
         operation!(interpolate / interpolate_one (; Point, Point, Fraction) -> (3), 3.0 * interpolate),
         operation!(cross_track_distances / cross_track_distance (; Point, Point, Point) -> (1), 3.0 * cross_track),
         operation!(along_track_distances / along_track_distance (; Point, Point, Point) -> (1), 3.0 * along_track),
+        operation!(nearest_on_segments / nearest_on_segment (; Point, Point, Point) -> (3), 3.0 * nearest_on_segment),
         operation!(points_to_planet / point_to_planet (; Point) -> (3), 1.0 * position),
         operation!(points_to_world / point_to_world (; Vector) -> (3), 1.0 * placed),
         operation!(directions_to_planet / direction_to_planet (; Vector) -> (3), 1.0 * vector),
         operation!(directions_to_world / direction_to_world (; Vector) -> (3), 1.0 * vector),
+        operation!(rotations_to_planet / rotation_to_planet (; Rotation) -> (4), 1.0 * rotation),
+        operation!(rotations_to_world / rotation_to_world (; Rotation) -> (4), 1.0 * rotation),
         operation!(velocities_to_planet / velocity_to_planet (; Point, Vector) -> (3), 3.0 * velocity),
         operation!(velocities_to_world / velocity_to_world (; Point, Vector) -> (3), 3.0 * velocity),
         operation!(to_map / to_map_one (; Point) -> (2), 3.0 * map),
@@ -232,6 +243,21 @@ fn ramp<T: Real>(planet: &Planet<T>) -> Gravity<T> {
         heights: [-0.5, 1.0].map(|radii| planet.radius() * T::from(radii)),
         strengths: [1.0, 0.25].map(T::from),
     }
+}
+
+// These move a body by a good part of the radius in unit time, whatever the radius.
+
+fn strong_constant<T: Real>(planet: &Planet<T>) -> Gravity<T> {
+    Gravity::Constant(planet.radius())
+}
+
+fn strong_inverse_square<T: Real>(planet: &Planet<T>) -> Gravity<T> {
+    Gravity::InverseSquare(planet.radius())
+}
+
+fn strong_ramp<T: Real>(planet: &Planet<T>) -> Gravity<T> {
+    let radii = |radii: f32| planet.radius() * T::from(radii);
+    Gravity::Ramp { heights: [-0.5, 1.0].map(radii), strengths: [1.0, 0.25].map(radii) }
 }
 
 pub fn player<T: Real>(planet: &Planet<T>) -> [T; 3] {

@@ -122,10 +122,50 @@ pub fn velocity(case: &Case) -> f64 {
 }
 
 pub fn advance(case: &Case) -> f64 {
-    let (length, speed) = (case.offset(0).length(), case.vector(3).length());
-    let step = speed * case.row[6].abs();
+    let (offset, travel) = (case.offset(0), case.vector(3) * case.row[6]);
+    let (length, step, core) = (offset.length(), travel.length(), case.planet.radius() / 10.0);
+    let speed = case.vector(3).length();
     let error = (case.miss(0..3) / case.size(length + step)).max(relative(case.miss(3..6), speed));
-    if length == 0.0 { error } else { error / (step / length).max(1.0) }
+    // The path bends most where it is lowest.
+    let lowest = length.min(length + travel.dot(offset.normalize_or_zero()));
+    // A path that only grazes the core leaves it at a time that rounding moves far.
+    let climb = DVec3::from_slice(&case.want[3..]).normalize_or_zero().dot(
+        (DVec3::from_slice(case.want) - DVec3::from(case.planet.center())).normalize_or_zero(),
+    );
+    let leaves = lowest < core && case.result_length() > core;
+    error / (step / lowest.max(core)).max(1.0) * if leaves { climb.abs() } else { 1.0 }
+}
+
+/// The pull turns with the place where it is taken, and the more the nearer that is to the centre.
+pub fn free_fall(case: &Case) -> f64 {
+    let (offset, travel) = (case.offset(0), case.vector(3) * case.row[6]);
+    let size = case.size(offset.length() + travel.length());
+    let speed = case.vector(3).length() + case.planet.radius();
+    let error = (case.miss(0..3) / size).max(case.miss(3..6) / speed);
+    error * ((offset + travel / 2.0).length() / size).min(1.0)
+}
+
+pub fn rotation(case: &Case) -> f64 {
+    absolute(case) / DVec4::from_slice(case.row).length()
+}
+
+pub fn nearest_on_segment(case: &Case) -> f64 {
+    let [point, start, end] = [0, 3, 6].map(|at| case.vector(at).to_array());
+    let [got, want] = [case.got, case.want].map(|at| DVec3::from_slice(at).to_array());
+    let angle = |to| reference::distance(case.planet, point, to) / case.planet.radius();
+    let (span, size) =
+        (case.angle(3, 6), case.size(case.offset(3).length().max(case.offset(6).length())));
+    let got_length = DVec3::from(got).distance(case.planet.center().into());
+    let excess = (angle(got) - angle(want)).abs()
+        * (span / 2.0).cos()
+        * case.result_length().min(got_length)
+        / size;
+    // Far from the track every part of it is about as near, and either end may be the nearer.
+    let aside =
+        reference::cross_track_distance(case.planet, point, start, end) / case.planet.radius();
+    let tied = [start, end].contains(&want) && (angle(start) - angle(end)).abs() < 1e-5;
+    let steadiness = if tied { 0.0 } else { span.sin() * span.min(1.0) * aside.cos() };
+    excess.max(absolute(case) / size * steadiness)
 }
 
 pub fn interpolate(case: &Case) -> f64 {
@@ -135,8 +175,9 @@ pub fn interpolate(case: &Case) -> f64 {
 }
 
 pub fn move_toward(case: &Case) -> f64 {
-    let ([from, to], angle) = ([0, 3].map(|at| case.offset(at).length()), case.angle(0, 3));
-    let way = (angle * case.planet.radius()).hypot(to - from);
+    let [from, to] = [0, 3].map(|at| case.offset(at).length());
+    let angle = if from == 0.0 || to == 0.0 { 0.0 } else { case.angle(0, 3) };
+    let way = (angle * from).hypot(to - from);
     let beyond = if case.row[6] < 0.0 { -case.row[6] / way } else { 0.0 };
     interpolate(case) / (1.0 + beyond) / relative(angle * from.max(to), way).max(1.0)
 }
@@ -149,14 +190,40 @@ pub fn carry(case: &Case) -> f64 {
     (vector(case) * (case.angle(3, 6) / 2.0).cos()).max(stretch.abs())
 }
 
+impl Case<'_> {
+    /// The angle between the two rotations, scaled back by how little of the heading is level.
+    fn twist(&self) -> f64 {
+        let (got, want) = (DVec4::from_slice(self.got), DVec4::from_slice(self.want));
+        let up = DVec3::from(reference::up(self.planet, self.vector(0).into()));
+        let level = self.vector(3).normalize_or_zero().cross(up).length();
+        let steadiness = match level {
+            ..0.999e-3 => self.polar(),
+            // Rounding decides whether such a heading is vertical.
+            ..1.001e-3 => 0.0,
+            _ => level,
+        };
+        2.0 * got.distance(want).min(got.distance(-want)) * steadiness
+    }
+
+    /// How far apart the two rotations take a model's up, and its forward.
+    fn model_misses(&self) -> [f64; 2] {
+        let y_up = matches!(self.planet.axes(), Axes::Y_UP_RIGHT_HANDED | Axes::Y_UP_LEFT_HANDED);
+        let [got, want] = [self.got, self.want].map(DQuat::from_slice);
+        let axes = if y_up { [DVec3::Y, DVec3::Z] } else { [DVec3::Z, DVec3::X] };
+        axes.map(|axis| (got * axis).distance(want * axis))
+    }
+}
+
 pub fn orientation(case: &Case) -> f64 {
-    let (got, want) = (DVec4::from_slice(case.got), DVec4::from_slice(case.want));
-    let up = DVec3::from(reference::up(case.planet, case.vector(0).into()));
-    let level =
-        case.vector(3).try_normalize().map_or(case.polar(), |heading| heading.cross(up).length());
-    let y_up = matches!(case.planet.axes(), Axes::Y_UP_RIGHT_HANDED | Axes::Y_UP_LEFT_HANDED);
-    let tilt = (DQuat::from_vec4(got) * if y_up { DVec3::Y } else { DVec3::Z }).distance(up);
-    (2.0 * got.distance(want).min(got.distance(-want)) * level).max(tilt)
+    case.twist().max(case.model_misses()[0])
+}
+
+pub fn orientation_on(case: &Case) -> f64 {
+    orientation(&Case { planet: &case.planet.with_center([0.0; 3]).unwrap(), ..*case })
+}
+
+pub fn attitude(case: &Case) -> f64 {
+    case.twist().max(if case.vector(3) == DVec3::ZERO { 0.0 } else { case.model_misses()[1] })
 }
 
 pub fn bearing(case: &Case) -> f64 {

@@ -22,6 +22,7 @@ pub enum Kind {
     /// Often near the row's previous point or its antipode.
     Point,
     Vector,
+    Rotation,
     Coordinate,
     MapMark,
     MinimapMark,
@@ -37,6 +38,7 @@ impl Kind {
     pub fn width(self) -> usize {
         match self {
             Self::Point | Self::Vector | Self::Coordinate => 3,
+            Self::Rotation => 4,
             Self::MapMark | Self::MinimapMark => 2,
             _ => 1,
         }
@@ -158,7 +160,9 @@ impl Generator {
             0 => self.between(0.9, 1.2),
             1 => 0.0,
             2..=6 => self.magnitude(-6.0, 6.0).abs(),
-            7..=12 => self.between(0.0, 3.0),
+            7..=11 => self.between(0.0, 3.0),
+            // In and around the core, where flight is straight.
+            12 => self.between(0.0, 0.2),
             _ => 1.0,
         }
     }
@@ -206,6 +210,10 @@ impl Generator {
                     row.extend(
                         (self.outward(planet, previous) * (size * planet.radius())).to_array(),
                     );
+                }
+                Kind::Rotation => {
+                    let (sin, cos) = (self.degrees(360.0) / 2.0).to_radians().sin_cos();
+                    row.extend((self.outward(planet, None) * sin).extend(cos).to_array());
                 }
                 Kind::Coordinate => {
                     row.extend([self.degrees(90.0), self.degrees(180.0), self.height(planet)])

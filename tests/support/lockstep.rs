@@ -8,7 +8,7 @@ use planetoid::{
 use super::bits;
 
 /// The hashes in `f32` and in `f64`.
-pub const EXPECTED: [u64; 2] = [0x5b356094510630da, 0xaea2b84ea370c3fa];
+pub const EXPECTED: [u64; 2] = [0x29134c542072d1c3, 0xc0600ea6f81838c3];
 
 const BIRDS: usize = 83;
 const TICKS: usize = 1000;
@@ -40,10 +40,11 @@ impl Hash {
 
 pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
     let (real, mut hash) = (|value: f32| T::from(value), Hash(1));
-    let mut planet = Planet::new(real(100.0))?
+    let start = Planet::new(real(100.0))?
         .with_center([3.0, -2.0, 1.0].map(real))?
         .with_angular_velocity([0.01, 0.2, 0.03].map(real))?
         .with_backend(backend)?;
+    let mut planet = start;
     let mut random = |size| {
         (0..BIRDS).map(|_| [0; 3].map(|_| hash.random::<T>() * real(size))).collect::<Vec3s<T>>()
     };
@@ -53,8 +54,9 @@ pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
     let (mut found, mut frames, mut places) = (Neighbors::new(), Frames::new(), Coordinates::new());
     let (mut vectors, mut rotations, mut marks, mut numbers) =
         (Vec3s::new(), Quats::new(), Vec2s::new(), Vec::new());
+    let mut in_world = Quats::new();
 
-    for _ in 0..TICKS {
+    for tick in 1..=TICKS {
         planet.frames_and_coordinates(&birds, &mut frames, &mut places)?;
         hash.add_columns(frames.columns());
         hash.add_columns(places.columns());
@@ -84,7 +86,13 @@ pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
         hash.add_columns(vectors.columns());
         hash.add_columns(rotations.columns());
         hash.add_columns(marks.columns());
-        planet = planet.after(real(0.05))?;
+        planet.attitudes(&birds, &velocities, &numbers, &mut rotations)?;
+        planet.rotations_to_world(&rotations, &mut in_world)?;
+        hash.add_columns(in_world.columns());
+        planet.nearest_on_segments(&birds, &nearest, planet.north_pole(), &mut vectors)?;
+        hash.add_columns(vectors.columns());
+        planet.free_fall(&mut birds, &mut velocities, Gravity::Constant(real(0.5)), real(0.05))?;
+        planet = start.at(tick as f64 * 0.05)?;
     }
     Ok(hash.0)
 }

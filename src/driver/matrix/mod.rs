@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 
 use super::parallel::{self, Queue};
 use super::rows::Runner;
-use super::{Context, Kernel, Pack, Pipeline};
+use super::{Context, Kernel, Pack, Pipeline, Workers};
 use crate::Real;
 use crate::buffers::Points;
 use crate::math::{Vec3, World};
@@ -114,7 +114,7 @@ fn tiled<T: Element, K: PairKernel>(
     a: Points<'_, T>,
     b: Points<'_, T>,
     rows: &mut (dyn Iterator<Item = &mut [T]> + Send),
-    workers: usize,
+    workers: Workers,
 ) {
     // Clearing wide scratch would swamp a small matrix, while a large one is written faster in long
     // runs, which the processor can see coming.
@@ -131,7 +131,7 @@ fn tiles_of<T: Element, K: PairKernel, const COLUMNS: usize>(
     a: Points<'_, T>,
     b: Points<'_, T>,
     rows: &mut (dyn Iterator<Item = &mut [T]> + Send),
-    workers: usize,
+    workers: Workers,
 ) {
     // With few rows a tile is too little work to queue for, so a job has several.
     let job_width = COLUMNS * if a.len < ROWS { ROWS } else { 1 };

@@ -9,7 +9,7 @@ use super::{PairKernel, Prepared, store_part};
 use crate::Real;
 use crate::buffers::Points;
 use crate::driver::parallel::{self, Queue};
-use crate::driver::{Context, Pack};
+use crate::driver::{Context, Pack, Workers};
 use crate::math::{Vec3, World};
 use crate::simd::{Element, GROUP, Register, Task, dispatch};
 
@@ -23,7 +23,7 @@ pub(super) fn fill<T: Element, K: PairKernel>(
     a: Points<'_, T>,
     b: Points<'_, T>,
     out: &mut [T],
-    workers: usize,
+    workers: Workers,
 ) {
     let rows = parallel::job_len(a.len, workers, BAND);
     let jobs = Queue::new(out.chunks_mut(rows * b.len).enumerate());

@@ -63,7 +63,7 @@ fn planet<T: Number>(input: &mut Unstructured<'_>) -> Result<Planet<T>> {
             1 => planet.with_rotation(numbers::<T, 4>(input)?),
             2 => planet.with_velocity(numbers::<T, 3>(input)?),
             3 => planet.with_angular_velocity(numbers::<T, 3>(input)?),
-            4 => planet.after(number(input)?),
+            4 => planet.at(number(input)?),
             5 => planet.with_backend(*input.choose(&[Backend::Portable, Backend::Avx2])?),
             _ => Ok(planet.inverted()),
         };

@@ -28,7 +28,11 @@ fn points<T: Real>(request: &Request, set: u64) -> Vec3s<T> {
 }
 
 fn planet<T: Real>(request: &Request) -> Option<Planet<T>> {
-    let threads = if request.has("threads") { Threads::Auto } else { Threads::Single };
+    let threads = match (request.has("threads"), request.has("nested")) {
+        (true, true) => Threads::CurrentPool,
+        (true, false) => Threads::Auto,
+        (false, _) => Threads::Single,
+    };
     let mut planet = Planet::new(T::from(1.0))
         .ok()?
         .with_threads(threads)

@@ -182,10 +182,16 @@ macro_rules! define {
                 "set_heights" => each(request, move |r| r.a.normalize_or(Vec3::Z) * (radius + r.s)),
                 "clamp_heights" => each(request, |r| clamp(r.a, r.s, 2.0)),
                 "advance" => each(request, |r| advance(r.a, r.c, 1e-2)),
+                "free_fall" => each(request, move |r| {
+                    let midpoint = r.a + r.c * 5e-3;
+                    let radii = midpoint.length() / radius;
+                    let pull = midpoint.normalize_or_zero() * -radii.min(1.0 / (radii * radii));
+                    (r.a + (r.c + pull * 5e-3) * 1e-2, r.c + pull * 1e-2)
+                }),
                 "move_toward" => each(request, move |r| {
                     let angle = angle(r.a, r.b);
-                    let way =
-                        ((angle * radius).powi(2) + (r.b.length() - r.a.length()).powi(2)).sqrt();
+                    let length = r.a.length();
+                    let way = ((angle * length).powi(2) + (r.b.length() - length).powi(2)).sqrt();
                     if way <= 1e-2 { r.b } else { interpolate(r.a, r.b, angle, 1e-2 / way) }
                 }),
                 "carry" => each(request, |r| {
@@ -195,7 +201,12 @@ macro_rules! define {
                     Quat::from_axis_angle(r.a.normalize(), -(r.s * 360.0).to_radians()) * r.c
                 }),
                 "flatten" => each(request, |r| r.c.reject_from(r.a)),
-                "orientations" => each(request, |r| orientation(r.a, r.b)),
+                "orientations" | "orientations_on" => each(request, |r| orientation(r.a, r.b)),
+                "attitudes" => each(request, |r| {
+                    let (back, right) = (-r.b.normalize(), r.b.cross(r.a).normalize_or(Vec3::X));
+                    Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back))
+                        * Quat::from_rotation_z(-r.s.to_radians())
+                }),
                 "bearings" => each(request, |r| {
                     let [_, north, east] = frame(r.a);
                     let bearing = r.b.dot(east).atan2(r.b.dot(north)).to_degrees();
@@ -214,6 +225,16 @@ macro_rules! define {
                 }),
                 "along_track" => each(request, move |r| {
                     r.a.dot(direction(r.b, r.c)).atan2(r.a.dot(r.b.normalize())) * radius
+                }),
+                "nearest_on_segments" => each(request, |r| {
+                    let pole = r.b.cross(r.c);
+                    if r.a.dot(pole.cross(r.b)) > 0.0 && r.a.dot(r.c.cross(pole)) > 0.0 {
+                        r.a.reject_from(pole).normalize()
+                    } else if r.a.dot(r.b.normalize() - r.c.normalize()) < 0.0 {
+                        r.c
+                    } else {
+                        r.b
+                    }
                 }),
                 "points_to_planet" => each(request, move |r| back * (r.a - center)),
                 "points_to_world" => each(request, move |r| turn * r.a + center),

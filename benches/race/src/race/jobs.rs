@@ -9,7 +9,7 @@ pub struct RowJob {
 }
 
 #[rustfmt::skip]
-const ROW_JOBS: [(&str, &str, &str); 39] = [
+const ROW_JOBS: [(&str, &str, &str); 43] = [
     ("distances", "reads=6 writes=1", ""),
     ("transform_distances", "reads=32 writes=1", ""),
     ("frames", "reads=3 writes=9", ""),
@@ -26,17 +26,21 @@ const ROW_JOBS: [(&str, &str, &str); 39] = [
     ("set_heights", "reads=1 writes=3 in_place", ""),
     ("clamp_heights", "reads=1 writes=3 in_place", ""),
     ("advance", "reads=0 writes=6 in_place", ""),
+    ("free_fall", "reads=0 writes=6 in_place", ""),
     ("move_toward", "reads=3 writes=3 in_place", ""),
     ("carry", "reads=6 writes=3 in_place", ""),
     ("turn", "reads=4 writes=3 in_place", ""),
     ("flatten", "reads=3 writes=3 in_place", ""),
     ("orientations", "reads=6 writes=4", ""),
+    ("orientations_on", "reads=6 writes=4", ""),
+    ("attitudes", "reads=7 writes=4", ""),
     ("bearings", "reads=6 writes=1", ""),
     ("directions", "reads=6 writes=3", ""),
     ("destinations", "reads=4 writes=3", ""),
     ("interpolate", "reads=7 writes=3", ""),
     ("cross_track", "reads=9 writes=1", ""),
     ("along_track", "reads=9 writes=1", ""),
+    ("nearest_on_segments", "reads=9 writes=3", ""),
     ("mean_position", "reads=3 writes=0", ""),
     ("points_to_planet", "reads=3 writes=3", "rotated"),
     ("points_to_world", "reads=3 writes=3", "rotated"),
