@@ -50,6 +50,11 @@ pub enum Error {
         /// The limit in force.
         limit: usize,
     },
+    /// A sum over neighbours has more pairs than its [`Scratch`](crate::Scratch) allows.
+    TooManyPairs {
+        /// The limit in force.
+        limit: usize,
+    },
 }
 
 impl Error {
@@ -100,6 +105,11 @@ impl fmt::Display for Error {
                 f,
                 "the query has more results than the limit of {limit}; \
                  narrow it, or raise the limit with `Neighbors::with_limit`"
+            ),
+            Self::TooManyPairs { limit } => write!(
+                f,
+                "the sum has more pairs of neighbours than the limit of {limit}; \
+                 narrow the search, or raise the limit with `Scratch::with_limit`"
             ),
         }
     }

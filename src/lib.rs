@@ -21,7 +21,8 @@
 //! | --- | --- |
 //! | Great-circle distances, by row or as a matrix | [Distances](Planet#distances) |
 //! | Up, north and east; latitude, longitude and height | [Frames and coordinates](Planet#frames-and-coordinates) |
-//! | Who is near whom | [Neighbours](Planet#neighbours), [`NeighborIndex`] |
+//! | Who is near, who touches, the nearest enemy | [`NeighborIndex`], [`Search`] |
+//! | Flocking, pushing apart, density | [`Sum`], [Columns](Planet#columns) |
 //! | Acceleration; standing on terrain | [Gravity and height](Planet#gravity-and-height) |
 //! | Flight, throws, orbits and turning | [Movement](Planet#movement) |
 //! | Rotations for models | [Orientation](Planet#orientation) |
@@ -53,12 +54,12 @@ pub mod reference;
 mod simd;
 
 pub use buffers::{
-    Buffer, Columns, ColumnsMut, Coordinate, Coordinates, Frame, Frames, Input, Output, Quats, Row,
-    Rows, Transforms, Vec2s, Vec3s,
+    Buffer, Columns, ColumnsMut, Coordinate, Coordinates, Frame, Frames, Gather, Input, Numbers,
+    Output, Quats, Row, Rows, Transforms, Vec2s, Vec3s, Vectors, gather,
 };
 pub use driver::Threads;
 pub use error::Error;
-pub use neighbors::Neighbors;
+pub use neighbors::{Falloff, Neighbors, Scratch, Search, Sum};
 pub use planet::{
     Axes, Gravity, NO_PLANET, NeighborIndex, Planet, Tile, nearest_planet, nearest_planets,
 };

@@ -31,6 +31,8 @@ pub trait Sealed: bytemuck::Pod {
     const ULP: f64;
     /// The smallest normal value.
     const TINY: f64;
+    /// The largest finite value.
+    const HUGE: f64;
 
     /// The one of two functions that is for this precision.
     fn pick<S: Signature>(single: S::Of<f32>, double: S::Of<f64>) -> S::Of<Self>
@@ -61,6 +63,7 @@ macro_rules! real {
         impl Sealed for $t {
             const ULP: f64 = $t::EPSILON as f64;
             const TINY: f64 = $t::MIN_POSITIVE as f64;
+            const HUGE: f64 = $t::MAX as f64;
 
             #[inline(always)]
             fn pick<S: Signature>($single: S::Of<f32>, $double: S::Of<f64>) -> S::Of<Self> {

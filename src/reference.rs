@@ -14,14 +14,16 @@
 //! ```
 
 mod motion;
+mod neighbors;
 mod orientation;
 
 use std::array::from_fn;
 
 pub use self::motion::*;
+pub use self::neighbors::*;
 pub use self::orientation::*;
 
-use crate::{Axes, Coordinate, Frame, Gravity, Planet};
+use crate::{Axes, Coordinate, Falloff, Frame, Gravity, Planet, Row};
 
 type Vector = [f64; 3];
 
@@ -443,18 +445,13 @@ pub fn from_minimap_one(
     travel(planet, player, way, x.hypot(y) / planet.radius(), length_at(planet, height))
 }
 
-/// By brute force: the `k` targets nearest to `point` within `radius`, as rows and distances,
-/// closest first. Every neighbour query is a case of this.
-pub fn nearest_within(
-    planet: &Planet<f64>,
-    targets: &[Vector],
-    point: Vector,
-    k: usize,
-    radius: f64,
-) -> Vec<(usize, f64)> {
-    let distances = targets.iter().map(|&target| distance(planet, point, target)).enumerate();
-    let mut found: Vec<_> = distances.filter(|&(_, distance)| distance <= radius).collect();
-    found.sort_by(|a, b| a.1.total_cmp(&b.1));
-    found.truncate(k);
-    found
+/// `total + value * factor`, part by part.
+pub fn add_scaled_one<R: Row<Scalar = f64>>(_: &Planet<f64>, total: R, value: R, factor: f64) -> R {
+    R::from_parts(|column| total.part(column) + value.part(column) * factor)
+}
+
+/// The same direction at the nearest length that is allowed.
+pub fn clamp_length(_: &Planet<f64>, vector: Vector, shortest: f64, longest: f64) -> Vector {
+    let allowed = length(vector).min(longest).max(shortest).max(0.0);
+    unit(vector).map_or(vector, |direction| scale(direction, allowed))
 }

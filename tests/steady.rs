@@ -1,15 +1,19 @@
-//! A steady loop on one thread allocates nothing, and small batches start no pool. Both are facts
-//! about the whole process, so this is a test program of its own with one test.
+//! A steady loop on one thread allocates nothing, small batches start no pool, and a spike's
+//! memory is given back. These need the allocator and the whole process to themselves.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use planetoid::{
-    Coordinates, Error, Frames, Gravity, NeighborIndex, Neighbors, Planet, Quats, Threads, Vec2s,
-    Vec3s,
+    Coordinates, Error, Frames, Gravity, NeighborIndex, Neighbors, Planet, Quats, Scratch, Search,
+    Sum, Threads, Vec2s, Vec3s,
 };
 
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    /// The bytes that this thread has allocated, less those that it has freed.
+    static BYTES: Cell<isize> = const { Cell::new(0) };
+}
 
 struct Counting;
 
@@ -17,10 +21,12 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        BYTES.set(BYTES.get() + layout.size() as isize);
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES.set(BYTES.get() - layout.size() as isize);
         unsafe { System.dealloc(pointer, layout) }
     }
 }
@@ -46,6 +52,8 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
         (Frames::new(), Coordinates::new(), Quats::new(), Vec2s::new());
     let (mut found, mut index, radius) =
         (Neighbors::new(), NeighborIndex::new(&planet, &birds)?, 8.0 / (len as f32).sqrt());
+    let (mut sum_scratch, mut counts) = (Scratch::new(), Vec::new());
+    let teams: Vec<u32> = (0..len).map(|row| 1 << (row % 2)).collect();
     let mut before = 0;
     for tick in 0..12 {
         if tick == 2 {
@@ -62,6 +70,19 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
         planet.nearest_neighbors(&birds, 8, &mut found)?;
         index.rebuild(&planet, &birds)?;
         index.nearest(planet.north_pole(), 150, &mut found)?;
+        index.set_groups(&teams)?;
+        index.set_radii(radius / 2.0)?;
+        index.find_among(Search::touching(0.0).matching(&teams).once(), &mut found)?;
+        index.closest(planet.east_pole(), Search::anywhere().matching(1))?;
+        for search in [Search::within(radius), Search::anywhere().nearest(4)] {
+            let sums =
+                &mut [Sum::weights(&mut counts), Sum::vectors(&velocities, &mut vectors).mean()];
+            index.sum_among(search, sums, &mut sum_scratch)?;
+            index.sum(&velocities, search, sums, &mut sum_scratch)?;
+        }
+        planet.add_scaled(&mut velocities, &vectors, 0.01)?;
+        planet.clamp_lengths(&mut velocities, 0.5, 1.0)?;
+        planetoid::gather(&birds, index.order(), &mut vectors)?;
         planet.gravities(&birds, Gravity::InverseSquare(1.0), &mut vectors)?;
         planet.advance(&mut birds, &mut velocities, 0.01)?;
         planet.free_fall(&mut birds, &mut velocities, Gravity::Constant(0.1), 0.001)?;
@@ -87,9 +108,34 @@ fn a_steady_loop_allocates_nothing_and_starts_no_pool() -> Result<(), Error> {
         assert_eq!(allocations(planet, 200)?, 0);
         assert_eq!(allocations(planet.with_threads(Threads::Single), 1500)?, 0);
     }
-    assert!(
-        rayon::ThreadPoolBuilder::new().build_global().is_ok(),
-        "the global pool had been started"
-    );
+    #[cfg(target_os = "linux")]
+    for thread in std::fs::read_dir("/proc/self/task").unwrap() {
+        let name = std::fs::read_to_string(thread.unwrap().path().join("comm")).unwrap_or_default();
+        assert!(!name.starts_with("planetoid-"), "the pool has been started");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_spikes_memory_is_given_back() -> Result<(), Error> {
+    const LEN: usize = 3000;
+    const NEEDED: f64 = (8 * LEN * LEN) as f64;
+    let planet = Planet::new(1.0_f32)?.with_threads(Threads::Single);
+    let stack: Vec3s<f32> = std::iter::repeat_n(planet.east_pole(), LEN).collect();
+    let spread: Vec3s<f32> = (0..LEN).map(|row| [1.0, row as f32 / 1000.0, 0.0]).collect();
+    let (start, mut found) = (BYTES.get(), Neighbors::new());
+    let held = || (BYTES.get() - start) as f64;
+
+    planet.neighbors_within(&stack, 0.001, &mut found)?;
+    let spike = held();
+    assert!((NEEDED..1.25 * NEEDED).contains(&spike), "{spike}");
+    planet.neighbors_within(&spread, 0.001, &mut found)?;
+    let (copy, results) = (found.clone(), 8 * found.total() + 16 * LEN);
+    assert!(held() - spike < results as f64 + 20_000.0);
+    for _ in 1..256 {
+        planet.neighbors_within(&spread, 0.001, &mut found)?;
+    }
+    assert!(held() < NEEDED / 20.0, "{}", held());
+    assert!(found.pairs().eq(copy.pairs()));
     Ok(())
 }

@@ -1,138 +1,159 @@
 //! One world's birds. They live in planet space, where the ground stands still, and are taken to
 //! world space only to be drawn.
 
-use std::time::{Duration, Instant};
-
-use glam::Vec3;
-use planetoid::{Coordinate, Coordinates, Error, Gravity, Neighbors, Planet, Quats, Vec2s, Vec3s};
+use planetoid::{
+    Error, Falloff, Gravity, NeighborIndex, Planet, Quats, Scratch, Search, Sum, Vec2s, Vec3s,
+    gather,
+};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
-const DT: f32 = 0.1;
-const SPEED: f32 = 25.0;
-/// How far a bird sees: about 16 others, once flocks have formed.
-const SIGHT: f32 = 22.0;
-const CRUISING_HEIGHT: f32 = 20.0;
+pub const DT: f32 = 0.1;
+pub const SPEED: f32 = 25.0;
+/// How far a bird sees: about 18 others, once flocks have formed.
+pub const SIGHT: f32 = 22.0;
+/// How strongly a bird flies as its neighbours do, is drawn to each, and keeps off it.
+pub const ALIGNMENT: f32 = 4.0;
+pub const COHESION: f32 = 0.25;
+pub const SEPARATION: f32 = -COHESION * SIGHT * SIGHT * 0.8;
+/// The degrees of bank for a turn of one radian in a tick.
+pub const BANKING: f32 = 57.0;
+/// Birds that are near each other are quicker to work on if they are near in memory too.
+pub const TICKS_BETWEEN_SORTS: u32 = 16;
 
-/// The one stage that is the game's own work.
-pub const STEERING: &str = "steering (the game's)";
+/// Where a world's birds may fly.
+#[derive(Clone, Copy)]
+pub struct Sky {
+    /// Weight less lift, by height.
+    pub pull: Gravity<f32>,
+    pub floor: f32,
+    pub ceiling: f32,
+}
+
+impl Sky {
+    /// A layer over the ground, whose birds are drawn to a height of 20.
+    pub const LOW: Self = Self {
+        pull: Gravity::Ramp { heights: [0.0, 40.0], strengths: [-20.0, 20.0] },
+        floor: 1.0,
+        ceiling: 40.0,
+    };
+
+    /// All of a hollow planet, whose birds shy only from the ground.
+    pub const OPEN: Self = Self {
+        pull: Gravity::Ramp { heights: [0.0, 60.0], strengths: [-30.0, 0.0] },
+        floor: 1.0,
+        ceiling: f32::INFINITY,
+    };
+}
 
 pub struct Flock {
-    /// The planet as it moves through the world.
-    pub planet: Planet<f32>,
-    /// The same planet at rest.
+    /// The planet at time 0, when world space and planet space are the same.
     pub ground: Planet<f32>,
+    sky: Sky,
+    /// On this planet a distance is an angle times [`BANKING`].
+    protractor: Planet<f32>,
+    ticks: u32,
     pub birds: Vec3s<f32>,
     pub velocities: Vec3s<f32>,
-    pub found: Neighbors<f32>,
+    index: NeighborIndex<f32>,
+    pub work: Work,
+    pub drawn: Drawn,
+}
+
+/// What a tick works in.
+#[derive(Default)]
+pub struct Work {
+    scratch: Scratch<f32>,
+    pub counts: Vec<f32>,
+    flow: Vec3s<f32>,
+    nearness: Vec3s<f32>,
+    crowding: Vec3s<f32>,
     pull: Vec3s<f32>,
-    /// Each bird's position and velocity side by side, since steering reads them in no order.
-    states: Vec<[Vec3; 2]>,
-    /// What a renderer takes.
-    pub in_world: Vec3s<f32>,
-    rotations: Quats<f32>,
+    before: Vec3s<f32>,
+    pub banks: Vec<f32>,
+    attitudes: Quats<f32>,
+}
+
+/// What a renderer takes.
+#[derive(Default)]
+pub struct Drawn {
+    pub positions: Vec3s<f32>,
+    pub rotations: Quats<f32>,
     pub marks: Vec2s<f32>,
-    pub clock: Clock,
 }
 
 impl Flock {
-    pub fn new(planet: Planet<f32>, len: usize, seed: u64) -> Result<Self, Error> {
-        let mut rng = SmallRng::seed_from_u64(seed);
-        let anywhere = |_| Coordinate {
-            latitude_deg: rng.random_range(-1.0..1.0_f32).asin().to_degrees(),
-            longitude_deg: rng.random_range(-180.0..180.0),
-            height: CRUISING_HEIGHT,
-        };
-        let mut birds = Vec3s::new();
-        planet.positions(&(0..len).map(anywhere).collect::<Coordinates<f32>>(), &mut birds)?;
-        let mut velocities: Vec3s<f32> =
-            (0..len).map(|_| [0; 3].map(|_| rng.random_range(-SPEED..SPEED))).collect();
-        planet.flatten(&mut velocities, &birds)?;
-        let (found, pull, states, in_world, rotations, marks, clock) = Default::default();
-        Ok(Self {
-            planet,
-            ground: planet,
-            birds,
-            velocities,
-            found,
-            pull,
-            states,
-            in_world,
-            rotations,
-            marks,
-            clock,
-        })
+    pub fn tick(&mut self) -> Result<(), Error> {
+        self.sort_now_and_then()?;
+        let Self { ground, sky, birds, velocities, index, work, drawn, .. } = self;
+        index.rebuild(ground, &birds)?;
+        let sums = &mut [
+            Sum::weights(&mut work.counts),
+            Sum::vectors(&velocities, &mut work.flow).mean(),
+            Sum::offsets(&mut work.nearness),
+            Sum::offsets(&mut work.crowding).weighted(Falloff::InverseSquare { near: 1.0 }),
+        ];
+        index.sum_among(Search::within(SIGHT), sums, &mut work.scratch)?;
+        ground.gravities(&birds, sky.pull, &mut work.pull)?;
+
+        // Fly as the neighbours do, keep near them, and do not crowd them.
+        work.before.clone_from(velocities);
+        ground.add_scaled(velocities, &work.flow, ALIGNMENT * DT)?;
+        ground.add_scaled(velocities, &work.nearness, COHESION * DT)?;
+        ground.add_scaled(velocities, &work.crowding, SEPARATION * DT)?;
+        ground.add_scaled(velocities, &work.pull, DT)?;
+        ground.clamp_lengths(velocities, SPEED, SPEED)?;
+        // Bank by how far the new velocity points to the right of the old track.
+        self.protractor.cross_track_distances(
+            &velocities,
+            &birds,
+            &work.before,
+            &mut work.banks,
+        )?;
+
+        ground.advance(birds, velocities, DT)?;
+        ground.clamp_heights(birds, sky.floor, sky.ceiling)?;
+        ground.attitudes(&birds, &velocities, &work.banks, &mut work.attitudes)?;
+
+        self.ticks += 1;
+        let now = ground.at(f64::from(self.ticks) * f64::from(DT))?;
+        now.points_to_world(&birds, &mut drawn.positions)?;
+        now.rotations_to_world(&work.attitudes, &mut drawn.rotations)?;
+        ground.to_map(&birds, &mut drawn.marks)
     }
 
-    pub fn tick(&mut self) -> Result<(), Error> {
-        let ground = self.ground;
-        self.clock.start();
-        ground.neighbors_within(&self.birds, SIGHT, &mut self.found)?;
-        self.clock.lap("neighbours");
-
-        // Weight less lift: it pulls down above the cruising height, and up below it.
-        let net = Gravity::Ramp { heights: [0.0, 2.0 * CRUISING_HEIGHT], strengths: [-9.8, 9.8] };
-        ground.gravities(&self.birds, net, &mut self.pull)?;
-        self.clock.lap("gravity");
-
-        self.steer();
-        self.clock.lap(STEERING);
-
-        ground.advance(&mut self.birds, &mut self.velocities, DT)?;
-        ground.clamp_heights(&mut self.birds, 1.0, 3.0 * CRUISING_HEIGHT)?;
-        self.clock.lap("movement");
-
-        ground.orientations(&self.birds, &self.velocities, &mut self.rotations)?;
-        self.clock.lap("orientation");
-
-        self.planet = self.planet.at(DT.into())?;
-        self.planet.points_to_world(&self.birds, &mut self.in_world)?;
-        ground.to_map(&self.birds, &mut self.marks)?;
-        self.clock.lap("spin and map");
+    /// Renumbers the birds by the last tick's index, which is then stale.
+    fn sort_now_and_then(&mut self) -> Result<(), Error> {
+        if self.ticks % TICKS_BETWEEN_SORTS == 1 {
+            for column in [&mut self.birds, &mut self.velocities] {
+                gather(column, self.index.order(), &mut self.work.before)?;
+                std::mem::swap(column, &mut self.work.before);
+            }
+        }
         Ok(())
     }
 
-    /// Fly as the neighbours do, keep near them, and do not crowd them.
-    fn steer(&mut self) {
-        self.states.clear();
-        self.states.extend(
-            self.birds
-                .iter()
-                .zip(self.velocities.iter())
-                .map(|(bird, velocity)| [bird.into(), velocity.into()]),
-        );
-        for (bird, (&[position, velocity], pull)) in
-            self.states.iter().zip(self.pull.iter()).enumerate()
-        {
-            let (mut urge, neighbors) = (Vec3::ZERO, self.found.indices(bird));
-            for (&other, &distance) in neighbors.iter().zip(self.found.distances(bird)) {
-                let [there, heading] = self.states[other as usize];
-                let attraction = 1.0 - (0.85 * SIGHT / distance.max(1.0)).powi(2);
-                urge += (heading - velocity) * 5.0 + (there - position) * 2.5 * attraction;
-            }
-            let urge = Vec3::from(self.ground.flatten_one(urge, position));
-            let acceleration = urge / neighbors.len().max(1) as f32 + Vec3::from(pull);
-            self.velocities.set(bird, (velocity + acceleration * DT).normalize_or_zero() * SPEED);
-        }
-    }
-}
-
-/// The total time of each stage.
-#[derive(Default)]
-pub struct Clock {
-    pub stages: Vec<(&'static str, Duration)>,
-    last: Option<Instant>,
-}
-
-impl Clock {
-    fn start(&mut self) {
-        self.last = Some(Instant::now());
-    }
-
-    fn lap(&mut self, stage: &'static str) {
-        let time = self.last.replace(Instant::now()).map_or(Duration::ZERO, |last| last.elapsed());
-        match self.stages.iter_mut().find(|(name, _)| *name == stage) {
-            Some((_, total)) => *total += time,
-            None => self.stages.push((stage, time)),
-        }
+    /// Birds spread evenly through the sky, flying every way.
+    pub fn new(ground: Planet<f32>, sky: Sky, len: usize) -> Result<Self, Error> {
+        let mut rng = SmallRng::seed_from_u64(1);
+        let mut in_a_ball = |radius: f32| -> Vec3s<f32> {
+            let cube = std::iter::repeat_with(|| [0; 3].map(|_| rng.random_range(-1.0..1.0)));
+            let ball = cube.map(glam::Vec3::from).filter(|point| point.length() < 1.0);
+            ball.take(len).map(|point| point * radius).collect()
+        };
+        let (mut birds, velocities) = (in_a_ball(ground.radius()), in_a_ball(SPEED));
+        ground.clamp_heights(&mut birds, sky.floor, sky.ceiling)?;
+        let protractor =
+            Planet::new(BANKING)?.with_threads(ground.threads()).with_backend(ground.backend())?;
+        Ok(Self {
+            ground,
+            sky,
+            protractor: if ground.is_inverted() { protractor.inverted() } else { protractor },
+            ticks: 0,
+            index: NeighborIndex::in_space(&ground, &birds)?,
+            birds,
+            velocities,
+            work: Work::default(),
+            drawn: Drawn::default(),
+        })
     }
 }

@@ -43,13 +43,14 @@ pub fn draw(flocks: &[Flock]) -> Result<RgbImage, Error> {
                 Rgb(color),
             );
         };
-        for ((bird, [x, y]), bearing) in flock.in_world.iter().zip(flock.marks.iter()).zip(bearings)
-        {
+        let drawn = flock.drawn.positions.iter().zip(&flock.drawn.marks);
+        for ((bird, [x, y]), bearing) in drawn.zip(bearings) {
             plot(map_left, 2.0 * x, y, bearing);
-            // A bird is in view if its up is toward the camera: on the hollow planet, the far half.
-            if Vec3::from(flock.planet.up(bird)).dot(toward) > 0.0 {
-                let bird = Vec3::from(bird) * (0.465 / flock.planet.radius());
-                plot(GAP, 0.5 + bird.x, 0.5 + bird.dot(up), bearing);
+            // Of a hollow planet, a slice through the centre is in view.
+            let bird = Vec3::from(bird) / flock.ground.radius();
+            let depth = bird.dot(toward);
+            if if flock.ground.is_inverted() { depth.abs() < 0.15 } else { depth > 0.0 } {
+                plot(GAP, 0.5 + 0.465 * bird.x, 0.5 + 0.465 * bird.dot(up), bearing);
             }
         }
     }

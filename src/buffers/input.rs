@@ -105,15 +105,15 @@ impl<'a, T: Real> Source<'a, T> {
 }
 
 /// One component of an argument.
-#[derive(Clone, Copy)]
-pub(crate) enum Column<'a, T> {
+#[derive(Clone, Copy, Debug)]
+pub enum Column<'a, T> {
     Value(T),
     Slice(&'a [T]),
     /// The same entry of each matrix.
     Entry(&'a [[T; 16]], usize),
 }
 
-impl<T: Real> Column<'_, T> {
+impl<T: Copy> Column<'_, T> {
     #[inline(always)]
     pub fn len(&self) -> Option<usize> {
         match self {
@@ -179,6 +179,16 @@ impl<'a, T: Real> Points<'a, T> {
             common_len(&mut known, name, column.len())?;
         }
         Ok(Self { columns, len: known.map_or(1, |(_, len)| len) })
+    }
+
+    /// The columns, of points that come from an [`Input`].
+    #[inline]
+    pub fn slices(&self) -> [&[T]; 3] {
+        self.columns.each_ref().map(|column| match column {
+            Column::Value(value) => std::slice::from_ref(value),
+            Column::Slice(slice) => slice,
+            Column::Entry(..) => unreachable!("transforms are not an input"),
+        })
     }
 
     /// At most `len` points from `start` on.

@@ -1,6 +1,8 @@
 //! Owned columns, borrowed views, and the traits that let a call take either.
 
+mod borrowed;
 mod convert;
+mod gather;
 mod input;
 mod iter;
 mod output;
@@ -8,6 +10,8 @@ mod owned;
 mod rows;
 mod table;
 
+pub use borrowed::{Numbers, Vectors};
+pub use gather::{Gather, gather};
 pub(crate) use input::{Argument, Column, Points, Source, common_len};
 pub use input::{Columns, Input, Transforms};
 pub use iter::Rows;
@@ -15,4 +19,4 @@ pub(crate) use output::Sink;
 pub use output::{ColumnsMut, Output};
 pub use owned::{Buffer, Coordinates, Frames, Quats, Vec2s, Vec3s};
 pub use rows::{Coordinate, Frame, Row};
-pub(crate) use table::{Table, grow, make_room};
+pub(crate) use table::{Table, grow, make_room, with_spare};

@@ -33,12 +33,12 @@ pub trait Output<R: Row> {
 pub struct ColumnsMut<'a, T, const N: usize>(pub [&'a mut [T]; N]);
 
 /// [`ColumnsMut`] of any width.
-pub trait Slices<T> {
+pub trait Slices<T>: Send {
     fn len(&self, column: usize) -> usize;
     fn lend<'a>(&'a mut self, to: &mut [&'a mut [T]]);
 }
 
-impl<T, const N: usize> Slices<T> for ColumnsMut<'_, T, N> {
+impl<T: Send, const N: usize> Slices<T> for ColumnsMut<'_, T, N> {
     fn len(&self, column: usize) -> usize {
         self.0[column].len()
     }
@@ -105,11 +105,29 @@ impl<T: Real> Sink<'_, T> {
         }
     }
 
-    /// Hands over the columns, at the length that was checked or reserved.
+    /// As [`Self::reserve`], but even a `Vec` keeps its contents and its length.
+    pub(crate) fn prepare(
+        &mut self,
+        rows: (&'static str, usize),
+        name: &'static str,
+        width: usize,
+    ) -> Result<(), Error> {
+        match self {
+            Self::Vec(vec) => vec
+                .try_reserve(rows.1.saturating_sub(vec.len()))
+                .map_err(|_| Error::out_of_memory::<T>(rows.1 as u128)),
+            _ => self.reserve(rows, name, width),
+        }
+    }
+
+    /// Hands over the columns, at the length that was checked, reserved or prepared for.
     #[inline(always)]
     pub(crate) fn lend<'b>(&'b mut self, len: usize, to: &mut [&'b mut [T]]) {
         match self {
-            Self::Vec(vec) => to[0] = vec,
+            Self::Vec(vec) => {
+                vec.resize(len, T::default());
+                to[0] = vec;
+            }
             Self::Slice(slice) => to[0] = slice,
             Self::Slices(slices) => slices.lend(to),
             Self::Table(table) => {

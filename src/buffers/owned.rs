@@ -37,6 +37,16 @@ impl<R: Row> Buffer<R> {
         Self { table: Table::new(R::WIDTH) }
     }
 
+    /// An empty buffer with room for `rows`.
+    ///
+    /// # Panics
+    /// If memory runs out.
+    pub fn with_capacity(rows: usize) -> Self {
+        let mut buffer = Self::new();
+        buffer.reserve(rows);
+        buffer
+    }
+
     /// The number of rows.
     #[inline]
     pub fn len(&self) -> usize {
@@ -95,6 +105,46 @@ impl<R: Row> Buffer<R> {
         removed
     }
 
+    /// Makes the length `len`, by dropping rows at the end or adding copies of `row`.
+    ///
+    /// ```
+    /// let mut birds = planetoid::Vec3s::<f32>::with_capacity(100);
+    /// birds.resize(2, [1.0, 2.0, 3.0]);
+    /// assert_eq!(birds.y(), [2.0, 2.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If memory runs out.
+    pub fn resize(&mut self, len: usize, row: impl Into<R>) {
+        let (row, kept) = (row.into(), len.min(self.len()));
+        self.set_len(len);
+        for (number, column) in self.table.columns_mut().enumerate() {
+            column[kept..].fill(row.part(number));
+        }
+    }
+
+    /// Keeps the rows for which `keep` is true, in their order. As with a `Vec`, it sees each row
+    /// once and in order, so one list of flags can thin all of a crowd's columns.
+    ///
+    /// ```
+    /// let mut birds = planetoid::Vec3s::from_iter([[1.0_f32; 3], [2.0; 3], [3.0; 3]]);
+    /// let mut alive = [true, false, true].into_iter();
+    /// birds.retain(|_| alive.next() == Some(true));
+    /// assert_eq!(birds.x(), [1.0, 3.0]);
+    /// ```
+    pub fn retain(&mut self, mut keep: impl FnMut(R) -> bool) {
+        let (len, mut kept) = (self.len(), 0);
+        let (values, stride) = self.table.strided_mut();
+        for index in 0..len {
+            let row = R::from_parts(|column| values[column * stride + index]);
+            for column in 0..R::WIDTH {
+                values[column * stride + kept] = row.part(column);
+            }
+            kept += usize::from(keep(row));
+        }
+        self.truncate(kept);
+    }
+
     /// Keeps at most the first `len` rows.
     pub fn truncate(&mut self, len: usize) {
         self.table.set_len(len.min(self.len()));
@@ -115,8 +165,7 @@ impl<R: Row> Buffer<R> {
 
     /// New rows hold stale values, which the caller overwrites.
     pub(super) fn set_len(&mut self, len: usize) {
-        self.reserve(len);
-        self.table.set_len(len);
+        self.table.resize(len).unwrap_or_else(|error| panic!("{error}"));
     }
 }
 

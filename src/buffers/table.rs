@@ -124,14 +124,19 @@ pub(crate) fn make_room<V: Zeroable + Clone>(values: &mut Vec<V>, len: usize) ->
     Ok(())
 }
 
+/// `len` and some more, so that slow growth seldom allocates. A huge one gets a smaller share.
+pub(crate) fn with_spare(len: usize) -> usize {
+    len.saturating_add((len / 4).min(1 << 20).max(len / 32))
+}
+
 /// Lengthens `values` to at least `len`, with some to spare, and keeps the contents.
 #[inline]
 pub(crate) fn grow<V: Default>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
     #[cold]
     fn lengthen<V: Default>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
-        let len = len.saturating_add(len / 4);
+        let len = with_spare(len);
         values
-            .try_reserve(len - values.len())
+            .try_reserve_exact(len - values.len())
             .map_err(|_| Error::out_of_memory::<V>(len as u128))?;
         values.resize_with(len, V::default);
         Ok(())

@@ -1,8 +1,9 @@
 //! When to use more than one thread, and how work is shared between them.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use super::pool;
+use crate::Error;
 
 /// Whether a planet's calls may use more than one thread. Results are the same either way. Without
 /// the `threads` feature, every choice is the same as `Single`.
@@ -93,6 +94,9 @@ pub(crate) fn for_each<J>(
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(J) + Sync,
 ) {
+    if workers.count == 1 {
+        return jobs.for_each(work);
+    }
     let queue = Queue::new(jobs);
     spread(workers, &|| {
         while let Some(job) = queue.take() {
@@ -108,6 +112,9 @@ pub(crate) fn for_each_with<S: Send, J>(
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(&mut S, J) + Sync,
 ) {
+    if workers.count == 1 {
+        return jobs.for_each(|job| work(&mut states[0], job));
+    }
     let (states, queue) = (Queue::new(states.iter_mut()), Queue::new(jobs));
     spread(workers, &|| {
         let state = states.take().expect("a state for each worker");
@@ -115,6 +122,22 @@ pub(crate) fn for_each_with<S: Send, J>(
             work(state, job);
         }
     });
+}
+
+/// [`for_each_with`] that starts no more jobs once one has failed.
+pub(crate) fn try_for_each_with<S: Send, J>(
+    workers: Workers,
+    states: &mut [S],
+    jobs: impl Iterator<Item = J> + Send,
+    work: impl Fn(&mut S, J) -> Result<(), Error> + Sync,
+) -> Result<(), Error> {
+    let failure = OnceLock::new();
+    for_each_with(workers, states, jobs.take_while(|_| failure.get().is_none()), |state, job| {
+        if let Err(error) = work(state, job) {
+            failure.get_or_init(|| error);
+        }
+    });
+    failure.into_inner().map_or(Ok(()), Err)
 }
 
 /// Calls `work` once on each worker that is free, at the same time. `work` empties a

@@ -3,6 +3,7 @@
 use crate::driver::matrix::PairKernel;
 use crate::driver::{Pack, kernel, later, operation};
 use crate::math::{Chord, Scaled, Slope, Vec3, World};
+use crate::real::Sealed;
 use crate::simd::{Lanes, Mask, rarely};
 
 operation!(Distance = distance(from: 3, to: 3) -> (out: 1), cost 4);
@@ -29,10 +30,15 @@ kernel!(Outward = outward(point: 3) -> (out: 3), cost 2);
 
 /// The unit vector from the centre. Nothing here is fused, so that every back end sorts
 /// neighbours into the same order.
+///
+/// A part so small that differences from it would underflow when squared becomes 0, which moves
+/// the point by under 1e-12 radii. Points that no distance can tell apart are then identical.
 #[inline(always)]
-fn outward<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
+pub(crate) fn outward<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
     let v = world.offset(point).vector;
-    v * (world.constant(1.0) / (v.x * v.x + v.y * v.y + v.z * v.z)).sqrt()
+    let Vec3 { x, y, z } = v * (world.constant(1.0) / v.unfused_square()).sqrt();
+    let least = world.constant(L::Scalar::TINY.sqrt() / L::Scalar::ULP);
+    Vec3::new(x.keep(!x.abs().lt(least)), y.keep(!y.abs().lt(least)), z.keep(!z.abs().lt(least)))
 }
 
 impl PairKernel for Outward {

@@ -131,10 +131,6 @@ operation!(ClampHeight = clamp_height(floor: 1, ceiling: 1) -> (mut points: 3), 
 fn clamp_height<L: Lanes>(world: World<'_, L>, point: Vec3<L>, floor: L, ceiling: L) -> Vec3<L> {
     let offset = world.offset(point);
     let height = world.height(offset);
-    let clamped = L::select(
-        floor.eq(floor) & ceiling.eq(ceiling),
-        height.at_most(ceiling).at_least(floor),
-        world.constant(f64::NAN),
-    );
+    let clamped = height.clamp(floor, ceiling);
     Vec3::select(clamped.eq(height), point, lift(world, offset, clamped))
 }

@@ -1,5 +1,6 @@
 //! Each operation as one function of lanes: no loop, no thread, no instruction set.
 
+pub(crate) mod columns;
 pub(crate) mod distance;
 pub(crate) mod geography;
 pub(crate) mod gravity;

@@ -2,10 +2,9 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
+use super::Vec3;
 use super::coefficients::ARC;
-use super::{Folded, Vec3};
 use crate::Real;
-use crate::real::Sealed;
 use crate::simd::Lanes;
 
 /// The chord from one unit vector to another or to its antipode, whichever is shorter. Unlike a
@@ -25,6 +24,12 @@ impl<L: Lanes> Chord<L> {
         Self { square: opposite.min(direct), far: opposite.lt(direct) }
     }
 
+    /// One that is known not to go to the antipode.
+    #[inline(always)]
+    pub fn near(square: L) -> Self {
+        Self { square, far: square.constant(1.0).lt(square.constant(0.0)) }
+    }
+
     /// The great-circle distance on a sphere of this radius.
     #[inline(always)]
     pub fn arc(self, radius: f64) -> L {
@@ -35,26 +40,11 @@ impl<L: Lanes> Chord<L> {
             self.square.sqrt() * ARC.tilted_at(self.square, radius, rounding * (SQRT_2 / 8.0));
         L::select(self.far, near.constant(PI * radius) - near, near)
     }
-
-    /// Both parts in one value, for storing: negative if far.
-    #[inline(always)]
-    pub fn pack(self) -> L {
-        L::select(self.far, self.square.constant(-L::Scalar::TINY) - self.square, self.square)
-    }
-
-    #[inline(always)]
-    pub fn unpack(packed: L) -> Self {
-        Self { square: packed.abs(), far: packed.lt(packed.constant(0.0)) }
-    }
 }
 
-/// A finite bound on `|a - b|²` for all unit vectors whose [`Chord::arc`] is at most `distance`.
+/// The squared angle under a squared chord of at most 2.
 #[inline(always)]
-pub(crate) fn reach<L: Lanes>(distance: L, radius: f64) -> L {
-    let half_angle = distance * distance.constant(90.0 / (PI * radius));
-    let (half_chord, _) = Folded::within_90(half_angle.at_most(distance.constant(90.0))).sin_cos();
-    // Several times the relative error of the two conversions, and what underflow can hide.
-    let margin = 1.0 + 64.0 * L::Scalar::ULP;
-    (half_chord * half_chord)
-        .mul_add(distance.constant(4.0 * margin), distance.constant(L::Scalar::TINY))
+pub(crate) fn squared_angle<L: Lanes>(square: L) -> L {
+    let ratio = ARC.at(square, 1.0);
+    square * ratio * ratio
 }

@@ -90,6 +90,14 @@ impl<L: Lanes> Vec3<L> {
         Self::new(L::load(token, &x[at..]), L::load(token, &y[at..]), L::load(token, &z[at..]))
     }
 
+    /// Writes the vectors at `at` in three columns.
+    #[inline(always)]
+    pub fn store(self, [x, y, z]: [&mut [L::Scalar]; 3], at: usize) {
+        self.x.store(&mut x[at..]);
+        self.y.store(&mut y[at..]);
+        self.z.store(&mut z[at..]);
+    }
+
     /// `value` in every component.
     #[inline(always)]
     pub fn all(value: L) -> Self {
@@ -104,6 +112,18 @@ impl<L: Lanes> Vec3<L> {
     #[inline(always)]
     pub fn square(self) -> L {
         self.dot(self)
+    }
+
+    /// [`Self::square`] with the same bits on every back end.
+    #[inline(always)]
+    pub fn unfused_square(self) -> L {
+        self.x * self.x + self.y * self.y + self.z * self.z
+    }
+
+    /// Zero outside the mask.
+    #[inline(always)]
+    pub fn keep(self, mask: L::Mask) -> Self {
+        Self::new(self.x.keep(mask), self.y.keep(mask), self.z.keep(mask))
     }
 
     /// Never fused: only then is it exactly zero for equal vectors, and exactly antisymmetric.

@@ -1,106 +1,337 @@
-//! Sort keys along a Hilbert curve. These are plain scalar loops, which the compiler vectorises
-//! for the back end that they are entered on; every back end gives the same keys.
+//! Sort keys along a Hilbert curve. Every back end gives the same keys. The loops over a batch are
+//! plain scalar code, which the compiler vectorises for the back end that they are entered on.
 
-use std::sync::atomic::AtomicU64;
+use std::f64::consts::PI;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::bounds::Bounds;
+use super::metric::Metric;
 use crate::Real;
+use crate::math::Vec3;
 use crate::simd::{Register, Task};
 
-/// The bits of each coordinate in a key.
-const LEVELS: u32 = 14;
-/// The bits of a key that say where in a square a point is.
-pub(super) const SQUARE_BITS: u32 = 2 * LEVELS;
-/// With a cube's face above them.
-pub(super) const CUBE_BITS: u32 = SQUARE_BITS + 3;
-/// The key of a point that is not finite, on a face that a cube does not have.
-pub(super) const NOWHERE: u32 = 7 << SQUARE_BITS;
-
-/// A point's key above its id.
-#[inline(always)]
-pub(super) fn item(key: u32, id: u32) -> u64 {
-    u64::from(key) << 32 | u64::from(id)
-}
-
-#[inline(always)]
-pub(super) fn key_of(item: u64) -> u32 {
-    (item >> 32) as u32
-}
+/// The key of a point that is not finite, which is above all others.
+pub(super) const NOWHERE: u32 = 1 << 31;
 
 /// The points whose keys are made together, which gives the processor independent work.
 pub(super) const BATCH: usize = 64;
 
-/// The two coordinates, from 0 to 1, of a batch of points.
-pub(super) type Square = [[f32; BATCH]; 2];
+/// A point's key above its row. Atomic only so that threads can scatter into one array.
+#[derive(Default)]
+pub(super) struct Item(AtomicU64);
 
-/// Appends to each of `keys` how far along the curve its point is.
+impl Item {
+    #[inline(always)]
+    pub fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn set(&self, item: u64) {
+        self.0.store(item, Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn key(&self) -> u32 {
+        (self.get() >> 32) as u32
+    }
+
+    #[inline(always)]
+    pub fn row(&self) -> u32 {
+        self.get() as u32
+    }
+}
+
+/// The points that some items stand for.
+#[derive(Clone, Copy)]
+pub(super) struct Cloud<'a, T> {
+    pub metric: &'a Metric<T>,
+    pub positions: [&'a [T]; 3],
+    pub items: &'a [Item],
+    /// The row of the first item, if they are to stand for consecutive rows and not their own.
+    pub first_row: Option<usize>,
+}
+
+#[repr(align(64))]
+struct Batch<T>([[T; BATCH]; 3]);
+
+impl<T: Real> Cloud<'_, T> {
+    /// The stored points of `items`, which start at `start`, padded with NaN.
+    #[inline(always)]
+    fn fill<R: Register<Scalar = T>>(
+        &self,
+        token: R::Token,
+        start: usize,
+        items: &[Item],
+        batch: &mut Batch<T>,
+    ) {
+        for (to, column) in batch.0.iter_mut().zip(self.positions) {
+            match self.first_row {
+                Some(first) if items.len() == BATCH => {
+                    to.copy_from_slice(&column[first + start..][..BATCH])
+                }
+                Some(first) => {
+                    to[..items.len()].copy_from_slice(&column[first + start..][..items.len()])
+                }
+                None => to
+                    .iter_mut()
+                    .zip(items)
+                    .for_each(|(to, item)| *to = column[item.row() as usize]),
+            }
+            if items.len() < BATCH {
+                to[items.len()..].fill(T::from(f32::NAN));
+            }
+        }
+        let [x, y, z] = &mut batch.0;
+        for at in (0..BATCH).step_by(R::LEN) {
+            self.metric.store(Vec3::<R>::load(token, [x, y, z], at)).store([x, y, z], at);
+        }
+    }
+
+    /// Where the centre is among the stored points.
+    fn center(&self) -> [T; 3] {
+        let scale = if self.metric.on_surface() { T::default() } else { self.metric.per_unit };
+        self.metric.sphere.center.map(|part| part * scale)
+    }
+}
+
+/// How far some stored points spread.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    /// Along x, y and z, and in squared distance from the centre.
+    low: [f64; 4],
+    high: [f64; 4],
+}
+
+impl Extent {
+    pub const EMPTY: Self = Self { low: [f64::INFINITY; 4], high: [f64::NEG_INFINITY; 4] };
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            low: std::array::from_fn(|axis| self.low[axis].min(other.low[axis])),
+            high: std::array::from_fn(|axis| self.high[axis].max(other.high[axis])),
+        }
+    }
+
+    /// Halved, so that it cannot overflow.
+    fn longest_half_side(&self) -> f64 {
+        (0..3).map(|axis| self.high[axis] / 2.0 - self.low[axis] / 2.0).fold(0.0, f64::max)
+    }
+}
+
+pub(super) struct Measure<'a, T>(pub Cloud<'a, T>);
+
+impl<T: Real> Task<T> for Measure<'_, T> {
+    type Output = Extent;
+
+    #[inline(always)]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Extent {
+        let center = Vec3::<R>::splat(token, self.0.center());
+        let mut batch = Batch([[T::default(); BATCH]; 3]);
+        let mut bounds = Bounds::<R>::empty(token);
+        let (mut inner, mut outer) = (bounds.low.x, bounds.high.x);
+        for (number, items) in self.0.items.chunks(BATCH).enumerate() {
+            self.0.fill::<R>(token, number * BATCH, items, &mut batch);
+            let [x, y, z] = &batch.0;
+            for at in (0..BATCH).step_by(R::LEN) {
+                let points = Vec3::<R>::load(token, [x, y, z], at);
+                let square = (points - center).unfused_square();
+                bounds = bounds.union(Bounds::of(points));
+                (inner, outer) = (inner.at_most(square), outer.at_least(square));
+            }
+        }
+        let [a, b, c, x, y, z] = bounds.corners();
+        Extent {
+            low: [a, b, c, inner.least()].map(T::into),
+            high: [x, y, z, outer.greatest()].map(T::into),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Curve<T> {
+    /// Over the six faces of a cube around the centre, for points on a shell. `scale` brings them
+    /// to about 1 from it.
+    Faces { scale: T },
+    /// Through a cube with this corner. `scale` brings half its side to 1.
+    Volume { low: [T; 3], scale: T },
+}
+
+impl<T: Real> Curve<T> {
+    pub fn for_unit_vectors() -> Self {
+        Self::Faces { scale: T::from(1.0) }
+    }
+
+    /// The better curve for `len` points, or `None` if no distance can tell them apart.
+    pub fn for_crowd(extent: Extent, len: usize) -> Option<Self> {
+        /// The thickness of a shell, in spacings along it, up to which its leaves stay compact.
+        const THIN: f64 = 6.0;
+        let (inner, outer) = (extent.low[3].sqrt(), extent.high[3].sqrt());
+        let width = outer.min(extent.longest_half_side() / 2.0);
+        let spacing = width * (4.0 * PI / len as f64).sqrt();
+        if outer - inner < (THIN * spacing).min(outer / 4.0) && width > outer / 64.0 {
+            return Some(Self::Faces { scale: T::from_f64(1.0 / outer) });
+        }
+        Self::through(extent)
+    }
+
+    /// The curve through the box of some points, or `None` if no distance can tell them apart.
+    pub fn through(extent: Extent) -> Option<Self> {
+        let half_side = extent.longest_half_side();
+        let side = T::from_f64(2.0 * half_side);
+        let low = std::array::from_fn(|axis| T::from_f64(extent.low[axis]));
+        (side * side > T::default())
+            .then(|| Self::Volume { low, scale: T::from_f64(1.0 / half_side) })
+    }
+}
+
+/// Which bits are set in any of some keys, and which in all.
+#[derive(Clone, Copy)]
+pub(super) struct KeyBits {
+    any: u32,
+    all: u32,
+}
+
+impl KeyBits {
+    pub const EMPTY: Self = Self { any: 0, all: u32::MAX };
+
+    #[inline(always)]
+    pub fn of(key: u32) -> Self {
+        Self { any: key, all: key }
+    }
+
+    #[inline(always)]
+    pub fn union(self, other: Self) -> Self {
+        Self { any: self.any | other.any, all: self.all & other.all }
+    }
+
+    /// How many of the lowest bits it takes to cover all that differ.
+    pub fn varying(self) -> u32 {
+        u32::BITS - (self.any & !self.all).leading_zeros()
+    }
+}
+
+/// Gives a cloud's items their keys.
+pub(super) struct Keys<'a, T>(pub Cloud<'a, T>, pub Curve<T>);
+
+impl<T: Real> Task<T> for Keys<'_, T> {
+    type Output = KeyBits;
+
+    #[inline(always)]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> KeyBits {
+        let Self(cloud, curve) = self;
+        let center = cloud.center();
+        let mut batch = Batch([[T::default(); BATCH]; 3]);
+        let mut bits = KeyBits::EMPTY;
+        for (number, items) in cloud.items.chunks(BATCH).enumerate() {
+            cloud.fill::<R>(token, number * BATCH, items, &mut batch);
+            let mut keys = match curve {
+                Curve::Faces { scale } => face_keys(&batch, center, scale),
+                Curve::Volume { low, scale } => volume_keys(&batch, low, scale),
+            };
+            for (key, &x) in keys.iter_mut().zip(&batch.0[0]) {
+                *key = if x.into().is_nan() { NOWHERE } else { *key };
+            }
+            for &key in &keys[..items.len()] {
+                bits = bits.union(KeyBits::of(key));
+            }
+            for (at, (item, &key)) in items.iter().zip(&keys).enumerate() {
+                let row = cloud
+                    .first_row
+                    .map_or_else(|| item.row(), |first| (first + number * BATCH + at) as u32);
+                item.set(u64::from(key) << 32 | u64::from(row));
+            }
+        }
+        bits
+    }
+}
+
+/// The cell, of `2^bits`, that a share from 0 to 1 falls in.
 #[inline(always)]
-fn hilbert([us, vs]: &Square, mut keys: [u32; BATCH]) -> [u32; BATCH] {
+fn cell(share: f32, bits: u32) -> u16 {
     // The sum has the cell's number in its lowest bits.
     const ROUNDER: f32 = (1 << 23) as f32;
-    const LAST: f32 = ((1 << LEVELS) - 1) as f32;
-    let (mut xs, mut ys) = ([0; BATCH], [0; BATCH]);
+    let last = (1 << bits) - 1;
+    (share * f32::from(last) + ROUNDER).to_bits() as u16 & last
+}
+
+/// Faces come in the order +x, +y, +z, -x, -y, -z, each turned so that its curve starts where the
+/// one before ends.
+#[inline(always)]
+fn face_keys<T: Real>(batch: &Batch<T>, center: [T; 3], scale: T) -> [u32; BATCH] {
+    const BITS: u32 = 14;
+    let mut cells = [[0; BATCH]; 2];
+    let mut faces = [0; BATCH];
     for at in 0..BATCH {
-        xs[at] = (us[at] * LAST + ROUNDER).to_bits() << (32 - LEVELS);
-        ys[at] = (vs[at] * LAST + ROUNDER).to_bits() << (32 - LEVELS);
+        let part = |axis: usize| ((batch.0[axis][at] - center[axis]) * scale).into() as f32;
+        let (x, y, z) = (part(0), part(1), part(2));
+        let (axis, major, u, v) = if y.abs() > x.abs() { (1, y, z, -x) } else { (0, x, y, z) };
+        let (axis, major, u, v) =
+            if z.abs() > major.abs() { (2, z, -x, -y) } else { (axis, major, u, v) };
+        let half = 0.5 / major;
+        cells[0][at] = cell(u * half + 0.5, BITS);
+        cells[1][at] = cell(v * half + 0.5, BITS);
+        faces[at] = if major < 0.0 { axis + 3 } else { axis };
     }
-    for _ in 0..LEVELS {
+    let mut keys = hilbert(cells, BITS);
+    for (key, face) in keys.iter_mut().zip(faces) {
+        *key |= face << (2 * BITS);
+    }
+    keys
+}
+
+#[inline(always)]
+fn volume_keys<T: Real>(batch: &Batch<T>, low: [T; 3], scale: T) -> [u32; BATCH] {
+    const BITS: u32 = 10;
+    let half = T::from(0.5);
+    let mut cells = [[0; BATCH]; 3];
+    for axis in 0..3 {
+        for (to, &part) in cells[axis].iter_mut().zip(&batch.0[axis]) {
+            *to = cell(((part * half - low[axis] * half) * scale).into() as f32, BITS);
+        }
+    }
+    hilbert(cells, BITS)
+}
+
+/// How far along the curve in `D` dimensions each cell is, by Skilling's method. The curve starts
+/// at the origin, and ends at the far end of the first axis.
+#[inline(always)]
+fn hilbert<const D: usize>(mut cells: [[u16; BATCH]; D], bits: u32) -> [u32; BATCH] {
+    // From the top level down, undo the mirrorings and swaps that each level gives those below.
+    for level in (1..bits).rev() {
+        let below = (1 << level) - 1;
         for at in 0..BATCH {
-            let (x, y) = (xs[at], ys[at]);
-            let (right, upper) = ((x as i32 >> 31) as u32, (y as i32 >> 31) as u32);
-            keys[at] = keys[at] << 2 | (right & 3) ^ (upper & 1);
-            // The two lower quarters hold the curve mirrored in one diagonal or the other.
-            let mirror = (x ^ y ^ right) & !upper;
-            (xs[at], ys[at]) = ((x ^ mirror) << 1, (y ^ mirror) << 1);
+            for axis in 0..D {
+                let mirror = if cells[axis][at] & (1 << level) == 0 { 0 } else { below };
+                let swap = (cells[0][at] ^ cells[axis][at]) & (below ^ mirror);
+                cells[axis][at] ^= swap;
+                cells[0][at] ^= swap | mirror;
+            }
+        }
+    }
+    // What is left, with its bits interleaved, is the Gray code of the answer.
+    let mut keys = [0; BATCH];
+    for (at, key) in keys.iter_mut().enumerate() {
+        for cells in &cells {
+            *key = *key << 1 | spread_bits::<D>(cells[at]);
+        }
+        for shift in [1, 2, 4, 8, 16] {
+            *key ^= *key >> shift;
         }
     }
     keys
 }
 
-/// Makes items of unit vectors, by where they fall on a cube around the sphere.
-pub(super) struct CubeKeys<'a, T> {
-    pub units: [&'a [T]; 3],
-    pub first_id: u32,
-    pub items: &'a mut [AtomicU64],
-}
-
-impl<T: Real> Task<T> for CubeKeys<'_, T> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<R: Register<Scalar = T>>(self, _: R::Token) {
-        let (mut square, mut faces) = ([[0.0; BATCH]; 2], [0; BATCH]);
-        for (batch, items) in self.items.chunks_mut(BATCH).enumerate() {
-            let rows = batch * BATCH..batch * BATCH + items.len();
-            let [xs, ys, zs] = [
-                &self.units[0][rows.clone()],
-                &self.units[1][rows.clone()],
-                &self.units[2][rows.clone()],
-            ];
-            for at in 0..items.len().min(BATCH) {
-                let (x, y, z) = (xs[at].into() as f32, ys[at].into() as f32, zs[at].into() as f32);
-                let (axis, major, u) = if y.abs() > x.abs() { (2, y, x) } else { (0, x, y) };
-                let (axis, major, u, v) =
-                    if z.abs() > major.abs() { (4, z, x, y) } else { (axis, major, u, z) };
-                let scale = 0.5 / major.abs();
-                (square[0][at], square[1][at]) = (u * scale + 0.5, v * scale + 0.5);
-                faces[at] =
-                    if x.is_nan() { NOWHERE >> SQUARE_BITS } else { axis | major.to_bits() >> 31 };
-            }
-            for ((slot, key), row) in items.iter_mut().zip(&hilbert(&square, faces)).zip(rows) {
-                *slot.get_mut() = item(NOWHERE.min(*key), self.first_id + row as u32);
-            }
-        }
+/// Moves bit `i` to bit `D * i`.
+#[inline(always)]
+fn spread_bits<const D: usize>(value: u16) -> u32 {
+    let masks = match D {
+        2 => [0x00ff_00ff, 0x0f0f_0f0f, 0x3333_3333, 0x5555_5555],
+        _ => [0x0300_00ff, 0x0300_f00f, 0x030c_30c3, 0x0924_9249],
+    };
+    let mut value = u32::from(value);
+    for (step, mask) in masks.into_iter().enumerate() {
+        value = (value | value << ((D - 1) * (8 >> step))) & mask;
     }
-}
-
-/// The keys of a batch of points in a square.
-pub(super) struct SquareKeys<'a>(pub &'a Square);
-
-impl<T> Task<T> for SquareKeys<'_> {
-    type Output = [u32; BATCH];
-
-    #[inline(always)]
-    fn run<R: Register<Scalar = T>>(self, _: R::Token) -> Self::Output {
-        hilbert(self.0, [0; BATCH])
-    }
+    value
 }

@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use super::query::Worker;
-use super::store::Span;
-use super::tree::Index;
+use super::collect::{Candidates, NearestScratch};
+use super::index::Index;
+use super::store::{Span, Store};
+use super::walk::RangeWalk;
 use crate::Real;
+use crate::buffers::with_spare;
 
 /// Each entity's neighbours and their distances, and the working memory that finds them. Keep one
-/// and pass it to every tick's query: a steady loop on one thread then allocates nothing.
+/// and pass it to every tick's query: a steady loop on one thread then allocates nothing. Memory that
+/// a spike in results took is given back within 256 calls that do not need it.
 ///
 /// ```
 /// use planetoid::{Neighbors, Planet, Vec3s};
@@ -23,13 +26,58 @@ use crate::Real;
 /// # Ok::<(), planetoid::Error>(())
 /// ```
 pub struct Neighbors<T: Real> {
-    pub(super) limit: usize,
-    pub(super) len: usize,
-    pub(super) total: usize,
-    pub(super) spans: Vec<Span>,
-    pub(super) workers: Vec<Worker<T>>,
-    /// The entities that were asked about, in the order in which they are searched for.
-    pub(super) queries: Index<T>,
+    pub(super) lists: Lists<T>,
+    /// The last points that had to be sorted to ask.
+    pub(super) sorted: Option<Index<T>>,
+}
+
+#[derive(Default)]
+pub(super) struct Lists<T: Real> {
+    pub limit: usize,
+    pub len: usize,
+    pub total: usize,
+    pub spans: Vec<Span>,
+    pub workers: Vec<Worker<T>>,
+    /// The calls since memory was last reviewed, and the most results that any of them had.
+    calls: usize,
+    most: usize,
+}
+
+/// One thread's results and working memory, on cache lines of its own.
+#[derive(Default)]
+#[repr(align(128))]
+pub(super) struct Worker<T: Real> {
+    pub number: usize,
+    pub store: Store<T>,
+    pub walk: RangeWalk,
+    pub candidates: Candidates<T>,
+    pub nearest: NearestScratch<T>,
+}
+
+impl<T: Real> Lists<T> {
+    /// The number of results that there is room for.
+    pub fn room(&self) -> usize {
+        self.workers.iter().map(|worker| worker.store.indices.len()).sum()
+    }
+
+    /// Notes a call, and now and then gives back memory that none since the last time has needed.
+    pub fn review_memory(&mut self) {
+        const CALLS: usize = 128;
+        /// Room for so many results is not worth giving back.
+        const TRIFLE: usize = 1 << 17;
+        self.calls += 1;
+        self.most = self.most.max(self.total);
+        if self.calls < CALLS {
+            return;
+        }
+        if self.room() / 4 > self.most.max(TRIFLE) {
+            let share = self.most / self.workers.len();
+            for Worker { store, .. } in &mut self.workers {
+                store.shrink_to(with_spare(share.max(store.len)));
+            }
+        }
+        (self.calls, self.most) = (0, 0);
+    }
 }
 
 impl<T: Real> Neighbors<T> {
@@ -44,34 +92,27 @@ impl<T: Real> Neighbors<T> {
     /// Empty. A query with more than `limit` results in all is refused with
     /// [`Error::TooManyResults`](crate::Error::TooManyResults).
     pub fn with_limit(limit: usize) -> Self {
-        Self {
-            limit,
-            len: 0,
-            total: 0,
-            spans: Vec::new(),
-            workers: Vec::new(),
-            queries: Index::default(),
-        }
+        Self { lists: Lists { limit, ..Lists::default() }, sorted: None }
     }
 
     /// The most results that a query may have.
     pub fn limit(&self) -> usize {
-        self.limit
+        self.lists.limit
     }
 
     /// The number of entities that were asked about.
     pub fn len(&self) -> usize {
-        self.len
+        self.lists.len
     }
 
     /// Whether no entities were asked about.
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.lists.len == 0
     }
 
     /// The number of results, over all entities.
     pub fn total(&self) -> usize {
-        self.total
+        self.lists.total
     }
 
     /// The rows of `entity`'s neighbours.
@@ -80,8 +121,8 @@ impl<T: Real> Neighbors<T> {
     /// If `entity` is not below [`Self::len`].
     #[inline]
     pub fn indices(&self, entity: usize) -> &[u32] {
-        let (worker, results) = self.spans[..self.len][entity].get();
-        &self.workers[worker].store.indices[results]
+        let (worker, results) = self.lists.spans[..self.lists.len][entity].get();
+        &self.lists.workers[worker].store.indices[results]
     }
 
     /// The distances to `entity`'s neighbours, in the order of [`Self::indices`].
@@ -90,13 +131,13 @@ impl<T: Real> Neighbors<T> {
     /// If `entity` is not below [`Self::len`].
     #[inline]
     pub fn distances(&self, entity: usize) -> &[T] {
-        let (worker, results) = self.spans[..self.len][entity].get();
-        &self.workers[worker].store.distances[results]
+        let (worker, results) = self.lists.spans[..self.lists.len][entity].get();
+        &self.lists.workers[worker].store.distances[results]
     }
 
     /// Every result as `(entity, neighbour, distance)`, by rising entity.
     pub fn pairs(&self) -> impl Iterator<Item = (u32, u32, T)> {
-        (0..self.len).flat_map(|entity| {
+        (0..self.lists.len).flat_map(|entity| {
             let results = self.indices(entity).iter().zip(self.distances(entity));
             results.map(move |(&other, &distance)| (entity as u32, other, distance))
         })
@@ -106,10 +147,10 @@ impl<T: Real> Neighbors<T> {
 /// Copies the results and the limit, but not the working memory.
 impl<T: Real> Clone for Neighbors<T> {
     fn clone(&self) -> Self {
-        let workers =
-            self.workers.iter().map(|worker| Worker::holding(worker.store.clone())).collect();
-        let spans = self.spans[..self.len].to_vec();
-        Self { spans, workers, queries: Index::default(), ..*self }
+        let Lists { limit, len, total, ref spans, ref workers, .. } = self.lists;
+        let copy = |worker: &Worker<T>| Worker { store: worker.store.clone(), ..Worker::default() };
+        let (spans, workers) = (spans[..len].to_vec(), workers.iter().map(copy).collect());
+        Self { lists: Lists { limit, len, total, spans, workers, calls: 0, most: 0 }, sorted: None }
     }
 }
 
@@ -122,7 +163,9 @@ impl<T: Real> Default for Neighbors<T> {
 impl<T: Real> fmt::Debug for Neighbors<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list()
-            .entries((0..self.len).map(|entity| (self.indices(entity), self.distances(entity))))
+            .entries(
+                (0..self.lists.len).map(|entity| (self.indices(entity), self.distances(entity))),
+            )
             .finish()
     }
 }

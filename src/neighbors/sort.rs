@@ -1,241 +1,265 @@
-//! Orders points along the curve, by a stable radix sort from the top digit down.
+//! Orders points along the curve.
 //!
-//! A run of items stops being split once it is short. One that outlasts its keys gets new ones from
-//! its own bounding box, so a crowd of any size is ordered as well as a whole planet. How a run is
-//! split depends on the run alone, and so the order never depends on threads.
+//! A run of items is sorted on enough leading bits of its keys to tell most of them apart. Any
+//! long run that is left is sorted again, and one that outlasts its keys gets new ones from its own
+//! bounding box, so a crowd of any size is ordered as well as a whole planet. Points that cannot be
+//! told apart stay in the order of their rows. What happens to a run depends on the run alone, and
+//! so the order never depends on threads.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::Mutex;
 
-use super::curve::{BATCH, CUBE_BITS, CubeKeys, NOWHERE, SQUARE_BITS, SquareKeys, item, key_of};
-use crate::Error;
-use crate::buffers::{Points, Table, grow};
-use crate::driver::rows::Runner;
-use crate::driver::{Context, Workers, parallel};
-use crate::kernels::distance::Outward;
-use crate::simd::{Element, GROUP, dispatch};
+use super::curve::{BATCH, Cloud, Curve, Extent, Item, KeyBits, Keys, Measure, NOWHERE};
+use super::metric::Metric;
+use crate::buffers::grow;
+use crate::driver::{Workers, parallel};
+use crate::simd::{Element, dispatch};
+use crate::{Backend, Error};
 
-/// Runs this short are left in the order of their ids.
+/// Runs up to this long are left as they are, since a leaf holds as many.
 const SHORT_RUN: usize = 8;
+/// Runs up to this long are sorted by comparison.
+const COMPARED: usize = 48;
 /// The widest digit whose buckets still fit in cache.
 const WIDEST_DIGIT: u32 = 12;
 /// The fewest items that repay a thread its own set of counts.
-const ITEMS_PER_PART: usize = 16384;
-
-/// Items whose keys agree in all but their lowest `bits`.
-#[derive(Clone)]
-struct Run {
-    items: Range<usize>,
-    bits: u32,
-}
+const ITEMS_PER_PART: usize = 8192;
 
 /// One thread's working memory.
 #[derive(Default)]
 struct Scratch {
     counts: Vec<u32>,
-    pending: Vec<Run>,
-    /// Runs of one and the same point, longer than a leaf.
-    repeats: Vec<Range<usize>>,
+    /// Runs that are still to be sorted.
+    pending: Vec<Range<usize>>,
+    compared: Vec<u64>,
 }
 
-/// Unit vectors and their order. Items are atomic only so that threads can scatter into one array.
-pub(super) struct Sorter<T> {
-    pub units: Table<T>,
-    items: Vec<AtomicU64>,
-    spare: Vec<AtomicU64>,
-    shared: Vec<Run>,
+#[derive(Default)]
+pub(super) struct Sorter {
+    items: Vec<Item>,
+    spare: Vec<Item>,
+    /// Runs that are too short for threads to sort together.
+    shared: Vec<Range<usize>>,
     scratches: Vec<Scratch>,
 }
 
-impl<T: crate::Real> Default for Sorter<T> {
-    fn default() -> Self {
-        Self {
-            units: Table::new(3),
-            items: Vec::new(),
-            spare: Vec::new(),
-            shared: Vec::new(),
-            scratches: Vec::new(),
-        }
-    }
-}
-
-impl<T: Element> Sorter<T> {
-    /// The items of the finite points in order, and then the others'.
-    pub fn order(&self) -> (&[AtomicU64], &[AtomicU64]) {
-        let items = &self.items[..self.units.len()];
-        items.split_at(items.partition_point(|item| key_of(item.load(Relaxed)) != NOWHERE))
-    }
-
-    /// Where in that order one point stands many times over, by rising id.
-    pub fn repeats(&self) -> impl Iterator<Item = &Range<usize>> {
-        self.scratches.iter().flat_map(|scratch| &scratch.repeats)
-    }
-
-    pub fn sort(
+impl Sorter {
+    /// The items of all points in order, and how many of them are finite. Those come first.
+    pub fn sort<T: Element>(
         &mut self,
-        context: &Context<T>,
-        points: Points<'_, T>,
+        backend: Backend,
+        metric: &Metric<T>,
+        positions: [&[T]; 3],
         workers: Workers,
-    ) -> Result<(), Error> {
-        let len = points.len;
-        self.units.reserve(len)?;
+    ) -> Result<(&[Item], usize), Error> {
+        let len = positions[0].len();
         grow(&mut self.items, len)?;
         grow(&mut self.spare, len)?;
         grow(&mut self.scratches, workers.count)?;
-        self.units.set_len(len);
-        self.scratches.iter_mut().for_each(|scratch| scratch.repeats.clear());
-        self.make_items(context, points, workers);
-
-        let sort = Sort { context, units: &self.units, items: &self.items, spare: &self.spare };
-        // All threads split each long run together; then they share out the short ones.
-        let (scratch, share) =
-            (&mut self.scratches[0], parallel::job_len(len, workers, 1).max(2 * ITEMS_PER_PART));
+        // Room for the most that there can be, so that points which move about allocate nothing.
         self.shared.clear();
-        // Room for a run in every bucket, so that points which move about do not make these grow.
-        let runs = (len / SHORT_RUN).min(2 << WIDEST_DIGIT);
-        self.shared.reserve(runs);
-        scratch.pending.reserve(runs);
-        sort.split(Run { items: 0..len, bits: CUBE_BITS }, workers, scratch);
+        self.shared.reserve(len / SHORT_RUN);
+        let scratch = &mut self.scratches[0];
+        scratch.pending.reserve(len / SHORT_RUN);
+        scratch.compared.reserve(COMPARED);
+
+        let items = &self.items[..len];
+        let sort = Sort { backend, metric, positions, items, spare: &self.spare };
+        let curve = match metric.on_surface() {
+            true => Some(Curve::for_unit_vectors()),
+            false => Curve::for_crowd(sort.measure(0..len, true, workers), len),
+        };
+        let one_cell = Curve::Volume { low: [T::default(); 3], scale: T::default() };
+        let bits = sort.give_keys(0..len, true, curve.unwrap_or(one_cell), workers);
+        sort.sort_by_keys(0..len, bits, workers, scratch);
+        if bits.varying() == 0 && curve.is_some() && len > SHORT_RUN {
+            scratch.pending.push(0..len);
+        }
+
+        // All threads sort each long run together; then they share out the short ones.
         while let Some(run) = scratch.pending.pop() {
-            if run.items.len() > share {
-                sort.split(run, workers, scratch)
+            if run.len() > 2 * ITEMS_PER_PART {
+                sort.refine(run, workers, scratch);
             } else {
-                self.shared.push(run)
+                self.shared.push(run);
             }
         }
+        let workers =
+            workers.at_most(self.shared.iter().map(Range::len).sum::<usize>() / ITEMS_PER_PART);
         let jobs = self.shared.chunks(parallel::job_len(self.shared.len(), workers, 1));
         parallel::for_each_with(workers, &mut self.scratches, jobs, |scratch, runs| {
             scratch.pending.extend_from_slice(runs);
             while let Some(run) = scratch.pending.pop() {
-                sort.split(run, Workers::ONE, scratch);
+                sort.refine(run, Workers::ONE, scratch);
             }
         });
-        Ok(())
-    }
-
-    fn make_items(&mut self, context: &Context<T>, points: Points<'_, T>, workers: Workers) {
-        let step = parallel::job_len(points.len, workers, BATCH).min(1 << 14);
-        let mut columns = self.units.slices_mut::<3>().map(|column| column.chunks_mut(step));
-        let jobs = self.items[..points.len].chunks_mut(step).enumerate();
-        let jobs =
-            jobs.map(|job| (job, columns.each_mut().map(|chunks| chunks.next().expect("a chunk"))));
-        parallel::for_each(workers, jobs, |((index, items), [x, y, z])| {
-            Runner::of::<Outward>().run_here(
-                context,
-                &points.part(index * step, step).columns,
-                [x, y, z],
-            );
-            dispatch(
-                context.backend,
-                CubeKeys { units: [x, y, z], first_id: (index * step) as u32, items },
-            );
-        });
+        Ok((items, items.partition_point(|item| item.key() != NOWHERE)))
     }
 }
 
 /// What all threads of one sort share.
 struct Sort<'a, T> {
-    context: &'a Context<T>,
-    units: &'a Table<T>,
-    items: &'a [AtomicU64],
-    spare: &'a [AtomicU64],
+    backend: Backend,
+    metric: &'a Metric<T>,
+    positions: [&'a [T]; 3],
+    items: &'a [Item],
+    spare: &'a [Item],
 }
 
 impl<T: Element> Sort<'_, T> {
-    /// Sorts `run` by its next digit, and leaves the long buckets in `scratch.pending`.
-    fn split(&self, mut run: Run, workers: Workers, scratch: &mut Scratch) {
-        let (items, spare) = (&self.items[run.items.clone()], &self.spare[run.items.clone()]);
-        if run.bits == 0 {
-            if items.len() <= GROUP {
+    /// Sorts a run whose keys agree in the bits that have been sorted on.
+    fn refine(&self, run: Range<usize>, workers: Workers, scratch: &mut Scratch) {
+        let items = &self.items[run.clone()];
+        if items[0].key() == NOWHERE {
+            return;
+        }
+        let mut bits =
+            items.iter().map(|item| KeyBits::of(item.key())).fold(KeyBits::EMPTY, KeyBits::union);
+        if bits.varying() == 0 {
+            let Some(curve) = Curve::through(self.measure(run.clone(), false, workers)) else {
                 return;
-            } else if !self.renew_keys(items) {
-                return scratch.repeats.push(run.items);
-            }
-            run.bits = SQUARE_BITS;
+            };
+            bits = self.give_keys(run.clone(), false, curve, workers);
         }
-        // Two or three items to a bucket; and a first digit that holds the face.
-        let width = (items.len() / 2).max(8).ilog2().min(WIDEST_DIGIT).min(run.bits);
-        let (buckets, bits) = (1_usize << width, run.bits - width);
-        let bucket = |item: u64| (key_of(item) >> bits) as usize & (buckets - 1);
-
-        let workers = workers.at_most(items.len() / ITEMS_PER_PART);
-        let parts = workers.count;
-        let step = items.len().div_ceil(parts).max(1);
-        let counts = &mut scratch.counts;
-        counts.clear();
-        counts.resize(parts * buckets, 0);
-        each_part(workers, counts, |part, counts| {
-            for (item, spare) in items[part * step..].iter().zip(&spare[part * step..]).take(step) {
-                let item = item.load(Relaxed);
-                counts[bucket(item)] += 1;
-                spare.store(item, Relaxed);
-            }
-        });
-
-        let mut end = 0;
-        for bucket in 0..buckets {
-            let start = end;
-            for part in 0..parts {
-                end += std::mem::replace(&mut counts[part * buckets + bucket], end as u32) as usize;
-            }
-            let nowhere = run.bits == CUBE_BITS && (bucket as u32) << bits == NOWHERE;
-            if end - start > SHORT_RUN && !nowhere {
-                scratch
-                    .pending
-                    .push(Run { items: run.items.start + start..run.items.start + end, bits });
-            }
-        }
-
-        each_part(workers, counts, |part, next| {
-            for item in spare[part * step..].iter().take(step) {
-                let item = item.load(Relaxed);
-                let at = &mut next[bucket(item)];
-                items[*at as usize].store(item, Relaxed);
-                *at += 1;
-            }
-        });
+        self.sort_by_keys(run, bits, workers, scratch);
     }
 
-    /// Gives `items` keys within their own box, across its two longest sides. Returns `false` if
-    /// they are all one point.
-    fn renew_keys(&self, items: &[AtomicU64]) -> bool {
-        let mut sides = [0, 1, 2].map(|axis| {
-            let column = self.units.column(axis);
-            let values = items.iter().map(|item| column[item.load(Relaxed) as u32 as usize].into());
-            let (low, high) = values
-                .fold((2.0, -2.0), |(low, high): (f64, f64), v: f64| (low.min(v), high.max(v)));
-            (column, low, high - low)
+    fn measure(&self, run: Range<usize>, fresh: bool, workers: Workers) -> Extent {
+        let measure = |cloud| dispatch(self.backend, Measure(cloud));
+        self.fold_parts(run, fresh, workers, Extent::EMPTY, Extent::union, measure)
+    }
+
+    fn give_keys(
+        &self,
+        run: Range<usize>,
+        fresh: bool,
+        curve: Curve<T>,
+        workers: Workers,
+    ) -> KeyBits {
+        let give = |cloud| dispatch(self.backend, Keys(cloud, curve));
+        self.fold_parts(run, fresh, workers, KeyBits::EMPTY, KeyBits::union, give)
+    }
+
+    /// Does `work` on the parts of a run. `fresh` items do not hold their rows yet.
+    fn fold_parts<'a, V: Copy + Send>(
+        &'a self,
+        run: Range<usize>,
+        fresh: bool,
+        workers: Workers,
+        start: V,
+        combine: fn(V, V) -> V,
+        work: impl Fn(Cloud<'a, T>) -> V + Sync,
+    ) -> V {
+        let step = parallel::job_len(run.len(), workers, BATCH);
+        let total = Mutex::new(start);
+        parallel::for_each(workers, self.items[run].chunks(step).enumerate(), |(part, items)| {
+            let first_row = fresh.then_some(part * step);
+            let result =
+                work(Cloud { metric: self.metric, positions: self.positions, items, first_row });
+            let mut total = total.lock().expect("no worker panicked");
+            *total = combine(*total, result);
         });
-        sides.sort_by(|a, b| b.2.total_cmp(&a.2));
-        let size = sides[0].2;
-        if size == 0.0 {
-            return false;
+        total.into_inner().expect("no worker panicked")
+    }
+
+    /// Sorts on the leading bits that vary, if any do, and leaves the long runs in `pending`.
+    fn sort_by_keys(
+        &self,
+        run: Range<usize>,
+        bits: KeyBits,
+        workers: Workers,
+        scratch: &mut Scratch,
+    ) {
+        let (items, spare) = (&self.items[run.clone()], &self.spare[run.clone()]);
+        if bits.varying() == 0 {
+            return;
         }
-        for batch in items.chunks(BATCH) {
-            let mut square = [[0.0; BATCH]; 2];
-            for (coordinates, (column, low, _)) in square.iter_mut().zip(sides) {
-                for (coordinate, item) in coordinates.iter_mut().zip(batch) {
-                    *coordinate =
-                        ((column[item.load(Relaxed) as u32 as usize].into() - low) / size) as f32;
-                }
-            }
-            for (slot, key) in
-                batch.iter().zip(dispatch::<T, _>(self.context.backend, SquareKeys(&square)))
-            {
-                slot.store(item(key, slot.load(Relaxed) as u32), Relaxed);
-            }
+        let mut unsorted_bits = 0;
+        if items.len() <= COMPARED {
+            scratch.compared.clear();
+            scratch.compared.extend(items.iter().map(Item::get));
+            scratch.compared.sort_unstable();
+            items.iter().zip(&scratch.compared).for_each(|(item, &sorted)| item.set(sorted));
+        } else {
+            // Two digits, which between them have some thirty values for each item.
+            let width =
+                ((items.len().ilog2() + 6) / 2).min(WIDEST_DIGIT).min(bits.varying().div_ceil(2));
+            unsorted_bits = bits.varying().saturating_sub(2 * width);
+            let workers = workers.at_most(items.len() / ITEMS_PER_PART);
+            sort_by_digit(items, spare, unsorted_bits, width, workers, &mut scratch.counts);
+            sort_by_digit(spare, items, unsorted_bits + width, width, workers, &mut scratch.counts);
         }
-        true
+        list_long_runs(items, unsorted_bits, |long| {
+            scratch.pending.push(run.start + long.start..run.start + long.end)
+        });
     }
 }
 
-/// Calls `work` with each part's number and its share of `counts`.
-#[inline(always)]
-fn each_part(workers: Workers, counts: &mut [u32], work: impl Fn(usize, &mut [u32]) + Sync) {
-    let parts = workers.count;
-    if parts == 1 {
-        return work(0, counts);
+/// A stable counting sort on `width` bits of the key, from bit `shift` up.
+fn sort_by_digit(
+    from: &[Item],
+    to: &[Item],
+    shift: u32,
+    width: u32,
+    workers: Workers,
+    counts: &mut Vec<u32>,
+) {
+    let buckets = 1 << width;
+    let step = from.len().div_ceil(workers.count);
+    counts.clear();
+    counts.resize(workers.count * buckets, 0);
+    let bucket = move |item: u64, buckets: usize| (item >> (32 + shift)) as usize & (buckets - 1);
+
+    parallel::for_each(
+        workers,
+        from.chunks(step).zip(counts.chunks_exact_mut(buckets)),
+        |(part, counts)| {
+            for item in part {
+                counts[bucket(item.get(), counts.len())] += 1;
+            }
+        },
+    );
+    let mut start = 0;
+    if workers.count == 1 {
+        counts.iter_mut().for_each(|count| start += std::mem::replace(count, start));
+    } else {
+        for at in (0..buckets).flat_map(|bucket| (bucket..workers.count * buckets).step_by(buckets))
+        {
+            start += std::mem::replace(&mut counts[at], start);
+        }
     }
-    let jobs = counts.chunks_mut(counts.len() / parts).enumerate();
-    parallel::for_each(workers, jobs, |(part, counts)| work(part, counts));
+    parallel::for_each(
+        workers,
+        from.chunks(step).zip(counts.chunks_exact_mut(buckets)),
+        |(part, starts)| {
+            let (to, bucket) = (to, bucket);
+            for item in part {
+                let item = item.get();
+                let next = &mut starts[bucket(item, starts.len())];
+                let at = *next;
+                *next = at + 1;
+                to[at as usize].set(item);
+            }
+        },
+    );
+}
+
+/// Finds the runs longer than [`SHORT_RUN`] whose keys agree above their lowest `ignored` bits.
+fn list_long_runs(items: &[Item], ignored: u32, mut found: impl FnMut(Range<usize>)) {
+    // Such a run holds two items that are this far apart and that the loop compares.
+    const STEP: usize = SHORT_RUN / 2;
+    let mut at = 0;
+    while at + STEP < items.len() {
+        let key = items[at].key() >> ignored;
+        let same = |item: &&Item| item.key() >> ignored == key;
+        if !same(&&items[at + STEP]) {
+            at += STEP;
+            continue;
+        }
+        let start = at - items[..at].iter().rev().take_while(same).count();
+        at += items[at..].iter().take_while(same).count();
+        if at - start > SHORT_RUN {
+            found(start..at);
+        }
+    }
 }

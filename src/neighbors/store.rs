@@ -1,7 +1,9 @@
 //! Where results are written. Each thread has a store of its own, and each entity a span of one.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
+use super::queries::Queries;
 use crate::buffers::grow;
 use crate::{Error, Real};
 
@@ -17,13 +19,13 @@ pub(super) struct Span {
 
 impl Span {
     #[inline(always)]
-    pub fn set(&self, store: usize, results: std::ops::Range<usize>) {
+    pub fn set(&self, store: usize, results: Range<usize>) {
         self.place.store((store as u64) << START_BITS | results.start as u64, Relaxed);
         self.len.store(results.len() as u32, Relaxed);
     }
 
     #[inline]
-    pub fn get(&self) -> (usize, std::ops::Range<usize>) {
+    pub fn get(&self) -> (usize, Range<usize>) {
         let place = self.place.load(Relaxed);
         let start = (place & ((1 << START_BITS) - 1)) as usize;
         ((place >> START_BITS) as usize, start..start + self.len.load(Relaxed) as usize)
@@ -36,59 +38,107 @@ impl Clone for Span {
     }
 }
 
-/// The count of results across threads. Past `keep` they are only counted, so that a query which
-/// will be refused does not fill memory first.
-pub(super) struct Quota {
-    pub found: AtomicUsize,
+/// The count of results or pairs across threads.
+#[derive(Default)]
+pub(super) struct Total(AtomicUsize);
+
+impl Total {
+    /// A thread reports its count when it has this many, so that threads do not queue for it.
+    pub const BATCH: usize = 1 << 14;
+
+    /// Adds `count`, and gives the total so far.
+    pub fn add(&self, count: usize) -> usize {
+        self.0.fetch_add(count, Relaxed).saturating_add(count)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Store<T> {
+    /// These two have room to spare; `len` says how much is in use.
+    pub indices: Vec<u32>,
+    pub distances: Vec<T>,
+    pub len: usize,
+}
+
+impl<T: Real> Store<T> {
+    /// Part of the room after the results.
+    #[inline(always)]
+    pub fn room(&mut self, part: Range<usize>) -> Result<(&mut [u32], &mut [T]), Error> {
+        let part = self.len + part.start..self.len + part.end;
+        grow(&mut self.indices, part.end)?;
+        grow(&mut self.distances, part.end)?;
+        Ok((&mut self.indices[part.clone()], &mut self.distances[part]))
+    }
+
+    /// Gives back the room beyond `len` results, which are at least as many as it has.
+    pub fn shrink_to(&mut self, len: usize) {
+        self.indices.truncate(len);
+        self.distances.truncate(len);
+        self.indices.shrink_to_fit();
+        self.distances.shrink_to_fit();
+    }
+}
+
+/// Copies the results, and not the room.
+impl<T: Real> Clone for Store<T> {
+    fn clone(&self) -> Self {
+        Self {
+            indices: self.indices[..self.len].to_vec(),
+            distances: self.distances[..self.len].to_vec(),
+            len: self.len,
+        }
+    }
+}
+
+/// What all threads of one search write to. Past `keep` results are only counted, so that a search
+/// which will be refused does not fill memory first.
+pub(super) struct Destination<'a> {
+    pub spans: &'a [Span],
+    pub total: Total,
     pub keep: usize,
     pub limit: usize,
 }
 
-#[derive(Clone, Default)]
-pub(super) struct Store<T> {
-    pub number: usize,
-    /// These two never shrink; `len` says how much is in use.
-    pub indices: Vec<u32>,
-    pub distances: Vec<T>,
-    pub len: usize,
-    /// How much of `len` the quota has been told of.
-    counted: usize,
+/// One thread's way to hand in results.
+pub(super) struct Writer<'a, T> {
+    pub store: &'a mut Store<T>,
+    store_number: usize,
+    destination: &'a Destination<'a>,
+    unreported: usize,
 }
 
-impl<T: Real> Store<T> {
-    pub fn reset(&mut self, number: usize) {
-        (self.number, self.len, self.counted) = (number, 0, 0);
+impl<'a, T: Real> Writer<'a, T> {
+    pub fn new(
+        store: &'a mut Store<T>,
+        store_number: usize,
+        destination: &'a Destination<'a>,
+    ) -> Self {
+        Self { store, store_number, destination, unreported: 0 }
     }
 
-    /// Room for `count` more results.
+    /// Gives the results in the store's room to the askers from the place `first` on.
     #[inline(always)]
-    pub fn spare(&mut self, count: usize) -> Result<(&mut [u32], &mut [T]), Error> {
-        let end = self.len + count;
-        grow(&mut self.indices, end)?;
-        grow(&mut self.distances, end)?;
-        Ok((&mut self.indices[self.len..end], &mut self.distances[self.len..end]))
-    }
-
-    /// Gives the next `count` results to an entity.
-    #[inline(always)]
-    pub fn assign(&mut self, span: &Span, count: usize) {
-        span.set(self.number, self.len..self.len + count);
-        self.len += count;
-    }
-
-    /// [`Self::report`], but seldom enough that threads do not queue for the count.
-    #[inline(always)]
-    pub fn report_if_due(&mut self, quota: &Quota) -> Result<(), Error> {
-        if self.len - self.counted < 1 << 14 { Ok(()) } else { self.report(quota) }
-    }
-
-    pub fn report(&mut self, quota: &Quota) -> Result<(), Error> {
-        let new = self.len - self.counted;
-        let found = quota.found.fetch_add(new, Relaxed).saturating_add(new);
-        if found > quota.keep {
-            self.len = 0;
+    pub fn commit(
+        &mut self,
+        queries: &Queries<'_, T>,
+        first: usize,
+        counts: &[usize],
+    ) -> Result<(), Error> {
+        let mut len = self.store.len;
+        for (place, &count) in (first..).zip(counts) {
+            self.destination.spans[queries.row(place)].set(self.store_number, len..len + count);
+            len += count;
         }
-        self.counted = self.len;
-        if found > quota.limit { Err(Error::TooManyResults { limit: quota.limit }) } else { Ok(()) }
+        self.unreported += len - std::mem::replace(&mut self.store.len, len);
+        if self.unreported < Total::BATCH { Ok(()) } else { self.report() }
+    }
+
+    pub fn report(&mut self) -> Result<(), Error> {
+        let Destination { total, keep, limit, .. } = self.destination;
+        let total = total.add(std::mem::take(&mut self.unreported));
+        if total > *keep {
+            self.store.len = 0;
+        }
+        if total > *limit { Err(Error::TooManyResults { limit: *limit }) } else { Ok(()) }
     }
 }

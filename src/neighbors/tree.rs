@@ -1,250 +1,298 @@
 //! The tree of bounding boxes over sorted points.
+//!
+//! Every point and every box has a *slot*. The points' slots are their places. Then come the boxes
+//! of the leaves, the boxes of the nodes that hold those, and so on up. Each level is padded to
+//! whole nodes, so one load takes a node's rows, groups or radii.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::ops::Range;
 
-use super::sort::Sorter;
-use crate::buffers::{Points, Source, Table, grow};
-use crate::driver::{Context, parallel};
+use super::bounds::Bounds;
+use super::curve::Item;
+use super::ids::{NO_ROW, Pick};
+use super::metric::Metric;
+use crate::buffers::{Column, Table, grow};
+use crate::driver::{Workers, parallel};
 use crate::math::Vec3;
-use crate::real::compiled;
-use crate::simd::{Element, GROUP, Lanes, Register, Task, dispatch};
-use crate::{Error, Real};
+use crate::simd::{Element, GROUP, Lanes, Mask, Register, Task, dispatch};
+use crate::{Backend, Error, Real};
 
-/// Roughly the nanoseconds that indexing a point takes.
-const BUILD_NANOS: usize = 8;
+/// Enough levels for as many points as a `u32` can number.
+pub(super) const MAX_DEPTH: usize = 10;
 
-/// Sixteen unit vectors and their ids. Spare places in the last leaf are NaN.
+/// The boxes of one level. Box `n` is around node `n` of the level below, or leaf `n`.
 #[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(super) struct Leaf<T> {
-    pub units: [[T; GROUP]; 3],
-    pub ids: [T; GROUP],
+pub(super) struct Level {
+    /// The slot of the first.
+    pub start: usize,
+    pub len: usize,
 }
 
-/// The boxes of sixteen leaves or nodes. Spare places are infinitely far from everything.
+/// Where everything is, for a number of points.
 #[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(super) struct Node<T> {
-    low: [[T; GROUP]; 3],
-    high: [[T; GROUP]; 3],
-    /// Every point in the box has at least this many copies with lower ids.
-    pub copies: [T; GROUP],
+pub(super) struct Layout {
+    /// The points in a leaf, and the boxes in a node.
+    pub width: usize,
+    /// The number of points, and of those that are finite. Only they are in the boxes.
+    pub len: usize,
+    pub finite: usize,
+    /// From the leaves' boxes up to the one node at the root. An empty tree has none.
+    pub levels: [Level; MAX_DEPTH],
+    pub depth: usize,
+    /// The number of slots.
+    slots: usize,
 }
 
-/// A box in each lane.
-#[derive(Clone, Copy)]
-pub(super) struct Bounds<L> {
-    pub low: Vec3<L>,
-    pub high: Vec3<L>,
-}
-
-#[inline(always)]
-fn load<L: Lanes>(token: L::Token, [x, y, z]: &[[L::Scalar; GROUP]; 3]) -> Vec3<L> {
-    Vec3::load(token, [x, y, z], 0)
-}
-
-#[inline(always)]
-fn splat<L: Lanes>(token: L::Token, [x, y, z]: &[[L::Scalar; GROUP]; 3], lane: usize) -> Vec3<L> {
-    Vec3::splat(token, [x[lane], y[lane], z[lane]])
-}
-
-impl<T: Real> Leaf<T> {
-    #[inline(always)]
-    pub fn all<L: Lanes<Scalar = T>>(&self, token: L::Token) -> Vec3<L> {
-        load(token, &self.units)
-    }
-
-    #[inline(always)]
-    pub fn one<L: Lanes<Scalar = T>>(&self, token: L::Token, lane: usize) -> Vec3<L> {
-        splat(token, &self.units, lane)
-    }
-}
-
-impl<T: Real> Node<T> {
-    #[inline(always)]
-    pub fn all<L: Lanes<Scalar = T>>(&self, token: L::Token) -> Bounds<L> {
-        Bounds { low: load(token, &self.low), high: load(token, &self.high) }
-    }
-
-    #[inline(always)]
-    pub fn one<L: Lanes<Scalar = T>>(&self, token: L::Token, lane: usize) -> Bounds<L> {
-        Bounds { low: splat(token, &self.low, lane), high: splat(token, &self.high, lane) }
-    }
-
-    fn empty() -> Self {
-        let far = [T::from(f32::INFINITY); GROUP];
-        Self { low: [far; 3], high: [far.map(|value| -value); 3], copies: far }
-    }
-
-    /// Makes the box in `lane` the one around all of `bounds`.
-    #[inline(always)]
-    fn enclose<L: Lanes<Scalar = T>>(&mut self, lane: usize, bounds: Bounds<L>, copies: T) {
-        let (low, high) = bounds.corners();
-        for axis in 0..3 {
-            (self.low[axis][lane], self.high[axis][lane]) = (low[axis], high[axis]);
+impl Layout {
+    fn new(width: usize, len: usize, finite: usize) -> Self {
+        let mut layout =
+            Self { width, len, finite, slots: len.next_multiple_of(width), ..Self::default() };
+        let mut below = finite;
+        while below > 0 && (layout.depth == 0 || below > width) {
+            below = below.div_ceil(width);
+            layout.levels[layout.depth] = Level { start: layout.slots, len: below };
+            layout.slots += below.next_multiple_of(width);
+            layout.depth += 1;
         }
-        self.copies[lane] = copies;
-    }
-}
-
-impl<L: Lanes> Bounds<L> {
-    #[inline(always)]
-    pub fn of(points: Vec3<L>) -> Self {
-        Self { low: points, high: points }
-    }
-
-    /// The one box around the points in the chosen lanes, in every lane.
-    #[inline(always)]
-    pub fn around(points: Vec3<L>, chosen: L::Mask) -> Self {
-        let far = Vec3::all(points.x.constant(f64::INFINITY));
-        let (low, high) = Self {
-            low: Vec3::select(chosen, points, far),
-            high: Vec3::select(chosen, points, -far),
-        }
-        .corners();
-        Self { low: Vec3::splat(far.x.token(), low), high: Vec3::splat(far.x.token(), high) }
+        layout
     }
 
     #[inline(always)]
-    fn corners(self) -> ([L::Scalar; 3], [L::Scalar; 3]) {
-        let Self { low, high } = self;
-        (
-            [low.x.least(), low.y.least(), low.z.least()],
-            [high.x.greatest(), high.y.greatest(), high.z.greatest()],
-        )
+    pub fn leaves(&self) -> usize {
+        self.levels[0].len
     }
 
-    /// The squared distance between the boxes, or NaN if `other` is. It rounds as
-    /// [`Chord`](crate::math::Chord) does, so it never exceeds that between two of their points.
+    /// For each level, the slots of all that its boxes are around, and the slots of the boxes.
+    fn steps(&self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        let mut below = 0;
+        self.levels[..self.depth].iter().map(move |level| {
+            let start = std::mem::replace(&mut below, level.start);
+            (
+                start..start + level.len * self.width,
+                level.start..level.start + level.len.next_multiple_of(self.width),
+            )
+        })
+    }
+
+    /// Gives each box's slot the combination of the slots beneath it.
     #[inline(always)]
-    pub fn gap(self, other: Self) -> L {
-        let (before, after, zero) =
-            (self.low - other.high, other.low - self.high, self.low.x.constant(0.0));
-        Vec3::new(
-            before.x.max(after.x).at_least(zero),
-            before.y.max(after.y).at_least(zero),
-            before.z.max(after.z).at_least(zero),
-        )
-        .square()
-    }
-}
-
-/// A searchable set of points, and the memory to build the next one.
-pub(crate) struct Index<T> {
-    pub(super) sorter: Sorter<T>,
-    leaves: Vec<Leaf<T>>,
-    /// All levels, from the one above the leaves up to the root.
-    nodes: Vec<Node<T>>,
-    /// Where each level starts in `nodes`.
-    levels: Vec<usize>,
-    /// The number of finite points, which are the ones in the leaves.
-    pub(super) finite: usize,
-}
-
-impl<T: Real> Default for Index<T> {
-    fn default() -> Self {
-        Self {
-            sorter: Sorter::default(),
-            leaves: Vec::new(),
-            nodes: Vec::new(),
-            levels: Vec::new(),
-            finite: 0,
-        }
-    }
-}
-
-compiled! {
-    /// On `Err` the index is as it was.
-    pub(crate) fn build<T>(index: &mut Index<T>, context: &Context<T>, targets: Source<'_, T>) -> Result<(), Error> {
-        index.build(context, indexable("targets", targets)?)
-    }
-}
-
-/// `source` as points that a `u32` can number.
-pub(super) fn indexable<'a, T: Real>(
-    name: &'static str,
-    source: Source<'a, T>,
-) -> Result<Points<'a, T>, Error> {
-    let points = Points::new(name, source)?;
-    Error::unless(
-        u32::try_from(points.len).is_ok(),
-        name,
-        "of a length that a u32 can index",
-        points.len,
-    )?;
-    Ok(points)
-}
-
-impl<T: Real> Index<T> {
-    /// The number of points, finite or not.
-    pub(crate) fn len(&self) -> usize {
-        self.sorter.units.len()
-    }
-
-    #[inline(always)]
-    pub(super) fn leaves(&self) -> &[Leaf<T>] {
-        &self.leaves[..self.finite.div_ceil(GROUP)]
-    }
-
-    /// The number of levels of nodes. The last has just the root; an empty index has none.
-    #[inline(always)]
-    pub(super) fn depth(&self) -> usize {
-        self.levels.len()
-    }
-
-    /// Node `n` of a level holds the boxes of `16 n` to `16 n + 15` on the level below.
-    #[inline(always)]
-    pub(super) fn level(&self, level: usize) -> &[Node<T>] {
-        &self.nodes[self.levels[level]..]
-    }
-}
-
-impl<T: Element> Index<T> {
-    pub(super) fn build(
-        &mut self,
-        context: &Context<T>,
-        points: Points<'_, T>,
-    ) -> Result<(), Error> {
-        // All levels together have a fifteenth as many nodes as there are leaves, each rounded up.
-        let most_leaves = points.len.div_ceil(GROUP);
-        grow(&mut self.leaves, most_leaves)?;
-        grow(&mut self.nodes, most_leaves / (GROUP - 1) + most_leaves.min(8))?;
-        let workers = parallel::workers(context.threads, points.len.saturating_mul(BUILD_NANOS));
-        self.sorter.sort(context, points, workers)?;
-
-        let (order, _) = self.sorter.order();
-        self.finite = order.len();
-        let step = parallel::job_len(order.len().div_ceil(GROUP * GROUP), workers, 1);
-        let jobs = order
-            .chunks(step * GROUP * GROUP)
-            .zip(self.leaves.chunks_mut(step * GROUP))
-            .zip(self.nodes.chunks_mut(step));
-        parallel::for_each(workers, jobs, |((order, leaves), nodes)| {
-            dispatch(
-                context.backend,
-                FillLeaves { units: &self.sorter.units, order, leaves, nodes },
-            );
-        });
-        for repeat in self.sorter.repeats() {
-            for leaf in repeat.start.div_ceil(GROUP)..repeat.end / GROUP {
-                self.nodes[leaf / GROUP].copies[leaf % GROUP] =
-                    T::from_f64((leaf * GROUP - repeat.start) as f64);
+    fn summarize<V: Copy>(
+        &self,
+        width: usize,
+        slots: &mut [V],
+        empty: V,
+        combine: impl Fn(V, V) -> V,
+    ) {
+        for (children, parents) in self.steps() {
+            let (below, above) = slots[..parents.end].split_at_mut(parents.start);
+            above.fill(empty);
+            for (parent, children) in above.iter_mut().zip(below[children].chunks_exact(width)) {
+                *parent = children.iter().fold(empty, |all, &child| combine(all, child));
             }
         }
-        self.levels.clear();
-        if self.finite > 0 {
-            dispatch(context.backend, StackLevels(self));
-        }
+    }
+}
+
+pub(super) struct Tree<T> {
+    pub layout: Layout,
+    /// The stored points by place, padded with NaN.
+    pub points: Table<T>,
+    /// On the surface, their positions in space too.
+    positions: Table<T>,
+    /// For each node, the low x, y and z and then the high x, y and z of its boxes.
+    corners: Table<T>,
+    /// By slot: a point's row, or the lowest in a box.
+    pub rows: Vec<u32>,
+    /// By slot: a point's groups, or all those in a box.
+    groups: Attribute<u32>,
+    /// By slot: a point's radius, or the largest in a box.
+    radii: Attribute<T>,
+}
+
+/// Values that the caller may give the points. Their memory is kept while they are not set.
+#[derive(Default)]
+struct Attribute<V> {
+    slots: Vec<V>,
+    is_set: bool,
+}
+
+impl<V: Copy + Default> Attribute<V> {
+    fn get(&self) -> Option<&[V]> {
+        self.is_set.then_some(&self.slots)
+    }
+
+    /// `V::default()` must be what `combine` ignores.
+    fn set(
+        &mut self,
+        layout: &Layout,
+        order: &[u32],
+        by_row: Column<'_, V>,
+        combine: impl Fn(V, V) -> V,
+    ) -> Result<(), Error> {
+        grow(&mut self.slots, layout.slots)?;
+        let (points, padding) =
+            self.slots[..layout.len.next_multiple_of(layout.width)].split_at_mut(layout.len);
+        points.iter_mut().zip(order).for_each(|(slot, &row)| *slot = by_row.get(row as usize));
+        padding.fill(V::default());
+        layout.summarize(layout.width, &mut self.slots, V::default(), combine);
+        self.is_set = true;
         Ok(())
     }
 }
 
-/// Copies points into leaves in their order, and their boxes into the nodes above.
+impl<T: Real> Default for Tree<T> {
+    fn default() -> Self {
+        Self {
+            layout: Layout::default(),
+            points: Table::new(3),
+            positions: Table::new(3),
+            corners: Table::new(1),
+            rows: Vec::new(),
+            groups: Attribute::default(),
+            radii: Attribute::default(),
+        }
+    }
+}
+
+/// A tree's boxes, borrowed for a loop.
+#[derive(Clone, Copy)]
+pub(super) struct Boxes<'a, T> {
+    corners: &'a [T],
+    first_slot: usize,
+}
+
+impl<'a, T> Boxes<'a, T> {
+    #[inline(always)]
+    pub fn level(&self, level: Level) -> LevelBoxes<'a, T> {
+        LevelBoxes(&self.corners[6 * (level.start - self.first_slot)..])
+    }
+}
+
+/// The boxes of one level, by their numbers on it.
+#[derive(Clone, Copy)]
+pub(super) struct LevelBoxes<'a, T>(&'a [T]);
+
+impl<T: Real> LevelBoxes<'_, T> {
+    /// A run must start at the first box of a node.
+    #[inline(always)]
+    pub fn get<L: Lanes<Scalar = T>>(&self, token: L::Token, pick: Pick) -> Bounds<L> {
+        let (first, lane) = match pick {
+            Pick::Run(first) => (first, Pick::Run(0)),
+            Pick::One(number) => (number / L::LEN * L::LEN, Pick::One(number % L::LEN)),
+        };
+        let corners = &self.0[6 * first..6 * first + 6 * L::LEN];
+        let column = |number: usize| &corners[number * L::LEN..];
+        Bounds {
+            low: lane.vectors(token, [column(0), column(1), column(2)]),
+            high: lane.vectors(token, [column(3), column(4), column(5)]),
+        }
+    }
+}
+
+impl<T: Real> Tree<T> {
+    /// Every row, by place.
+    pub fn order(&self) -> &[u32] {
+        &self.rows[..self.layout.len]
+    }
+
+    #[inline(always)]
+    pub fn boxes(&self) -> Boxes<'_, T> {
+        Boxes { corners: self.corners.column(0), first_slot: self.layout.levels[0].start }
+    }
+
+    /// The positions in space by place, which for straight distance are scaled as points are.
+    #[inline(always)]
+    pub fn positions(&self, metric: &Metric<T>) -> [&[T]; 3] {
+        if metric.on_surface() { self.positions.slices() } else { self.points.slices() }
+    }
+
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.groups.get()
+    }
+
+    pub fn radii(&self) -> Option<&[T]> {
+        self.radii.get()
+    }
+
+    pub fn set_groups(&mut self, groups: Column<'_, u32>) -> Result<(), Error> {
+        self.groups.set(&self.layout, &self.rows, groups, |a, b| a | b)
+    }
+
+    pub fn set_radii(&mut self, radii: Column<'_, T>) -> Result<(), Error> {
+        self.radii.set(&self.layout, &self.rows, radii, |a, b| if b > a { b } else { a })
+    }
+}
+
+impl<T: Element> Tree<T> {
+    /// Takes the `positions` in the order of `items`, of which the first `finite` are finite. On
+    /// `Err` the tree is as it was.
+    pub fn build(
+        &mut self,
+        backend: Backend,
+        metric: &Metric<T>,
+        positions: [&[T]; 3],
+        (items, finite): (&[Item], usize),
+        workers: Workers,
+    ) -> Result<(), Error> {
+        let width = backend.lanes::<T>().max(8);
+        let layout = Layout::new(width, items.len(), finite);
+        let places = layout.leaves() * width;
+        // Room for all to be finite, so that a row which stops being NaN allocates nothing.
+        let most = Layout::new(width, items.len(), items.len());
+        let most_places = most.leaves() * width;
+        let corners = |layout: &Layout| 6 * (layout.slots - most_places);
+        grow(&mut self.rows, most.slots)?;
+        self.points.reserve(most_places)?;
+        self.positions.reserve(if metric.on_surface() { most_places } else { 0 })?;
+        self.corners.reserve(corners(&most))?;
+
+        self.layout = layout;
+        (self.groups.is_set, self.radii.is_set) = (false, false);
+        self.points.set_len(places);
+        self.positions.set_len(if metric.on_surface() { places } else { 0 });
+        self.corners.set_len(corners(&layout));
+        for (place, row) in self.rows[..most_places].iter_mut().enumerate().skip(finite) {
+            *row = items.get(place).map_or(NO_ROW, Item::row);
+        }
+
+        let step = parallel::job_len(places, workers, GROUP * GROUP).min(4096);
+        let mut points = self.points.slices_mut::<3>().map(|column| column.chunks_mut(step));
+        let mut kept = self.positions.slices_mut::<3>().map(|column| column.chunks_mut(step));
+        let corners = self.corners.column_mut(0).chunks_mut(6 * step / width);
+        let jobs = items[..finite].chunks(step).zip(self.rows.chunks_mut(step)).zip(corners);
+        let jobs = jobs.map(|((items, rows), corners)| FillLeaves {
+            metric,
+            positions,
+            items,
+            rows,
+            points: points.each_mut().map(|chunks| chunks.next().unwrap_or_default()),
+            kept: kept.each_mut().map(|chunks| chunks.next().unwrap_or_default()),
+            corners,
+        });
+        parallel::for_each(workers, jobs, |job| dispatch(backend, job));
+        dispatch(backend, StackLevels(self));
+        Ok(())
+    }
+}
+
+/// Makes box `number` of the level whose corners these are the one around all of `bounds`.
+#[inline(always)]
+fn enclose<L: Lanes>(corners: &mut [L::Scalar], number: usize, bounds: Bounds<L>) {
+    let node = &mut corners[number / L::LEN * 6 * L::LEN..][..6 * L::LEN];
+    for (column, value) in bounds.corners().into_iter().enumerate() {
+        node[column * L::LEN + number % L::LEN] = value;
+    }
+}
+
+/// Copies some whole nodes' points into their places, and makes their leaves' boxes.
 struct FillLeaves<'a, T> {
-    units: &'a Table<T>,
-    order: &'a [AtomicU64],
-    leaves: &'a mut [Leaf<T>],
-    nodes: &'a mut [Node<T>],
+    metric: &'a Metric<T>,
+    positions: [&'a [T]; 3],
+    items: &'a [Item],
+    rows: &'a mut [u32],
+    points: [&'a mut [T]; 3],
+    /// Where the positions are kept too, unless these are empty.
+    kept: [&'a mut [T]; 3],
+    corners: &'a mut [T],
 }
 
 impl<T: Real> Task<T> for FillLeaves<'_, T> {
@@ -252,55 +300,85 @@ impl<T: Real> Task<T> for FillLeaves<'_, T> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
-        let [x, y, z] = self.units.slices();
-        let families = self.order.chunks(GROUP * GROUP).zip(self.leaves.chunks_mut(GROUP));
-        for ((order, leaves), node) in families.zip(self.nodes) {
-            *node = Node::empty();
-            for (order, leaf) in order.chunks(GROUP).zip(&mut *leaves) {
-                if order.len() < GROUP {
-                    leaf.units = [[T::from(f32::NAN); GROUP]; 3];
-                }
-                for (lane, item) in order.iter().enumerate() {
-                    let id = item.load(Relaxed) as u32;
-                    leaf.units[0][lane] = x[id as usize];
-                    leaf.units[1][lane] = y[id as usize];
-                    leaf.units[2][lane] = z[id as usize];
-                    leaf.ids[lane] = T::from_id(id);
-                }
-            }
-            for (lane, leaf) in leaves[..order.len().div_ceil(GROUP)].iter().enumerate() {
-                let points = leaf.all::<R::Group>(token);
-                let points = Vec3::select(points.x.eq(points.x), points, leaf.one(token, 0));
-                node.enclose(lane, Bounds::of(points), T::default());
-            }
+        let Self { metric, items, points: [x, y, z], .. } = self;
+        let rows = &mut self.rows[..items.len()];
+        let len = self.positions[0].len();
+        let [from_x, from_y, from_z] = self.positions;
+        let (from_y, from_z) = (&from_y[..len], &from_z[..len]);
+        let places = x.iter_mut().zip(&mut *y).zip(&mut *z);
+        for ((item, row), ((x, y), z)) in items.iter().zip(rows).zip(places) {
+            let from = item.row();
+            (*x, *y, *z, *row) =
+                (from_x[from as usize], from_y[from as usize], from_z[from as usize], from);
+        }
+        for (column, kept) in [&mut *x, &mut *y, &mut *z].into_iter().zip(self.kept) {
+            column[items.len()..].fill(T::from(f32::NAN));
+            kept.copy_from_slice(&column[..kept.len()]);
+        }
+        let metric = *metric;
+        for leaf in 0..x.len() / R::Leaf::LEN {
+            let at = leaf * R::Leaf::LEN;
+            let points = metric.store(Vec3::<R::Leaf>::load(token, [x, y, z], at));
+            points.store([x, y, z], at);
+            let full = at + R::Leaf::LEN <= items.len();
+            enclose(
+                self.corners,
+                leaf,
+                if full { Bounds { low: points, high: points } } else { Bounds::of(points) },
+            );
         }
     }
 }
 
-/// Builds the levels above the first.
-struct StackLevels<'a, T>(&'a mut Index<T>);
+/// Makes the boxes above the leaves', and pads each level with empty ones.
+struct StackLevels<'a, T>(&'a mut Tree<T>);
 
 impl<T: Real> Task<T> for StackLevels<'_, T> {
     type Output = ();
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
-        let (mut start, mut count) = (0, self.0.finite.div_ceil(GROUP * GROUP));
-        self.0.levels.push(start);
-        while count > 1 {
-            let (children, parents) = self.0.nodes[start..].split_at_mut(count);
-            for (children, parent) in children.chunks(GROUP).zip(parents) {
-                *parent = Node::empty();
-                for (lane, child) in children.iter().enumerate() {
-                    parent.enclose(
-                        lane,
-                        child.all::<R::Group>(token),
-                        R::Group::load(token, &child.copies).least(),
-                    );
-                }
+        let Tree { layout, corners, rows, .. } = self.0;
+        debug_assert_eq!(layout.width, R::Leaf::LEN);
+        let first_slot = layout.levels[0].start;
+        for (level, (children, parents)) in layout.steps().enumerate() {
+            let (below, above) =
+                corners.column_mut(0).split_at_mut(6 * (parents.start - first_slot));
+            let below = LevelBoxes(&below[6 * children.start.saturating_sub(first_slot)..]);
+            let len = layout.levels[level].len;
+            for number in if level == 0 { len } else { 0 }..parents.len() {
+                let node = Pick::Run(number * R::Leaf::LEN);
+                let bounds = if number < len {
+                    below.get(token, node)
+                } else {
+                    Bounds::<R::Leaf>::empty(token)
+                };
+                enclose(above, number, bounds);
             }
-            (start, count) = (start + count, count.div_ceil(GROUP));
-            self.0.levels.push(start);
         }
+        layout.summarize(R::Leaf::LEN, rows, NO_ROW, u32::min);
+        debug_assert!(self.0.boxes_hold_their_points::<R::Leaf>(token));
+    }
+}
+
+impl<T: Real> Tree<T> {
+    #[inline(always)]
+    fn boxes_hold_their_points<L: Lanes<Scalar = T>>(&self, token: L::Token) -> bool {
+        let mut holds = true;
+        for leaf in 0..self.layout.leaves() {
+            let places = Pick::Run(leaf * L::LEN);
+            let points = places.vectors::<L>(token, self.points.slices());
+            let finite = (self.layout.finite - leaf * L::LEN).min(L::LEN);
+            for (height, level) in self.layout.levels[..self.layout.depth].iter().enumerate() {
+                let above = Pick::One(leaf / L::LEN.pow(height as u32));
+                let inside =
+                    self.boxes().level(*level).get(token, above).nearest_to(points).eq(points);
+                let lower = places
+                    .rows::<L>(token, &self.rows)
+                    .lt(above.plus(level.start).rows(token, &self.rows));
+                holds &= inside.count() == finite && !lower.any();
+            }
+        }
+        holds
     }
 }

@@ -1,7 +1,6 @@
 //! Gravity and height.
 
-use super::{Planet, finite};
-use crate::buffers::Source;
+use super::{Planet, finite, ordered};
 use crate::kernels::gravity::{ClampHeight, Constant, InverseSquare, Ramp, SetHeight};
 use crate::{Error, Input, Output, Real};
 
@@ -145,17 +144,7 @@ impl<T: Real> Planet<T> {
         floor: impl Input<T>,
         ceiling: impl Input<T>,
     ) -> Result<(), Error> {
-        if let (Source::Value([floor, ..]), Source::Value([ceiling, ..])) =
-            (floor.source(), ceiling.source())
-        {
-            let swapped = floor > ceiling;
-            Error::unless(
-                !swapped,
-                "floor",
-                "no higher than `ceiling`",
-                format_args!("{floor} against {ceiling}"),
-            )?;
-        }
+        ordered("floor", "no higher than `ceiling`", floor.source(), ceiling.source())?;
         ClampHeight::batch(&self.context, floor.source(), ceiling.source(), points.sink())
     }
 

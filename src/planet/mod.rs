@@ -1,9 +1,11 @@
 //! The public calls, a file per topic. Each checks its arguments, picks a kernel and runs it.
 
 mod axes;
+mod columns;
 mod distance;
 mod geography;
 mod gravity;
+mod index;
 mod maps;
 mod motion;
 mod navigation;
@@ -19,10 +21,11 @@ use std::fmt;
 pub use axes::Axes;
 pub use distance::Tile;
 pub use gravity::Gravity;
-pub use neighbors::NeighborIndex;
+pub use index::NeighborIndex;
 pub use spaces::{NO_PLANET, nearest_planet, nearest_planets};
 
 use self::rotation::{basis, normalize};
+use crate::buffers::Source;
 use crate::driver::Context;
 use crate::math::Sphere;
 use crate::{Backend, Error, Real, Threads};
@@ -60,6 +63,18 @@ fn finite<T: Real, const N: usize>(
 ) -> Result<[T; N], Error> {
     Error::unless(vector.iter().all(|&part| part.into().is_finite()), argument, "finite", vector)?;
     Ok(vector)
+}
+
+/// Checks that a lower limit is not above an upper one, if both are single values.
+fn ordered<T: Real>(
+    argument: &'static str,
+    requirement: &'static str,
+    low: Source<'_, T>,
+    high: Source<'_, T>,
+) -> Result<(), Error> {
+    let (Source::Value([low, ..]), Source::Value([high, ..])) = (low, high) else { return Ok(()) };
+    let swapped = low > high;
+    Error::unless(!swapped, argument, requirement, format_args!("{low} against {high}"))
 }
 
 impl<T: Real> Planet<T> {

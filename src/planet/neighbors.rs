@@ -1,19 +1,16 @@
-//! Neighbour queries, within one set and between two.
-
-use std::fmt;
+//! Neighbour searches within one set, for which no index is kept.
 
 use super::Planet;
-use crate::neighbors::{Index, Query, build, search, search_index};
-use crate::{Error, Input, Neighbors, Real};
-
-fn no_limit<T: Real>() -> T {
-    T::from(f32::INFINITY)
-}
+use crate::neighbors::find_in_set;
+use crate::{Error, Input, Neighbors, Real, Search};
 
 /// # Neighbours
 ///
-/// These search one set, and leave each entity out of its own result; [`NeighborIndex`] searches
-/// between two. Results are exactly those of brute force over [`Self::distance_matrix`]. A radius
+/// These search one set along the surface, and leave each entity out of its own result. Each is
+/// short for building a [`NeighborIndex`](crate::NeighborIndex) and asking it one question; keep
+/// an index to ask several, or any other kind.
+///
+/// Results are exactly those of brute force over [`Self::distance_matrix`]. A radius
 /// is inclusive, and a point that is not finite has no neighbours and is nobody's.
 ///
 /// Each returns `Err` for a radius that is negative or NaN, for more points than a `u32` can index,
@@ -37,7 +34,7 @@ impl<T: Real> Planet<T> {
         radius: T,
         found: &mut Neighbors<T>,
     ) -> Result<(), Error> {
-        search(&self.context, points.source(), Query::Within(radius), found)
+        find_in_set(&self.context, points.source(), &Search::within(radius), found)
     }
 
     /// The `k` other points nearest to each point, or all if there are fewer: closest first, and of
@@ -58,7 +55,7 @@ impl<T: Real> Planet<T> {
         k: usize,
         found: &mut Neighbors<T>,
     ) -> Result<(), Error> {
-        self.nearest_neighbors_within(points, k, no_limit(), found)
+        find_in_set(&self.context, points.source(), &Search::anywhere().nearest(k), found)
     }
 
     /// Those of [`Self::nearest_neighbors`] that are within `radius`: the query for flocking, whose
@@ -80,7 +77,7 @@ impl<T: Real> Planet<T> {
         radius: T,
         found: &mut Neighbors<T>,
     ) -> Result<(), Error> {
-        search(&self.context, points.source(), Query::Nearest(k, radius), found)
+        find_in_set(&self.context, points.source(), &Search::within(radius).nearest(k), found)
     }
 
     /// Each pair within `radius` once, under the lower of its two rows: the query for collisions.
@@ -100,111 +97,6 @@ impl<T: Real> Planet<T> {
         radius: T,
         found: &mut Neighbors<T>,
     ) -> Result<(), Error> {
-        search(&self.context, points.source(), Query::Pairs(radius), found)
-    }
-}
-
-/// Targets that other points can search for. Build it once for targets that stay still, or rebuild
-/// it each tick in the same memory.
-///
-/// It holds a copy of the planet and of the targets' directions. Its queries follow the rules of
-/// [those on one set](Planet#neighbours), and take a column of points or a single one.
-///
-/// ```
-/// # use planetoid::*;
-/// let planet = Planet::new(100.0_f32)?;
-/// let nests = Vec3s::from_iter([[0.0, 100.0, 0.0], [100.0, 0.0, 0.0]]);
-/// let index = NeighborIndex::new(&planet, &nests)?;
-/// let mut found = Neighbors::default();
-/// index.nearest([90.0, 20.0, 0.0], 1, &mut found)?;
-/// assert_eq!(found.indices(0), [1]);
-/// index.within(&nests, 10.0, &mut found)?;
-/// assert_eq!([found.indices(0), found.indices(1)], [[0], [1]]);
-/// # Ok::<(), Error>(())
-/// ```
-pub struct NeighborIndex<T> {
-    planet: Planet<T>,
-    index: Index<T>,
-}
-
-impl<T: Real> NeighborIndex<T> {
-    /// Indexes `targets` on `planet`.
-    pub fn new(planet: &Planet<T>, targets: impl Input<[T; 3]>) -> Result<Self, Error> {
-        let mut index = Self { planet: *planet, index: Index::default() };
-        index.rebuild(planet, targets)?;
-        Ok(index)
-    }
-
-    /// Replaces the planet and the targets, and reuses the memory.
-    pub fn rebuild(
-        &mut self,
-        planet: &Planet<T>,
-        targets: impl Input<[T; 3]>,
-    ) -> Result<(), Error> {
-        build(&mut self.index, &planet.context, targets.source())?;
-        self.planet = *planet;
-        Ok(())
-    }
-
-    /// The number of targets.
-    pub fn len(&self) -> usize {
-        self.index.len()
-    }
-
-    /// Whether there are no targets.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// Every target within `radius` of each point.
-    pub fn within(
-        &self,
-        points: impl Input<[T; 3]>,
-        radius: T,
-        found: &mut Neighbors<T>,
-    ) -> Result<(), Error> {
-        search_index(
-            &self.planet.context,
-            &self.index,
-            points.source(),
-            Query::Within(radius),
-            found,
-        )
-    }
-
-    /// The `k` targets nearest to each point, closest first.
-    pub fn nearest(
-        &self,
-        points: impl Input<[T; 3]>,
-        k: usize,
-        found: &mut Neighbors<T>,
-    ) -> Result<(), Error> {
-        self.nearest_within(points, k, no_limit(), found)
-    }
-
-    /// Those of [`Self::nearest`] that are within `radius`.
-    pub fn nearest_within(
-        &self,
-        points: impl Input<[T; 3]>,
-        k: usize,
-        radius: T,
-        found: &mut Neighbors<T>,
-    ) -> Result<(), Error> {
-        search_index(
-            &self.planet.context,
-            &self.index,
-            points.source(),
-            Query::Nearest(k, radius),
-            found,
-        )
-    }
-}
-
-impl<T: Real> fmt::Debug for NeighborIndex<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("NeighborIndex")
-            .field("planet", &self.planet)
-            .field("len", &self.len())
-            .finish()
+        find_in_set(&self.context, points.source(), &Search::within(radius).once(), found)
     }
 }

@@ -27,14 +27,23 @@ pub enum Backend {
     /// 512-bit vectors, on AMD from Zen 4 on and on Intel's servers from Ice Lake on. Intel's
     /// consumer processors have not had them since Alder Lake.
     Avx512,
+    /// Portable vectors put together to the width of AVX-512, for this crate's own tests.
+    #[cfg(feature = "test-backend")]
+    #[doc(hidden)]
+    Sixteen,
 }
 
 impl Backend {
     /// The back ends that this processor can run, slowest first.
     pub fn supported() -> impl Iterator<Item = Self> {
-        [Self::Portable, Self::Avx2, Self::Avx512]
-            .into_iter()
-            .filter(|backend| backend.is_supported())
+        let all = [
+            #[cfg(feature = "test-backend")]
+            Self::Sixteen,
+            Self::Portable,
+            Self::Avx2,
+            Self::Avx512,
+        ];
+        all.into_iter().filter(|backend| backend.is_supported())
     }
 
     /// The fastest back end that this processor can run.
@@ -49,7 +58,7 @@ impl Backend {
             Self::Avx2 => fearless_simd::Level::new().as_avx2().is_some(),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 => fearless_simd::Level::new().as_avx512().is_some(),
-            _ => self == Self::Portable,
+            _ => !matches!(self, Self::Avx2 | Self::Avx512),
         }
     }
 
@@ -58,7 +67,7 @@ impl Backend {
         let bytes = match self {
             Self::Portable => 16,
             Self::Avx2 => 32,
-            Self::Avx512 => 64,
+            _ => 64,
         };
         bytes / size_of::<T>()
     }
@@ -70,6 +79,8 @@ impl fmt::Display for Backend {
             Self::Portable => "portable",
             Self::Avx2 => "AVX2",
             Self::Avx512 => "AVX-512",
+            #[cfg(feature = "test-backend")]
+            Self::Sixteen => "16 portable lanes",
         })
     }
 }
@@ -80,6 +91,8 @@ impl fmt::Display for Backend {
 /// [`compiled!`](crate::real::compiled).
 pub(crate) trait Element: Real {
     type Portable: Register<Scalar = Self, Token = ()>;
+    #[cfg(feature = "test-backend")]
+    type Sixteen: Register<Scalar = Self, Token = ()>;
     #[cfg(target_arch = "x86_64")]
     type Narrow: Register<Scalar = Self, Token = fearless_simd::Avx2>;
     #[cfg(target_arch = "x86_64")]
@@ -92,6 +105,8 @@ macro_rules! element {
     ($t:ty: $bits128:ident, $bits256:ident, $bits512:ident) => {
         impl Element for $t {
             type Portable = wide::$bits128;
+            #[cfg(feature = "test-backend")]
+            type Sixteen = super::Pair<super::Pair<wide::$bits128>>;
             #[cfg(target_arch = "x86_64")]
             type Narrow = fearless_simd::$bits128<fearless_simd::Avx2>;
             #[cfg(target_arch = "x86_64")]
@@ -115,6 +130,11 @@ pub(crate) trait Task<T> {
 /// Runs `task` on `backend`. Call it inside each parallel job, not around them.
 #[inline(always)]
 pub(crate) fn dispatch<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::Output {
+    debug_assert!(backend.is_supported());
+    #[cfg(feature = "test-backend")]
+    if backend == Backend::Sixteen {
+        return run_portable::<T, T::Sixteen, J>(task);
+    }
     #[cfg(target_arch = "x86_64")]
     if backend == Backend::Avx512
         && let Some(token) = fearless_simd::Level::new().as_avx512()
@@ -123,28 +143,30 @@ pub(crate) fn dispatch<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::
     } else if let Some(token) = avx2(backend) {
         return super::x86::enter::<_, T::Avx2, J>(token, task);
     }
-    run_portable(backend, task)
+    run_portable::<T, T::Portable, J>(task)
 }
 
 /// Runs `task` on 128-bit registers that round as `backend` does: the quickest way to one result.
 #[inline(always)]
 pub(crate) fn dispatch_narrow<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::Output {
+    debug_assert!(backend.is_supported());
     #[cfg(target_arch = "x86_64")]
     if let Some(token) = avx2(backend) {
         return super::x86::enter::<_, T::Narrow, J>(token, task);
     }
-    run_portable(backend, task)
+    run_portable::<T, T::Portable, J>(task)
 }
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn avx2(backend: Backend) -> Option<fearless_simd::Avx2> {
-    fearless_simd::Level::new().as_avx2().filter(|_| backend != Backend::Portable)
+    fearless_simd::Level::new()
+        .as_avx2()
+        .filter(|_| matches!(backend, Backend::Avx2 | Backend::Avx512))
 }
 
 /// Out of line, so that the other back ends do not pay for its stack frame.
 #[inline(never)]
-fn run_portable<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::Output {
-    debug_assert_eq!(backend, Backend::Portable);
-    task.run::<T::Portable>(())
+fn run_portable<T, R: Register<Scalar = T, Token = ()>, J: Task<T>>(task: J) -> J::Output {
+    task.run::<R>(())
 }

@@ -7,6 +7,8 @@
 mod backend;
 mod pair;
 mod portable;
+#[cfg(feature = "test-backend")]
+mod sixteen;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -37,6 +39,10 @@ pub(crate) trait Lanes:
     type Token: Copy;
     const LEN: usize;
 
+    /// Runs `work`, which must be `#[inline(always)]`, as a function of its own with the same
+    /// instructions. A short, hot loop in a long function then has all the registers to itself.
+    fn apart<R>(token: Self::Token, work: impl FnOnce() -> R) -> R;
+
     fn token(self) -> Self::Token;
     fn splat(token: Self::Token, value: Self::Scalar) -> Self;
     /// Reads the first [`Self::LEN`] values.
@@ -59,15 +65,21 @@ pub(crate) trait Lanes:
     fn eq(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
 
+    /// 0 outside the mask, even in place of NaN.
+    fn keep(self, mask: Self::Mask) -> Self;
+
     fn and_bits(self, other: Self) -> Self;
     fn xor_bits(self, other: Self) -> Self;
     /// The lowest bit moved to the sign's place, with all other bits clear.
     fn low_bit_as_sign(self) -> Self;
-    /// Compares lanes that hold ids.
+    /// These two compare lanes that hold ids.
     fn id_below(self, other: Self) -> Self::Mask;
+    fn id_eq(self, other: Self) -> Self::Mask;
 
     /// Packs the chosen lanes at the start of `values`, whose first [`Self::LEN`] are overwritten.
     fn compress(self, keep: Self::Mask, values: &mut [Self::Scalar]);
+    /// [`Self::compress`] for lanes that hold ids.
+    fn compress_ids(self, keep: Self::Mask, ids: &mut [u32]);
     /// The least of all lanes, none of which may be NaN.
     fn least(self) -> Self::Scalar;
 
@@ -75,6 +87,32 @@ pub(crate) trait Lanes:
     #[inline(always)]
     fn greatest(self) -> Self::Scalar {
         -(-self).least()
+    }
+
+    /// The lanes, followed by zeros. There may be at most [`GROUP`].
+    #[inline(always)]
+    fn to_array(self) -> [Self::Scalar; GROUP] {
+        let mut values = [Self::Scalar::default(); GROUP];
+        self.store(&mut values);
+        values
+    }
+
+    /// Reads the first [`Self::LEN`] ids into the bits of the lanes.
+    #[inline(always)]
+    fn load_ids(token: Self::Token, ids: &[u32]) -> Self {
+        let mut values = [Self::Scalar::default(); GROUP];
+        for (value, &id) in values.iter_mut().zip(&ids[..Self::LEN]) {
+            *value = Self::Scalar::from_id(id);
+        }
+        Self::load(token, &values)
+    }
+
+    /// The inverse of [`Self::load_ids`].
+    #[inline(always)]
+    fn store_ids(self, ids: &mut [u32]) {
+        for (id, value) in ids[..Self::LEN].iter_mut().zip(&self.to_array()) {
+            *id = value.to_id();
+        }
     }
 
     /// `floor` where this is below it, and otherwise unchanged, even if NaN.
@@ -87,6 +125,13 @@ pub(crate) trait Lanes:
     #[inline(always)]
     fn at_most(self, ceiling: Self) -> Self {
         Self::select(ceiling.lt(self), ceiling, self)
+    }
+
+    /// Between the limits, of which `floor` wins if they cross; NaN if any of the three is.
+    #[inline(always)]
+    fn clamp(self, floor: Self, ceiling: Self) -> Self {
+        let known = floor.eq(floor) & ceiling.eq(ceiling);
+        Self::select(known, self.at_most(ceiling).at_least(floor), self.constant(f64::NAN))
     }
 
     /// The same, but 0 in place of -0.
@@ -144,11 +189,31 @@ pub(crate) trait Mask:
 pub(crate) trait Register: Lanes {
     /// [`GROUP`] lanes, however many registers that takes.
     type Group: Lanes<Scalar = Self::Scalar, Token = Self::Token>;
+    /// As many lanes as a leaf of the neighbour index has: a register of them, and at least 8.
+    type Leaf: Lanes<Scalar = Self::Scalar, Token = Self::Token>;
 
     /// What to put in a lane of [`Self::permute`]'s argument to fetch lane `source`.
     fn selector(source: usize) -> Self::Scalar;
     fn permute(self, selectors: Self) -> Self;
 }
+
+/// For each byte, the numbers of its set bits.
+pub(crate) static SET_BITS: Aligned<[[u32; 8]; 256]> = {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (byte, bit) = (entry / 8, entry % 8);
+        if byte >> bit & 1 == 1 {
+            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u32;
+        }
+        entry += 1;
+    }
+    Aligned(table)
+};
+
+/// A value that starts on a cache line.
+#[repr(align(64))]
+pub(crate) struct Aligned<V>(pub V);
 
 /// Whether `mul_add` may fuse. Not every processor can, so equal bits everywhere means never.
 const MAY_FUSE: bool = !cfg!(feature = "deterministic");

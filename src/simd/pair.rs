@@ -50,6 +50,12 @@ impl<L: Lanes> Lanes for Pair<L> {
         xor_bits(other) -> Self;
         low_bit_as_sign() -> Self;
         id_below(other) -> Self::Mask;
+        id_eq(other) -> Self::Mask;
+    }
+
+    #[inline(always)]
+    fn apart<R>(token: L::Token, work: impl FnOnce() -> R) -> R {
+        L::apart(token, work)
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
@@ -86,6 +92,18 @@ impl<L: Lanes> Lanes for Pair<L> {
         let values = &mut values[..Self::LEN];
         self.0.compress(keep.0, values);
         self.1.compress(keep.1, &mut values[keep.0.count()..]);
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn compress_ids(self, keep: Self::Mask, ids: &mut [u32]) {
+        let ids = &mut ids[..Self::LEN];
+        self.0.compress_ids(keep.0, ids);
+        self.1.compress_ids(keep.1, &mut ids[keep.0.count()..]);
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn keep(self, mask: Self::Mask) -> Self {
+        Pair(self.0.keep(mask.0), self.1.keep(mask.1))
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]

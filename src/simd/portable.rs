@@ -16,8 +16,28 @@ macro_rules! forward {
     )*};
 }
 
+#[inline(always)]
+fn compress<V: Copy, const N: usize>(lanes: [V; N], keep: u64, out: &mut [V]) {
+    let out = &mut out[..N];
+    let mut at = 0;
+    for (lane, value) in lanes.into_iter().enumerate() {
+        out[at] = value;
+        at += (keep >> lane) as usize & 1;
+    }
+}
+
+/// [`Register::permute`], where a selector is its source's number.
+#[inline(always)]
+pub(super) fn permute_by_ids<L: Lanes>(lanes: L, selectors: L) -> L {
+    let (values, mut picked) = (lanes.to_array(), selectors.to_array());
+    for lane in &mut picked[..L::LEN] {
+        *lane = values[lane.to_id() as usize % L::LEN];
+    }
+    L::load(lanes.token(), &picked)
+}
+
 macro_rules! portable {
-    ($vector:ident of $len:literal $t:ident, bits $bits:ident, group $group:ty) => {
+    ($vector:ident of $len:literal $t:ident, bits $bits:ident, group $group:ty, leaf $leaf:ty) => {
         impl Lanes for $vector {
             type Scalar = $t;
             type Mask = Self;
@@ -32,8 +52,14 @@ macro_rules! portable {
                 lt(other) = $vector::simd_lt;
                 le(other) = $vector::simd_le;
                 eq(other) = $vector::simd_eq;
+                keep(mask) = std::ops::BitAnd::bitand;
                 and_bits(other) = std::ops::BitAnd::bitand;
                 xor_bits(other) = std::ops::BitXor::bitxor;
+            }
+
+            #[inline(never)]
+            fn apart<R>((): (), work: impl FnOnce() -> R) -> R {
+                work()
             }
 
             #[inline(always)]
@@ -75,12 +101,20 @@ macro_rules! portable {
             }
 
             #[inline(always)]
+            fn id_eq(self, other: Self) -> Self {
+                cast(cast::<_, $bits>(self).simd_eq(cast::<_, $bits>(other)))
+            }
+
+            #[inline(always)]
             fn compress(self, keep: Self, values: &mut [$t]) {
-                let (values, keep, mut at) = (&mut values[..$len], Mask::bits(keep), 0);
-                for (lane, value) in self.to_array().into_iter().enumerate() {
-                    values[at] = value;
-                    at += (keep >> lane) as usize & 1;
-                }
+                compress($vector::to_array(self), Mask::bits(keep), values);
+            }
+
+            #[inline(always)]
+            fn compress_ids(self, keep: Self, ids: &mut [u32]) {
+                let mut all = [0; $len];
+                self.store_ids(&mut all);
+                compress(all, Mask::bits(keep), ids);
             }
 
             #[inline(always)]
@@ -110,6 +144,7 @@ macro_rules! portable {
 
         impl Register for $vector {
             type Group = $group;
+            type Leaf = $leaf;
 
             #[inline(always)]
             fn selector(source: usize) -> $t {
@@ -118,15 +153,11 @@ macro_rules! portable {
 
             #[inline(always)]
             fn permute(self, selectors: Self) -> Self {
-                let (values, mut picked) = (self.to_array(), selectors.to_array());
-                for lane in &mut picked {
-                    *lane = values[lane.to_id() as usize % $len];
-                }
-                $vector::from_array(picked)
+                permute_by_ids(self, selectors)
             }
         }
     };
 }
 
-portable!(f32x4 of 4 f32, bits u32x4, group Pair<Pair<Self>>);
-portable!(f64x2 of 2 f64, bits u64x2, group Pair<Pair<Pair<Self>>>);
+portable!(f32x4 of 4 f32, bits u32x4, group Pair<Pair<Self>>, leaf Pair<Self>);
+portable!(f64x2 of 2 f64, bits u64x2, group Pair<Pair<Pair<Self>>>, leaf Pair<Pair<Self>>);

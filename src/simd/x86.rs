@@ -1,12 +1,14 @@
 //! The back ends on `fearless_simd`, which are chosen at run time.
 
+use std::arch::x86_64::{__m256, __m256i, _mm256_permutevar8x32_ps};
+
 use fearless_simd::{
     Avx2, Avx512, Bytes, ExtractToken, Select, Simd, SimdBase, SimdFloat, SimdFrom, SimdMask,
 };
 use fearless_simd::{f32x4, f32x8, f32x16, f64x2, f64x4, f64x8};
 use fearless_simd::{mask32x4, mask32x8, mask32x16, mask64x2, mask64x4, mask64x8};
 
-use super::{Lanes, MAY_FUSE, Mask, Pair, Register, Task};
+use super::{Aligned, Lanes, MAY_FUSE, Mask, Pair, Register, SET_BITS, Task};
 
 /// Runs `task` inside a function that is compiled for the token's instruction set.
 #[inline(always)]
@@ -20,12 +22,25 @@ where
         #[inline(always)]
         move || {
             // Without an aligned local, the compiler spills registers across cache lines.
-            #[repr(align(64))]
-            struct Aligned(#[expect(dead_code, reason = "only its address counts")] u8);
-            std::hint::black_box(&mut Aligned(0));
+            std::hint::black_box(&mut Aligned(0_u8));
             task.run::<R>(token)
         },
     )
+}
+
+fearless_simd::kernel! {
+    #[inline(always)]
+    fn permute_8(token: Avx2, values: __m256, sources: __m256i) -> __m256 {
+        _mm256_permutevar8x32_ps(values, sources)
+    }
+}
+
+/// The library's own also clears the lanes that are left over, which is a fifth of a list's scan.
+#[inline(always)]
+fn compress_8(values: f32x8<Avx2>, keep: mask32x8<Avx2>) -> f32x8<Avx2> {
+    let token = Lanes::token(values);
+    let sources = bytemuck::must_cast(SET_BITS.0[keep.bits() as usize % 256]);
+    f32x8::simd_from(token, permute_8(token, values.into(), sources))
 }
 
 /// Methods that `fearless_simd` has too.
@@ -39,7 +54,7 @@ macro_rules! forward {
 }
 
 macro_rules! x86 {
-    ($token:ident: $vector:ident of $len:literal $t:ident, raw $raw:ident, mask $mask:ident, group $group:ty) => {
+    ($token:ident: $vector:ident of $len:literal $t:ident, raw $raw:ident, mask $mask:ident, group $group:ty, leaf $leaf:ty, $compress:path) => {
         impl Lanes for $vector<$token> {
             type Scalar = $t;
             type Mask = $mask<$token>;
@@ -55,6 +70,11 @@ macro_rules! x86 {
                 le(other) -> $mask<$token> = SimdBase::simd_le;
                 eq(other) -> $mask<$token> = SimdBase::simd_eq;
                 least() -> $t = SimdBase::reduce_min;
+            }
+
+            #[inline(never)]
+            fn apart<R>(token: $token, work: impl FnOnce() -> R) -> R {
+                token.vectorize(work)
             }
 
             #[inline(always)]
@@ -111,7 +131,22 @@ macro_rules! x86 {
 
             #[inline(always)]
             fn compress(self, keep: $mask<$token>, values: &mut [$t]) {
-                SimdBase::compress(self, keep).store(values);
+                $compress(self, keep).store(values);
+            }
+
+            #[inline(always)]
+            fn compress_ids(self, keep: $mask<$token>, ids: &mut [u32]) {
+                $compress(self, keep).store_ids(ids);
+            }
+
+            #[inline(always)]
+            fn id_eq(self, other: Self) -> $mask<$token> {
+                self.to_bits().simd_eq(other.to_bits())
+            }
+
+            #[inline(always)]
+            fn keep(self, mask: $mask<$token>) -> Self {
+                self.and_bits(mask.to_vector().bitcast())
             }
         }
 
@@ -127,6 +162,7 @@ macro_rules! x86 {
 
         impl Register for $vector<$token> {
             type Group = $group;
+            type Leaf = $leaf;
 
             /// The numbers of the source lane's bytes.
             #[inline(always)]
@@ -144,9 +180,9 @@ macro_rules! x86 {
     };
 }
 
-x86!(Avx2: f32x4 of 4 f32, raw __m128, mask mask32x4, group Pair<Pair<Self>>);
-x86!(Avx2: f64x2 of 2 f64, raw __m128d, mask mask64x2, group Pair<Pair<Pair<Self>>>);
-x86!(Avx2: f32x8 of 8 f32, raw __m256, mask mask32x8, group Pair<Self>);
-x86!(Avx2: f64x4 of 4 f64, raw __m256d, mask mask64x4, group Pair<Pair<Self>>);
-x86!(Avx512: f32x16 of 16 f32, raw __m512, mask mask32x16, group Self);
-x86!(Avx512: f64x8 of 8 f64, raw __m512d, mask mask64x8, group Pair<Self>);
+x86!(Avx2: f32x4 of 4 f32, raw __m128, mask mask32x4, group Pair<Pair<Self>>, leaf Pair<Self>, SimdBase::compress);
+x86!(Avx2: f64x2 of 2 f64, raw __m128d, mask mask64x2, group Pair<Pair<Pair<Self>>>, leaf Pair<Pair<Self>>, SimdBase::compress);
+x86!(Avx2: f32x8 of 8 f32, raw __m256, mask mask32x8, group Pair<Self>, leaf Self, compress_8);
+x86!(Avx2: f64x4 of 4 f64, raw __m256d, mask mask64x4, group Pair<Pair<Self>>, leaf Pair<Self>, SimdBase::compress);
+x86!(Avx512: f32x16 of 16 f32, raw __m512, mask mask32x16, group Self, leaf Self, SimdBase::compress);
+x86!(Avx512: f64x8 of 8 f64, raw __m512d, mask mask64x8, group Pair<Self>, leaf Self, SimdBase::compress);

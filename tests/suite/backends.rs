@@ -13,7 +13,13 @@ fn offered() -> Vec<Backend> {
     ];
     #[cfg(not(target_arch = "x86_64"))]
     let wider = [false; 2];
-    let all = [(Backend::Portable, true), (Backend::Avx2, wider[0]), (Backend::Avx512, wider[1])];
+    let all = [
+        #[cfg(feature = "test-backend")]
+        (Backend::Sixteen, true),
+        (Backend::Portable, true),
+        (Backend::Avx2, wider[0]),
+        (Backend::Avx512, wider[1]),
+    ];
     all.into_iter().filter_map(|(backend, offered)| offered.then_some(backend)).collect()
 }
 
@@ -33,7 +39,7 @@ fn every_back_end_that_the_processor_offers_is_used() {
 
 /// A back end that fuses rounds differently, which shows that choosing one has an effect.
 #[test]
-#[cfg(not(any(feature = "deterministic", target_feature = "fma")))]
+#[cfg(not(any(feature = "deterministic", feature = "test-backend", target_feature = "fma")))]
 fn the_chosen_back_end_is_the_one_that_runs() {
     let points: planetoid::Vec3s<f32> = (0..100).map(|row| [1.0, row as f32 / 7.0, 0.3]).collect();
     let run = |planet: Planet<f32>| {

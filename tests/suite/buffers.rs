@@ -1,7 +1,7 @@
 //! Owned buffers.
 
 use planetoid::{
-    Buffer, Coordinate, Coordinates, Frame, Frames, Planet, Quats, Real, Vec2s, Vec3s,
+    Buffer, Coordinate, Coordinates, Frame, Frames, Planet, Quats, Real, Vec2s, Vec3s, gather,
 };
 
 in_both_precisions!(rows_and_columns_convert_both_ways, growing_keeps_rows_and_alignment);
@@ -110,5 +110,39 @@ fn an_output_is_resized_both_ways() {
         planet.ups(&points, &mut ups).unwrap();
         assert_eq!(heights, points.iter().map(|point| planet.height(point)).collect::<Vec<_>>());
         assert_eq!(ups, points.iter().map(|point| planet.up(point)).collect());
+    }
+}
+
+#[test]
+fn rows_are_gathered_from_buffers_and_slices() {
+    let birds = Vec3s::from_iter((0..40).map(|row| [row as f32, 0.5, -row as f32]));
+    let names: Vec<_> = (0..40).map(|row| row.to_string()).collect();
+    let (mut picked, mut their_names) = (Vec3s::new(), Vec::new());
+    gather(&birds, &[39, 0, 39], &mut picked).unwrap();
+    gather(&names[..], &[39, 0, 39], &mut their_names).unwrap();
+    assert_eq!((picked.z(), &their_names[0][..]), (&[-39.0, 0.0, -39.0][..], "39"));
+
+    let refusal = "`rows` must be numbers of rows that exist, but is 40 at index 1, where `source` has length 40";
+    assert_eq!(gather(&birds, &[1, 40], &mut picked).unwrap_err().to_string(), refusal);
+    assert_eq!(gather(&names, &[1, 40], &mut their_names).unwrap_err().to_string(), refusal);
+    assert!(gather(&Vec3s::<f32>::new(), &[0], &mut picked).is_err());
+    assert_eq!((picked.len(), their_names.len()), (3, 3));
+    gather(&Vec3s::<f32>::new(), &[], &mut picked).unwrap();
+    assert!(picked.is_empty());
+}
+
+#[test]
+fn resizing_and_retaining_match_a_vec() {
+    let mut rows: Vec<_> = (0..100).map(|row| [row as f32, 1.0, -row as f32]).collect();
+    let mut buffer = Vec3s::with_capacity(10);
+    assert!(buffer.is_empty());
+    buffer.extend(rows.iter().copied());
+    for (len, modulus) in [(300, 3.0), (7, 2.0), (50, 7.0), (0, 1.0)] {
+        rows.resize(len, [len as f32; 3]);
+        buffer.resize(len, [len as f32; 3]);
+        assert_eq!(buffer.to_rows(), rows);
+        rows.retain(|row| row[0] % modulus != 0.0);
+        buffer.retain(|row| row[0] % modulus != 0.0);
+        assert_eq!(buffer.to_rows(), rows);
     }
 }

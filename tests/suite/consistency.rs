@@ -1,6 +1,6 @@
 //! No result depends on the batch's length, its alignment, a row's place in it, or threads.
 
-use planetoid::{Planet, Real, Threads, Vec3s};
+use planetoid::{Falloff, NeighborIndex, Planet, Real, Scratch, Search, Sum, Threads, Vec3s};
 
 use crate::support::catalogue::{Operation, kernels, operations};
 use crate::support::generate::{Generator, Kind};
@@ -199,6 +199,21 @@ fn every_call_fits_a_small_stack<T: Real>() {
             planet.neighbors_within(&few, T::from(1.0), &mut found).unwrap();
             planet.nearest_neighbors(&few, 3, &mut found).unwrap();
             assert_eq!((out.len(), found.total()), (22_000, 60));
+
+            let mut index = NeighborIndex::in_space(&planet, &many).unwrap();
+            index.set_radii(T::from(0.1)).unwrap();
+            let (mut offsets, mut pulls, mut ways) = (Vec3s::new(), Vec3s::new(), Vec3s::new());
+            for search in [Search::within(T::from(0.1)), Search::touching(T::default()).nearest(60)]
+            {
+                let sums = &mut [
+                    Sum::offsets(&mut offsets),
+                    Sum::offsets(&mut pulls).weighted(Falloff::Overlap),
+                    Sum::directions(&mut ways),
+                ];
+                index.sum_among(search, sums, &mut Scratch::new()).unwrap();
+            }
+            index.find_among(Search::touching(T::default()), &mut found).unwrap();
+            assert!(index.closest(planet.center(), Search::anywhere()).unwrap().is_some());
         }
     };
     std::thread::Builder::new().stack_size(512 << 10).spawn(calls).unwrap().join().unwrap();

@@ -3,7 +3,9 @@
 use std::array::from_fn;
 use std::slice::{Iter, IterMut};
 
-use planetoid::{Columns, ColumnsMut, Coordinate, Error, Gravity, Planet, Real, Row, reference};
+use planetoid::{
+    Columns, ColumnsMut, Coordinate, Error, Gravity, Output, Planet, Real, Row, reference,
+};
 
 use super::errors::{self, Case};
 use super::generate::Kind;
@@ -85,6 +87,11 @@ fn take_mut<'a, T, const N: usize>(columns: &mut IterMut<'a, &mut [T]>) -> Colum
     ColumnsMut(from_fn(|_| &mut **columns.next().unwrap()))
 }
 
+/// Three columns could also be coordinates.
+fn as_vectors<T: Real>(columns: &mut impl Output<[T; 3]>) -> &mut impl Output<[T; 3]> {
+    columns
+}
+
 /// The next argument, as one value or as columns.
 #[rustfmt::skip]
 macro_rules! argument {
@@ -106,7 +113,8 @@ macro_rules! argument {
     (batch $columns:ident MinimapMark) => { Columns(take::<_, 2>(&mut $columns)) };
     (batch $columns:ident $scalar:ident) => { take::<_, 1>(&mut $columns)[0] };
     (out $columns:ident Point) => { argument!(out $columns 3) };
-    (out $columns:ident Vector) => { argument!(out $columns 3) };
+    (out $columns:ident Vector) => { as_vectors(argument!(out $columns 3)) };
+    (out $columns:ident Length) => { argument!(out $columns 1) };
     (out $columns:ident 1) => { &mut **$columns.next().unwrap() };
     (out $columns:ident $width:tt) => { &mut take_mut::<_, $width>(&mut $columns) };
 }
@@ -188,6 +196,9 @@ pub fn operations<T: Real>() -> Vec<Operation<T>> {
         operation!(rotations_to_world / rotation_to_world (; Rotation) -> (4), 1.0 * rotation),
         operation!(velocities_to_planet / velocity_to_planet (; Point, Vector) -> (3), 3.0 * velocity),
         operation!(velocities_to_world / velocity_to_world (; Point, Vector) -> (3), 3.0 * velocity),
+        operation!(add_scaled / add_scaled_one (Vector; Vector, Fraction) -> (), 1.0 * added),
+        operation!("add_scaled_numbers": add_scaled / add_scaled_one (Length; Length, Fraction) -> (), 1.0 * added),
+        operation!(clamp_lengths / clamp_length (Vector; Limit, Limit) -> (), 1.0 * resized),
         operation!(to_map / to_map_one (; Point) -> (2), 3.0 * map),
         operation!(from_map / from_map_one (; MapMark, Height) -> (3), 3.0 * placed),
         operation!(to_minimap / to_minimap_one (; Point; player, heading) -> (2), 3.0 * minimap),

@@ -117,6 +117,15 @@ pub fn vector(case: &Case) -> f64 {
     relative(absolute(case), case.vector(0).length())
 }
 
+pub fn added(case: &Case) -> f64 {
+    let terms = &case.row[..case.row.len() - 1];
+    relative(absolute(case), terms.iter().map(|part| part * part).sum::<f64>().sqrt())
+}
+
+pub fn resized(case: &Case) -> f64 {
+    relative(absolute(case), DVec3::from_slice(case.want).length())
+}
+
 pub fn velocity(case: &Case) -> f64 {
     absolute(case) / case.size(case.vector(0).length().max(case.vector(3).length()))
 }

@@ -2,13 +2,14 @@
 //! is the same on every back end and processor.
 
 use planetoid::{
-    Backend, Coordinates, Error, Frames, Gravity, Neighbors, Planet, Quats, Real, Vec2s, Vec3s,
+    Backend, Coordinates, Error, Falloff, Frames, Gravity, NeighborIndex, Neighbors, Planet, Quats,
+    Real, Scratch, Search, Sum, Vec2s, Vec3s,
 };
 
 use super::bits;
 
 /// The hashes in `f32` and in `f64`.
-pub const EXPECTED: [u64; 2] = [0x29134c542072d1c3, 0xc0600ea6f81838c3];
+pub const EXPECTED: [u64; 2] = [0xbfcd64a864ce1a63, 0xc8947c639e498802];
 
 const BIRDS: usize = 83;
 const TICKS: usize = 1000;
@@ -51,10 +52,15 @@ pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
     let (mut birds, mut velocities) = (random(100.0), random(20.0));
     birds.set(0, planet.north_pole());
     birds.set(1, planet.center());
+    birds.set(2, planet.north_pole());
     let (mut found, mut frames, mut places) = (Neighbors::new(), Frames::new(), Coordinates::new());
     let (mut vectors, mut rotations, mut marks, mut numbers) =
         (Vec3s::new(), Quats::new(), Vec2s::new(), Vec::new());
     let mut in_world = Quats::new();
+    let mut index = NeighborIndex::in_space(&planet, &birds)?;
+    let teams: Vec<u32> = (0..BIRDS).map(|bird| 1 << (bird % 3)).collect();
+    let (mut touching, mut scratch) = (Neighbors::new(), Scratch::new());
+    let mut sums: [Vec3s<T>; 3] = Default::default();
 
     for tick in 1..=TICKS {
         planet.frames_and_coordinates(&birds, &mut frames, &mut places)?;
@@ -66,6 +72,30 @@ pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
         hash.add_neighbors(&found);
         planet.nearest_neighbors(&birds, 3, &mut found)?;
         hash.add_neighbors(&found);
+        index.rebuild(&planet, &birds)?;
+        index.set_groups(&teams)?;
+        index.set_radii(real(15.0))?;
+        index.find_among(Search::touching(real(5.0)).matching(0b11).once(), &mut touching)?;
+        hash.add_neighbors(&touching);
+        let on_surface = NeighborIndex::new(&planet, &birds)?;
+        for (index, search) in [
+            (&index, Search::within(real(50.0))),
+            (&on_surface, Search::within(real(40.0))),
+            (&index, Search::within(real(90.0)).nearest(5)),
+        ] {
+            let [flow, crowding, ways] = &mut sums;
+            let terms = &mut [
+                Sum::vectors(&velocities, flow).mean(),
+                Sum::offsets(crowding).weighted(Falloff::InverseSquare { near: real(1.0) }),
+                Sum::directions(ways).weighted(Falloff::Overlap),
+                Sum::weights(&mut numbers).weighted(Falloff::Smooth(real(45.0))),
+            ];
+            index.sum_among(search, terms, &mut scratch)?;
+            hash.add_columns([&numbers]);
+            sums.iter().for_each(|sum| hash.add_columns(sum.columns()));
+        }
+        planet.add_scaled(&mut velocities, &sums[1], real(-5.0))?;
+        planet.clamp_lengths(&mut velocities, real(1.0), real(30.0))?;
         let nearest: Vec3s<T> =
             (0..BIRDS).filter_map(|bird| birds.get(found.indices(bird)[0] as usize)).collect();
         planet.distances(&birds, &nearest, &mut numbers)?;

@@ -13,7 +13,7 @@ use super::{Context, Kernel, Pack, Pipeline, Workers};
 use crate::Real;
 use crate::buffers::Points;
 use crate::math::{Vec3, World};
-use crate::simd::{Element, GROUP, Lanes, Pair, Register, Task, dispatch};
+use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch};
 
 /// A function of two points. As a [`Kernel`] it prepares each point for that.
 pub(crate) trait PairKernel: Kernel<3, 3> {
@@ -229,7 +229,5 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
 /// Fills `out` from the lanes that start at `first`.
 #[inline(always)]
 fn store_part<R: Register>(values: R, first: usize, out: &mut [R::Scalar]) {
-    let mut lanes = [R::Scalar::default(); GROUP];
-    values.store(&mut lanes);
-    out.copy_from_slice(&lanes[first..][..out.len()]);
+    out.copy_from_slice(&values.to_array()[first..][..out.len()]);
 }

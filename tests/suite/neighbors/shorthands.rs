@@ -1,10 +1,11 @@
-//! Neighbour queries against brute force over the distance matrix.
+//! The calls that need no `Search`, against brute force over the distance matrix.
 
-use glam::DVec3;
 use planetoid::{Error, NeighborIndex, Neighbors, Planet, Real, Threads, Vec3s, reference};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+use super::crowds::{SHAPES, Shape, scatter};
+use super::{Lists, lists, sorted};
 use crate::support::generate::Generator;
 use crate::support::{assert_near, bits, bound, narrow, on_every_backend, planets, widen};
 
@@ -18,74 +19,6 @@ in_both_precisions!(
     many_results_are_counted_and_then_kept,
     a_bad_radius_changes_nothing,
 );
-
-#[derive(Clone, Copy, Debug)]
-enum Shape {
-    Uniform,
-    /// Poles, the seam, the centre and far points.
-    Awkward,
-    Clusters,
-    Ring,
-    Duplicates,
-    /// Many equal distances.
-    Lattice,
-    WithNans,
-}
-
-const SHAPES: [Shape; 7] = [
-    Shape::Uniform,
-    Shape::Awkward,
-    Shape::Clusters,
-    Shape::Ring,
-    Shape::Duplicates,
-    Shape::Lattice,
-    Shape::WithNans,
-];
-
-fn scatter<T: Real>(
-    generator: &mut Generator,
-    planet: &Planet<f64>,
-    shape: Shape,
-    len: usize,
-) -> Vec3s<T> {
-    let clusters = [1e-2, 1e-5, 1e-7, 1e-13].map(|size| (generator.direction(), size));
-    let point = |row: usize| {
-        let ((hub, size), any) = (generator.pick(&clusters), generator.direction());
-        let offset = match shape {
-            Shape::Awkward => return generator.points::<T>(planet, 1)[0],
-            Shape::Clusters if !row.is_multiple_of(10) => hub + any * size,
-            Shape::Ring => DVec3::new(any.x, 0.0, any.z),
-            Shape::Duplicates if !row.is_multiple_of(10) => hub,
-            Shape::Lattice => (any * 3.0).round(),
-            Shape::WithNans if any.x > 0.3 => any * generator.pick(&[f64::NAN, f64::INFINITY]),
-            _ => any,
-        };
-        narrow((DVec3::from(planet.center()) + offset * planet.radius()).into())
-    };
-    (0..len).map(point).collect()
-}
-
-type Lists = Vec<Vec<(u64, u32)>>;
-
-fn lists<T: Real>(found: &Neighbors<T>) -> Lists {
-    let list = |row| {
-        found
-            .distances(row)
-            .iter()
-            .map(|&distance| bits(distance))
-            .zip(found.indices(row).iter().copied())
-            .collect()
-    };
-    let lists: Lists = (0..found.len()).map(list).collect();
-    assert_eq!(found.total(), lists.iter().map(Vec::len).sum::<usize>());
-    lists
-}
-
-fn sorted<T: Real>(found: &Neighbors<T>) -> Lists {
-    let mut lists = lists(found);
-    lists.iter_mut().for_each(|list| list.sort());
-    lists
-}
 
 /// Each row's targets within `radius` for which `allowed` holds, closest first.
 fn brute_force<T: Real>(
@@ -212,25 +145,27 @@ fn a_deep_tree_equals_brute_force_on_any_threads<T: Real>() {
     const LEN: usize = 70_001;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     let (exact, mut found) = (Planet::new(1.0).unwrap(), Neighbors::new());
+    // Some crowds have too many results within any radius.
     let cases = [
-        (Shape::Uniform, 0.02),
-        (Shape::Clusters, -1.0),
-        (Shape::Duplicates, -1.0),
-        (Shape::Ring, 3e-4),
-        (Shape::WithNans, 0.02),
+        (Shape::Uniform, Some(0.02)),
+        (Shape::Clusters, None),
+        (Shape::Duplicates, None),
+        (Shape::Ring, Some(3e-4)),
+        (Shape::WithNans, Some(0.02)),
     ];
     for ((shape, radius), planet) in
         cases.into_iter().zip(planets::<T>(1.0).collect::<Vec<_>>().into_iter().cycle())
     {
         let (points, radius) =
-            (scatter::<T>(&mut Generator::new(2), &exact, shape, LEN), T::from_f64(radius));
+            (scatter::<T>(&mut Generator::new(2), &exact, shape, LEN), radius.map(T::from_f64));
         let mut run = |planet: Planet<T>| {
             planet.nearest_neighbors(&points, 5, &mut found).unwrap();
             let nearest = lists(&found);
-            (
-                nearest,
-                planet.neighbors_within(&points, radius, &mut found).ok().map(|()| lists(&found)),
-            )
+            let within = radius.map(|radius| {
+                planet.neighbors_within(&points, radius, &mut found).unwrap();
+                lists(&found)
+            });
+            (nearest, within)
         };
         let (nearest, within) = run(planet.with_threads(Threads::Single));
         assert!(
@@ -244,7 +179,9 @@ fn a_deep_tree_equals_brute_force_on_any_threads<T: Real>() {
                 brute_force(&planet, &point, &points, T::from(9.0), |_, _| true).remove(0);
             all.retain(|&(_, other)| other as usize != row);
             assert_eq!(nearest[row], all[..all.len().min(5)], "{shape:?}");
-            if let Some(mut within) = within.as_ref().map(|within| within[row].clone()) {
+            if let Some((mut within, radius)) =
+                within.as_ref().map(|within| within[row].clone()).zip(radius)
+            {
                 within.sort();
                 assert_eq!(
                     within,

@@ -1,0 +1,83 @@
+//! Bounding boxes, one in each lane.
+
+use crate::math::Vec3;
+use crate::simd::Lanes;
+
+/// Neither corner is ever NaN. An empty box has them at opposite infinities.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds<L> {
+    pub low: Vec3<L>,
+    pub high: Vec3<L>,
+}
+
+#[inline(always)]
+fn min<L: Lanes>(a: Vec3<L>, b: Vec3<L>) -> Vec3<L> {
+    Vec3::new(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z))
+}
+
+#[inline(always)]
+fn max<L: Lanes>(a: Vec3<L>, b: Vec3<L>) -> Vec3<L> {
+    Vec3::new(a.x.max(b.x), a.y.max(b.y), a.z.max(b.z))
+}
+
+impl<L: Lanes> Bounds<L> {
+    #[inline(always)]
+    pub fn empty(token: L::Token) -> Self {
+        let far = Vec3::all(L::splat(token, f32::INFINITY.into()));
+        Self { low: far, high: -far }
+    }
+
+    /// The box of each point, which is empty if that is NaN.
+    #[inline(always)]
+    pub fn of(points: Vec3<L>) -> Self {
+        let (finite, empty) = (points.x.eq(points.x), Self::empty(points.x.token()));
+        Self {
+            low: Vec3::select(finite, points, empty.low),
+            high: Vec3::select(finite, points, empty.high),
+        }
+    }
+
+    #[inline(always)]
+    pub fn union(self, other: Self) -> Self {
+        Self { low: min(self.low, other.low), high: max(self.high, other.high) }
+    }
+
+    /// The low and then the high corner of the one box around all lanes.
+    #[inline(always)]
+    pub fn corners(self) -> [L::Scalar; 6] {
+        let Self { low, high } = self;
+        [
+            low.x.least(),
+            low.y.least(),
+            low.z.least(),
+            high.x.greatest(),
+            high.y.greatest(),
+            high.z.greatest(),
+        ]
+    }
+
+    /// The point of the box that is nearest to `point`.
+    #[inline(always)]
+    pub fn nearest_to(self, point: Vec3<L>) -> Vec3<L> {
+        min(max(point, self.low), self.high)
+    }
+
+    /// The squared distance from `point`, or NaN if that is.
+    #[inline(always)]
+    pub fn gap_to(self, point: Vec3<L>) -> L {
+        (point - self.nearest_to(point)).square()
+    }
+
+    /// The squared distance between the boxes.
+    #[inline(always)]
+    pub fn gap(self, other: Self) -> L {
+        let zero = Vec3::all(self.low.x.constant(0.0));
+        max(max(self.low - other.high, other.low - self.high), zero).square()
+    }
+
+    /// The squared distance from `point` to the farthest corner.
+    #[inline(always)]
+    pub fn span_from(self, point: Vec3<L>) -> L {
+        max(self.high - point, point - self.low).square()
+    }
+}

@@ -1,0 +1,9 @@
+//! What becomes of the leaves that a walk finds: lists of all neighbours, or of the nearest.
+
+mod best;
+mod list;
+mod nearest;
+
+pub(super) use best::Closest;
+pub(super) use list::{Candidates, ListAll};
+pub(super) use nearest::{ListNearest, NearestScratch};

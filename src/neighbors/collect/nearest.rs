@@ -1,0 +1,115 @@
+//! Lists of the nearest k, for one leaf of queries.
+
+use super::best::{Found, Shortlist, SortedLists};
+use crate::neighbors::queries::Queries;
+use crate::neighbors::rule::{Entities, Rule, Scope, Spilled};
+use crate::neighbors::store::Store;
+use crate::neighbors::walk::{Cutoff, Visitor, nearest_first};
+use crate::simd::{GROUP, Lanes, Register, Task};
+use crate::{Error, Real};
+
+/// Lists side by side take a time that grows with the square of k, and with the registers in a
+/// leaf. Up to this k for each lane of a register, they still beat one asker at a time.
+const LONGEST_PER_LANE: usize = 6;
+
+#[derive(Default)]
+pub(in crate::neighbors) struct NearestScratch<T> {
+    shortlist: Vec<Found<T>>,
+    /// The leaves that the last search visited, with repeats, if this was not `None`.
+    pub visited: Option<Vec<u32>>,
+}
+
+/// The place of a leaf's first asker, and how many results each of its askers has.
+pub(in crate::neighbors) struct Counts {
+    pub first: usize,
+    len: usize,
+    counts: [usize; GROUP],
+}
+
+impl Counts {
+    pub fn get(&self) -> &[usize] {
+        &self.counts[..self.len]
+    }
+}
+
+/// Writes each asker's nearest at the end of `store`, closest first.
+pub(in crate::neighbors) struct ListNearest<'a, T> {
+    pub rule: &'a Rule<'a, T>,
+    pub k: usize,
+    pub queries: &'a Queries<'a, T>,
+    pub leaf: usize,
+    pub scratch: &'a mut NearestScratch<T>,
+    pub store: &'a mut Store<T>,
+}
+
+impl<T: Real> Task<T> for ListNearest<'_, T> {
+    type Output = Result<Counts, Error>;
+
+    #[inline(always)]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Self::Output {
+        let Self {
+            rule, k, queries, scratch: NearestScratch { shortlist, visited }, store, ..
+        } = self;
+        let mut counts = [0; GROUP];
+        let Some(leaf) = queries.leaf::<R::Leaf>(token, rule, self.leaf) else {
+            return Ok(Counts { first: 0, len: 0, counts });
+        };
+        visited.iter_mut().for_each(Vec::clear);
+
+        if leaf.len > 1 && k <= LONGEST_PER_LANE * R::LEN.min(8) {
+            let mut entries = [Cutoff::<R::Leaf>::none(token); LONGEST_PER_LANE * 8];
+            let mut lists = Logged(SortedLists::new(&mut entries[..k]), visited);
+            let home = rule.among.then_some(self.leaf);
+            nearest_first(rule, &leaf.askers, queries.leaf_probe(rule, &leaf), home, &mut lists);
+            counts = lists.0.write(token, store.room(0..lists.0.room())?);
+        } else {
+            let capacity = Shortlist::<R::Leaf>::capacity(k);
+            shortlist.clear();
+            shortlist
+                .try_reserve(capacity)
+                .map_err(|_| Error::out_of_memory::<Found<T>>(capacity as u128))?;
+            let mut askers = Spilled::default();
+            askers.set(&leaf.askers);
+            let mut total = 0;
+            for (lane, count) in counts[..leaf.len].iter_mut().enumerate() {
+                let asker = askers.get::<R::Leaf>(token, lane);
+                let mut list = Logged(Shortlist::new(token, shortlist, k), visited);
+                nearest_first(rule, &asker, rule.probe_of_one(&asker), None, &mut list);
+                let best = list.0.finish();
+                let (rows, distances) = store.room(total..total + best.len())?;
+                for ((row, distance), found) in rows.iter_mut().zip(distances).zip(best) {
+                    (*row, *distance) = (found.row, found.distance);
+                }
+                *count = best.len();
+                total += best.len();
+            }
+        }
+        Ok(Counts { first: leaf.first, len: leaf.len, counts })
+    }
+}
+
+/// A visitor that also notes the leaves, if there is a list for them.
+struct Logged<'a, V>(V, &'a mut Option<Vec<u32>>);
+
+impl<L: Lanes, V: Visitor<L>> Visitor<L> for Logged<'_, V> {
+    const ONE_ASKER: bool = V::ONE_ASKER;
+
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        rule: &Rule<'_, L::Scalar>,
+        askers: &Entities<L>,
+        scope: &Scope<L>,
+        leaf: usize,
+    ) -> Option<L> {
+        if let Some(visited) = self.1 {
+            visited.push(leaf as u32);
+        }
+        self.0.visit(rule, askers, scope, leaf)
+    }
+
+    #[inline(always)]
+    fn cutoff(&self) -> Cutoff<L> {
+        self.0.cutoff()
+    }
+}

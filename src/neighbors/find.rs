@@ -1,0 +1,182 @@
+//! A whole search: its checks, the limit on results, and the split between threads.
+
+use std::ops::Range;
+
+use super::collect::{Closest, ListAll, ListNearest};
+use super::index::{Index, indexable};
+use super::metric::Distance;
+use super::queries::Queries;
+use super::results::{Lists, Neighbors, Worker};
+use super::rule::{Askers, Rule};
+use super::search::Search;
+use super::store::{Destination, Total, Writer};
+use super::walk::nearest_first;
+use crate::buffers::{Column, Source, grow, with_spare};
+use crate::driver::{Context, parallel};
+use crate::real::compiled;
+use crate::simd::{Element, Register, Task, dispatch};
+use crate::{Error, Real};
+
+compiled! {
+    /// Searches `index` from `points`, or else from its own targets.
+    pub(crate) fn find<T>(index: &Index<T>, points: Option<Source<'_, T>>, search: &Search<'_, T>, found: &mut Neighbors<T>) -> Result<(), Error> {
+        let points = points.map(|points| indexable("points", points)).transpose()?;
+        let askers = points.map_or(Askers::Targets, |points| Askers::Others(points.len));
+        let rule = Rule::new(index, search, askers)?;
+        let queries = Queries::new(index, points.as_ref(), &mut found.sorted)?;
+        run(&index.context, &rule, queries, &mut found.lists)
+    }
+}
+
+compiled! {
+    /// Searches `points` among themselves along the surface, with an index in `found`'s memory.
+    pub(crate) fn find_in_set<T>(context: &Context<T>, points: Source<'_, T>, search: &Search<'_, T>, found: &mut Neighbors<T>) -> Result<(), Error> {
+        let points = indexable("points", points)?;
+        search.check(("points", points.len), Askers::Targets)?;
+        let index = Index::build_in(&mut found.sorted, context, Distance::Surface, &points)?;
+        let rule = Rule::new(index, search, Askers::Targets)?;
+        run(context, &rule, Queries::Sorted(&index.tree), &mut found.lists)
+    }
+}
+
+fn run<T: Element>(
+    context: &Context<T>,
+    rule: &Rule<'_, T>,
+    queries: Queries<'_, T>,
+    lists: &mut Lists<T>,
+) -> Result<(), Error> {
+    grow(&mut lists.spans, queries.len())?;
+    (lists.len, lists.total) = (0, 0);
+    let outcome = fill(context, rule, queries, lists);
+    match outcome {
+        Ok(total) => (lists.len, lists.total) = (queries.len(), total),
+        Err(_) => lists.workers.iter_mut().for_each(|worker| worker.store.len = 0),
+    }
+    lists.review_memory();
+    outcome.map(drop)
+}
+
+/// Stores all results, and gives their number.
+fn fill<T: Element>(
+    context: &Context<T>,
+    rule: &Rule<'_, T>,
+    queries: Queries<'_, T>,
+    lists: &mut Lists<T>,
+) -> Result<usize, Error> {
+    // Memory is risked only on a modest or a familiar number of results. More are counted first.
+    let room = lists.room();
+    let mut keep = room.max(queries.len().saturating_mul(32)).max(1 << 22);
+    if let Some(total) = foreseen_total(rule, queries) {
+        if total > lists.limit {
+            return Err(Error::TooManyResults { limit: lists.limit });
+        }
+        keep = total;
+    }
+    let total = answer(context, rule, queries, lists, keep)?;
+    if total > keep {
+        answer(context, rule, queries, lists, total)?;
+    }
+    if total > room {
+        // Room to spare, so that the next tick does not have to grow for a few results more.
+        for Worker { store, .. } in &mut lists.workers {
+            store.room(0..with_spare(store.len) - store.len)?;
+        }
+    }
+    Ok(total)
+}
+
+/// The number of results, if every asker is sure to have as many as it may.
+fn foreseen_total<T: Real>(rule: &Rule<'_, T>, queries: Queries<'_, T>) -> Option<usize> {
+    let (Queries::Sorted(askers), Column::Value(reach)) = (queries, rule.reach) else {
+        return None;
+    };
+    let others = rule.layout.finite.saturating_sub(usize::from(rule.among));
+    let unlimited = reach.into() == f64::INFINITY && rule.groups.is_none() && !rule.once;
+    unlimited
+        .then(|| askers.layout.finite.saturating_mul(others.min(rule.nearest.unwrap_or(others))))
+}
+
+/// Gives the number of results. They are all stored, unless there are more than `keep`.
+fn answer<T: Element>(
+    context: &Context<T>,
+    rule: &Rule<'_, T>,
+    queries: Queries<'_, T>,
+    lists: &mut Lists<T>,
+    keep: usize,
+) -> Result<usize, Error> {
+    let (leaves, _) = queries.leaves(rule);
+    let (workers, step) = queries.share(context, rule);
+    grow(&mut lists.workers, workers.count)?;
+    for (number, worker) in lists.workers.iter_mut().enumerate() {
+        (worker.number, worker.store.len) = (number, 0);
+    }
+    for place in queries.unanswered(rule) {
+        lists.spans[queries.row(place)].set(0, 0..0);
+    }
+
+    let destination =
+        Destination { spans: &lists.spans, total: Total::default(), keep, limit: lists.limit };
+    let jobs = (0..leaves).step_by(step).map(|first| first..leaves.min(first + step));
+    parallel::try_for_each_with(workers, &mut lists.workers, jobs, |worker, leaves| {
+        worker.answer(context, rule, queries, leaves, &destination)
+    })?;
+    Ok(destination.total.add(0))
+}
+
+impl<T: Element> Worker<T> {
+    fn answer(
+        &mut self,
+        context: &Context<T>,
+        rule: &Rule<'_, T>,
+        queries: Queries<'_, T>,
+        leaves: Range<usize>,
+        destination: &Destination<'_>,
+    ) -> Result<(), Error> {
+        let Self { walk, candidates, nearest: scratch, .. } = self;
+        let mut out = Writer::new(&mut self.store, self.number, destination);
+        match rule.nearest {
+            None => dispatch(
+                context.backend,
+                ListAll { rule, queries, leaves, walk, candidates, out: &mut out },
+            )?,
+            Some(k) => {
+                for leaf in leaves {
+                    let task =
+                        ListNearest { rule, k, queries: &queries, leaf, scratch, store: out.store };
+                    let counts = dispatch(context.backend, task)?;
+                    out.commit(&queries, counts.first, counts.get())?;
+                }
+            }
+        }
+        out.report()
+    }
+}
+
+compiled! {
+    pub(crate) fn closest<T>(index: &Index<T>, point: &[T; 3], search: &Search<'_, T>) -> Result<Option<(u32, T)>, Error> {
+        dispatch(index.context.backend, FindClosest { index, point, search })
+    }
+}
+
+struct FindClosest<'a, T> {
+    index: &'a Index<T>,
+    point: &'a [T; 3],
+    search: &'a Search<'a, T>,
+}
+
+impl<T: Real> Task<T> for FindClosest<'_, T> {
+    type Output = Result<Option<(u32, T)>, Error>;
+
+    #[inline(always)]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Self::Output {
+        let rule = &Rule::new(self.index, self.search, Askers::Others(1))?;
+        let Some(asker) =
+            rule.lone_asker::<R::Leaf>(token, *self.point, 0).filter(|_| !rule.is_hopeless())
+        else {
+            return Ok(None);
+        };
+        let mut best = Closest::new(token);
+        nearest_first(rule, &asker, rule.probe_of_one(&asker), None, &mut best);
+        Ok(best.finish().map(|found| (found.row, found.distance)))
+    }
+}

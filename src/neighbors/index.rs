@@ -1,0 +1,126 @@
+//! A tree with its metric, and the memory to build the next one.
+
+use super::metric::{Distance, Metric};
+use super::sort::Sorter;
+use super::tree::Tree;
+use crate::buffers::{Column, Points, Source, common_len};
+use crate::driver::{Context, parallel};
+use crate::real::compiled;
+use crate::simd::Element;
+use crate::{Error, Real};
+
+/// Roughly the nanoseconds that indexing a point takes.
+const BUILD_NANOS: usize = 8;
+
+pub(crate) struct Index<T> {
+    pub(super) context: Context<T>,
+    pub(super) metric: Metric<T>,
+    pub(super) tree: Tree<T>,
+    sorter: Sorter,
+}
+
+impl<T: Real> Index<T> {
+    /// With no points.
+    pub(crate) fn new(context: &Context<T>, kind: Distance) -> Self {
+        Self {
+            context: *context,
+            metric: Metric::new(kind, context.sphere),
+            tree: Tree::default(),
+            sorter: Sorter::default(),
+        }
+    }
+
+    pub(crate) fn kind(&self) -> Distance {
+        self.metric.kind
+    }
+
+    /// Every row, with near ones together.
+    pub(crate) fn order(&self) -> &[u32] {
+        self.tree.order()
+    }
+}
+
+impl<T: Element> Index<T> {
+    /// On `Err` the index is as it was.
+    pub(super) fn build(
+        &mut self,
+        context: &Context<T>,
+        kind: Distance,
+        points: &Points<'_, T>,
+    ) -> Result<(), Error> {
+        let metric = Metric::new(kind, context.sphere);
+        let positions = points.slices();
+        let workers = parallel::workers(context.threads, points.len.saturating_mul(BUILD_NANOS));
+        let sorted = self.sorter.sort(context.backend, &metric, positions, workers)?;
+        self.tree.build(context.backend, &metric, positions, sorted, workers)?;
+        (self.context, self.metric) = (*context, metric);
+        Ok(())
+    }
+
+    /// Indexes `points` in the memory that `kept` has, or in new memory that it then keeps.
+    pub(super) fn build_in<'a>(
+        kept: &'a mut Option<Self>,
+        context: &Context<T>,
+        kind: Distance,
+        points: &Points<'_, T>,
+    ) -> Result<&'a Self, Error> {
+        let index = kept.get_or_insert_with(|| Self::new(context, kind));
+        index.build(context, kind, points)?;
+        Ok(index)
+    }
+}
+
+/// `source` as points that a `u32` can number.
+pub(super) fn indexable<'a, T: Real>(
+    name: &'static str,
+    source: Source<'a, T>,
+) -> Result<Points<'a, T>, Error> {
+    let points = Points::new(name, source)?;
+    Error::unless(
+        u32::try_from(points.len).is_ok(),
+        name,
+        "of a length that a u32 can index",
+        points.len,
+    )?;
+    Ok(points)
+}
+
+/// Checks that a column of radii or gaps has one for each of the `rows`, and that each is 0 or more.
+#[inline]
+pub(super) fn check_distances<T: Real>(
+    name: &'static str,
+    column: Column<'_, T>,
+    rows: (&'static str, usize),
+) -> Result<(), Error> {
+    let valid = |&value: &T| value >= T::default();
+    let Column::Slice(values) = column else {
+        return Error::unless(valid(&column.get(0)), name, "zero or more", column.get(0));
+    };
+    common_len(&mut Some(rows), name, Some(values.len()))?;
+    // A pass with no way out is vectorised, and the search for the row is not.
+    if values.iter().fold(true, |all, value| all & valid(value)) {
+        return Ok(());
+    }
+    let row = values.iter().take_while(|value| valid(value)).count();
+    Error::unless(false, name, "zero or more", format_args!("{:?} in row {row}", values[row]))
+}
+
+compiled! {
+    pub(crate) fn build<T>(index: &mut Index<T>, context: &Context<T>, targets: Source<'_, T>) -> Result<(), Error> {
+        index.build(context, index.kind(), &indexable("targets", targets)?)
+    }
+}
+
+compiled! {
+    pub(crate) fn set_groups<T>(index: &mut Index<T>, groups: Column<'_, u32>) -> Result<(), Error> {
+        common_len(&mut Some(("targets", index.order().len())), "groups", groups.len())?;
+        index.tree.set_groups(groups)
+    }
+}
+
+compiled! {
+    pub(crate) fn set_radii<T>(index: &mut Index<T>, radii: Column<'_, T>) -> Result<(), Error> {
+        check_distances("radii", radii, ("targets", index.order().len()))?;
+        index.tree.set_radii(radii)
+    }
+}

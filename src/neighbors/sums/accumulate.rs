@@ -1,0 +1,331 @@
+//! Adds up the terms over the members of a leaf.
+
+use super::members::{CHUNK, Members};
+use super::plan::{Common, Plan, Term, Weight};
+use super::terms::Quantity;
+use crate::Real;
+use crate::math::{Folded, Site, Vec3, World};
+use crate::neighbors::ids::Pick;
+use crate::neighbors::rule::{Entities, Rule};
+use crate::simd::{GROUP, Lanes, Mask, rarely};
+
+/// A term's running sum and the sum of its weights, for each asker of a leaf. A number is in x.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct Totals<T>([[T; GROUP]; 4]);
+
+impl<T: Real> Totals<T> {
+    #[inline(always)]
+    fn load<L: Lanes<Scalar = T>>(&self, token: L::Token) -> (Vec3<L>, L) {
+        let [x, y, z, weight] = &self.0;
+        (Vec3::load(token, [x, y, z], 0), L::load(token, weight))
+    }
+
+    #[inline(always)]
+    fn store_sum<L: Lanes<Scalar = T>>(&mut self, sum: Vec3<L>) {
+        let [x, y, z, _] = &mut self.0;
+        sum.store([x, y, z], 0);
+    }
+
+    #[inline(always)]
+    fn store<L: Lanes<Scalar = T>>(&mut self, sum: Vec3<L>, weight: L) {
+        self.store_sum(sum);
+        weight.store(&mut self.0[3]);
+    }
+
+    #[inline(always)]
+    pub fn clear<L: Lanes<Scalar = T>>(&mut self, token: L::Token) {
+        let zero = L::splat(token, T::default());
+        self.store(Vec3::all(zero), zero);
+    }
+
+    /// The term's result, in as many parts as it has. `unit` is the true length of an offset of 1.
+    #[inline(always)]
+    pub fn finish<L: Lanes<Scalar = T>>(&self, token: L::Token, term: &Term<T>, unit: T) -> [L; 3] {
+        let (mut sum, weight) = self.load::<L>(token);
+        if term.quantity == Quantity::Weight {
+            sum.x = weight;
+        }
+        if term.mean {
+            let any = weight.constant(0.0).lt(weight);
+            sum = Vec3::new(sum.x / weight, sum.y / weight, sum.z / weight).keep(any);
+        }
+        if term.quantity == Quantity::Offset {
+            sum = sum * L::splat(token, unit);
+        }
+        [sum.x, sum.y, sum.z]
+    }
+}
+
+/// All that the terms of one leaf are worked out from.
+pub(super) struct Leaf<'a, L: Lanes> {
+    pub rule: &'a Rule<'a, L::Scalar>,
+    pub plan: &'a Plan<L::Scalar>,
+    pub askers: &'a Entities<L>,
+    /// The askers' positions in space, and the targets' by place.
+    pub own_positions: Vec3<L>,
+    pub positions: [&'a [L::Scalar]; 3],
+    /// The true length of an offset of 1 between those.
+    pub unit: L::Scalar,
+    /// The caller's values by place, for all terms.
+    pub inputs: &'a [L::Scalar],
+}
+
+impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
+    /// `totals` has one for each term, and a spare one. `weights` is working memory.
+    #[inline(always)]
+    pub fn add(&self, members: &Members<L>, weights: &mut [L; CHUNK], totals: &mut [Totals<T>]) {
+        let mut weighed = None;
+        if let Some(common) = &self.plan.common {
+            match self.plan.terms.get(common.weighted).map(|term| term.weight) {
+                // Its divisions take no time beside the rest of that loop, but would in their own.
+                Some(Weight::InverseSquare { scale, floor }) => {
+                    self.in_loop(
+                        #[inline(always)]
+                        |leaf| {
+                            leaf.add_common(
+                                common,
+                                members,
+                                members.get().2,
+                                totals,
+                                #[inline(always)]
+                                move |square| inverse_square(square, scale, floor),
+                            );
+                        },
+                    );
+                }
+                weight => {
+                    if let Some(weight) = weight {
+                        self.weigh(*weighed.insert(weight), members, weights);
+                    }
+                    self.in_loop(
+                        #[inline(always)]
+                        |leaf| {
+                            leaf.add_common(
+                                common,
+                                members,
+                                weights,
+                                totals,
+                                #[inline(always)]
+                                |weight| weight,
+                            );
+                        },
+                    );
+                }
+            }
+        }
+        for (term, totals) in self.plan.terms.iter().zip(totals) {
+            if term.is_common || (term.quantity, term.weight) == (Quantity::Weight, Weight::One) {
+                let (sum, count) = totals.load::<L>(self.token());
+                totals.store(sum, count + members.counts);
+                continue;
+            } else if weighed.replace(term.weight) != Some(term.weight) {
+                self.weigh(term.weight, members, weights);
+            }
+            self.in_loop(
+                #[inline(always)]
+                |leaf| leaf.add_term(term, members, weights, totals),
+            );
+        }
+    }
+
+    /// Runs a hot loop [apart](Lanes::apart), on a copy that the compiler can see through.
+    #[inline(always)]
+    fn in_loop(&self, work: impl FnOnce(&Self)) {
+        L::apart(
+            self.token(),
+            #[inline(always)]
+            || {
+                let [x, y, z] = self.positions;
+                work(&Self { positions: [x, &y[..x.len()], &z[..x.len()]], ..*self });
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn token(&self) -> L::Token {
+        self.askers.reach.token()
+    }
+
+    #[inline(always)]
+    fn offset(&self, place: u32) -> Vec3<L> {
+        Pick::One(place as usize).vectors(self.token(), self.positions) - self.own_positions
+    }
+
+    /// A vector term's inputs, by place.
+    #[inline(always)]
+    fn vectors(&self, term: &Term<T>) -> &[[T; 3]] {
+        self.inputs[term.inputs..].as_chunks().0
+    }
+
+    /// Gives each member its weight for each asker, which is 0 if it is not their neighbour.
+    #[inline(always)]
+    fn weigh(&self, weight: Weight<T>, members: &Members<L>, weights: &mut [L; CHUNK]) {
+        let token = self.token();
+        L::apart(
+            token,
+            #[inline(always)]
+            move || {
+                let (zero, one) = (L::splat(token, T::default()), L::splat(token, T::from(1.0)));
+                let (places, masks, squares) = members.get();
+                for (((out, &mask), &square), &place) in
+                    weights.iter_mut().zip(masks).zip(squares).zip(places)
+                {
+                    let weight = match weight {
+                        Weight::One => one,
+                        Weight::Linear(inverse) => {
+                            (one - square.sqrt() * L::splat(token, inverse)).at_least(zero)
+                        }
+                        Weight::Smooth(inverse) => {
+                            let root = (one - square * L::splat(token, inverse)).at_least(zero);
+                            root * root
+                        }
+                        Weight::InverseSquare { scale, floor } => {
+                            inverse_square(square, scale, floor)
+                        }
+                        Weight::Overlap => {
+                            let target = self.rule.targets(token, Pick::One(place as usize));
+                            let distance = square.sqrt() * L::splat(token, self.rule.metric.unit);
+                            (self.rule.pair_reach(self.askers, &target) - distance).at_least(zero)
+                        }
+                    };
+                    *out = weight.keep(mask);
+                }
+            },
+        );
+    }
+
+    /// Adds to the [`Common`] terms, with the same bits as [`Self::add_term`] would. `weigh` makes
+    /// a member's weights of its entry in `staged`.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn add_common(
+        &self,
+        common: &Common,
+        members: &Members<L>,
+        staged: &[L],
+        totals: &mut [Totals<T>],
+        weigh: impl Fn(L) -> L,
+    ) {
+        let token = self.token();
+        let (mut vectors, _) = totals[common.vectors].load::<L>(token);
+        let (mut offsets, _) = totals[common.offsets].load::<L>(token);
+        let (mut weighted, _) = totals[common.weighted].load::<L>(token);
+        let inputs = self.inputs[common.inputs..].as_chunks().0;
+        let inputs = &inputs[..self.positions[0].len()];
+
+        // Nine sums are all that sixteen registers have room for.
+        let (places, masks, _) = members.get();
+        for ((&place, &mask), &staged) in places.iter().zip(masks).zip(staged) {
+            vectors = vectors + Vec3::splat(token, inputs[place as usize]).keep(mask);
+            let (offset, weight) = (self.offset(place).keep(mask), weigh(staged));
+            offsets = offsets + offset;
+            weighted = offset.mul_add(weight, weighted);
+        }
+        totals[common.vectors].store_sum(vectors);
+        totals[common.offsets].store_sum(offsets);
+        totals[common.weighted].store_sum(weighted);
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn add_term(
+        &self,
+        term: &Term<T>,
+        members: &Members<L>,
+        weights: &[L],
+        totals: &mut Totals<T>,
+    ) {
+        let token = self.token();
+        let (mut sum, mut total_weight) = totals.load::<L>(token);
+        let (places, masks, _) = members.get();
+        let members = places.iter().zip(masks).zip(weights);
+        // Values are masked as well as weights, since NaN times 0 is not 0.
+        match term.quantity {
+            Quantity::Weight => {
+                for (_, &weight) in members {
+                    total_weight = total_weight + weight;
+                }
+            }
+            Quantity::Value => {
+                let values = &self.inputs[term.inputs..];
+                for ((&place, &mask), &weight) in members {
+                    sum.x =
+                        L::splat(token, values[place as usize]).keep(mask).mul_add(weight, sum.x);
+                    total_weight = total_weight + weight;
+                }
+            }
+            Quantity::Vector => {
+                let vectors = self.vectors(term);
+                for ((&place, &mask), &weight) in members {
+                    sum =
+                        Vec3::splat(token, vectors[place as usize]).keep(mask).mul_add(weight, sum);
+                    total_weight = total_weight + weight;
+                }
+            }
+            Quantity::Offset => {
+                for ((&place, _), &weight) in members {
+                    sum = self.offset(place).mul_add(weight, sum);
+                    total_weight = total_weight + weight;
+                }
+            }
+            Quantity::Direction => {
+                for ((&place, &mask), &weight) in members {
+                    sum = self.direction(place, mask).mul_add(weight, sum);
+                    total_weight = total_weight + weight;
+                }
+            }
+        }
+        totals.store(sum, total_weight);
+    }
+
+    /// The unit vector toward a member from the askers in `mask`, and any for the others.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn direction(&self, place: u32, mask: L::Mask) -> Vec3<L> {
+        let mut offset = self.offset(place);
+        offset.x = L::select(mask, offset.x, offset.x.constant(1.0));
+        let offset = offset.scaled([T::from(1.0); 3]);
+        if offset.is_zero().any() {
+            rarely();
+            return Vec3::select(
+                offset.is_zero(),
+                self.parting_direction(place),
+                offset.direction(),
+            );
+        }
+        offset.direction()
+    }
+
+    /// The level direction toward a member that is at the askers' very position. From the other
+    /// side of the pair it is the opposite.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn parting_direction(&self, place: u32) -> Vec3<L> {
+        let token = self.token();
+        let world = World::<L> { token, sphere: &self.rule.metric.sphere };
+        let position = self.own_positions * L::splat(token, self.unit);
+        let (north, east) = Site::new(world, world.offset(position)).north_east();
+
+        let mut own_hashes = [T::default(); GROUP];
+        for (own, row) in own_hashes.iter_mut().zip(self.askers.rows.to_array()) {
+            *own = hash(row);
+        }
+        let row = self.rule.rows[place as usize];
+        let bearing = L::load(token, &own_hashes) * L::splat(token, hash(row));
+        let (sin, cos) = Folded::new(bearing).sin_cos();
+        let direction = east.mul_add(sin, north * cos);
+        Vec3::select(self.askers.rows.lt(Pick::One(0).rows(token, &[row])), direction, -direction)
+    }
+}
+
+#[inline(always)]
+fn inverse_square<L: Lanes>(square: L, scale: L::Scalar, floor: L::Scalar) -> L {
+    L::splat(square.token(), scale) / square.max(L::splat(square.token(), floor))
+}
+
+/// A number from 128 to 256. As degrees, the product of two runs over a hundred turns.
+#[inline(always)]
+fn hash<T: Real>(row: u32) -> T {
+    let mut bits = row.wrapping_add(1);
+    for _ in 0..2 {
+        bits = (bits ^ bits >> 15).wrapping_mul(0x9e37_79b1);
+    }
+    T::from(f32::from_bits(128_f32.to_bits() | bits >> 9))
+}

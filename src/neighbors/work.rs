@@ -1,0 +1,180 @@
+//! Tests of what changes only speed. They count the leaves that a search looks at.
+
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+
+use super::collect::{ListNearest, NearestScratch};
+use super::index::{Index, indexable};
+use super::queries::Queries;
+use super::rule::{Askers, Rule};
+use super::store::Store;
+use super::walk::RangeWalk;
+use super::{Distance, Search, set_groups, set_radii};
+use crate::buffers::Column;
+use crate::simd::{Register, Task, dispatch};
+use crate::{Backend, Input, Planet, Threads, Vec3s};
+
+const LEN: usize = 20_000;
+/// The radii within which a point of the unit shell, or ball, has 18 neighbours.
+const ON_SHELL: f32 = 0.06;
+const IN_BALL: f32 = 0.0965;
+const BOTH: [Distance; 2] = [Distance::Surface, Distance::Straight];
+
+fn ball() -> impl Iterator<Item = glam::Vec3> {
+    let mut rng = SmallRng::seed_from_u64(1);
+    let cube = std::iter::repeat_with(move || [0; 3].map(|_| rng.random_range(-1.0..1.0)));
+    cube.map(glam::Vec3::from).filter(|point| point.length() < 1.0).take(LEN)
+}
+
+fn shell() -> impl Iterator<Item = glam::Vec3> {
+    ball().map(glam::Vec3::normalize)
+}
+
+/// With leaves of 8.
+fn index(kind: Distance, points: impl Iterator<Item = glam::Vec3>) -> Index<f32> {
+    let planet = Planet::new(1.0).unwrap().with_backend(Backend::Portable).unwrap();
+    let context = planet.with_threads(Threads::Single).context;
+    let (points, mut index) = (&points.collect::<Vec3s<f32>>(), Index::new(&context, kind));
+    index.build(&context, kind, &indexable("points", points.source()).unwrap()).unwrap();
+    index
+}
+
+/// The mean number of leaves that a leaf of the targets looks at, or that `point` does.
+fn leaves_seen(index: &Index<f32>, point: Option<[f32; 3]>, search: Search<'_, f32>) -> f64 {
+    let rule =
+        &Rule::new(index, &search, point.map_or(Askers::Targets, |_| Askers::Others(1))).unwrap();
+    let queries = &match &point {
+        Some(point) => Queries::Alone(point.each_ref().map(std::slice::from_ref)),
+        None => Queries::Sorted(&index.tree),
+    };
+    let leaves = queries.leaves(rule).0;
+    let Some(k) = rule.nearest else {
+        return dispatch(Backend::Portable, CountNear(rule, queries)) as f64 / leaves as f64;
+    };
+    let (scratch, store) = (&mut NearestScratch::default(), &mut Store::default());
+    scratch.visited = Some(Vec::new());
+    let visited = |leaf| {
+        dispatch(Backend::Portable, ListNearest { rule, k, queries, leaf, scratch, store })
+            .unwrap();
+        scratch.visited.as_ref().map_or(0, Vec::len)
+    };
+    (0..leaves).map(visited).sum::<usize>() as f64 / leaves as f64
+}
+
+struct CountNear<'a>(&'a Rule<'a, f32>, &'a Queries<'a, f32>);
+
+impl Task<f32> for CountNear<'_> {
+    type Output = usize;
+
+    fn run<R: Register<Scalar = f32>>(self, token: R::Token) -> usize {
+        let (Self(rule, queries), mut walk) = (self, RangeWalk::default());
+        walk.reserve(rule, queries).unwrap();
+        let near = |number| {
+            let leaf = queries.leaf::<R::Leaf>(token, rule, number).unwrap();
+            walk.leaves_near(rule, queries, &leaf, &queries.leaf_probe(rule, &leaf)).len()
+        };
+        (0..queries.leaves(rule).0).map(near).sum()
+    }
+}
+
+#[track_caller]
+fn assert_at_most(seen: f64, most: f64) {
+    assert!(seen <= most, "{seen} leaves, against at most {most}");
+}
+
+#[test]
+fn the_curves_never_jump() {
+    let spacing = (4.0 * std::f32::consts::PI / LEN as f32).sqrt();
+    let cases = [
+        (shell().collect::<Vec<_>>(), 6.0 * spacing),
+        (ball().map(|point| point / point.abs().max_element() * point.length()).collect(), 0.45),
+    ];
+    for (points, longest) in cases {
+        let index = index(Distance::Straight, points.iter().copied());
+        let step = |pair: &[u32]| points[pair[0] as usize].distance(points[pair[1] as usize]);
+        let step = index.order().windows(2).map(step).fold(0.0, f32::max);
+        assert!(step < longest, "{step}");
+    }
+}
+
+#[test]
+fn leaves_are_compact_in_any_crowd() {
+    for kind in BOTH {
+        assert_at_most(leaves_seen(&index(kind, shell()), None, Search::within(ON_SHELL)), 12.5);
+        for size in [1e-2, 1e-4] {
+            let patch = ball().map(|point| (glam::Vec3::Y + point.with_y(0.0) * size).normalize());
+            assert_at_most(
+                leaves_seen(&index(kind, patch), None, Search::within(0.028 * size)),
+                15.0,
+            );
+        }
+    }
+    let search = Search::within(IN_BALL);
+    assert_at_most(leaves_seen(&index(Distance::Straight, ball()), None, search), 35.0);
+    let outlier = ball().chain([glam::Vec3::splat(1e6)]);
+    assert_at_most(leaves_seen(&index(Distance::Straight, outlier), None, search), 35.0);
+}
+
+#[test]
+fn a_crowd_that_closes_on_an_axis_gets_no_slower() {
+    for kind in BOTH {
+        let search = Search::anywhere().nearest(8);
+        let at_first = leaves_seen(&index(kind, shell()), None, search);
+        assert_at_most(at_first, 12.0);
+        for ticks in [100, 200, 400, 450, 470, 500, 600] {
+            let share = 0.9_f32.powi(ticks);
+            let crowd = shell().map(|point| glam::Vec3::Y + (point - glam::Vec3::Y) * share);
+            assert_at_most(leaves_seen(&index(kind, crowd), None, search), 2.0 * at_first);
+        }
+    }
+}
+
+#[test]
+fn a_far_stack_or_crowd_is_not_all_looked_at() {
+    let hub = glam::Vec3::new(0.6, 0.0, 0.8);
+    let search = Search::anywhere().nearest(8);
+    for kind in BOTH {
+        let stack = index(kind, std::iter::repeat_n(hub, LEN));
+        for point in [hub, glam::Vec3::X, glam::Vec3::NEG_X, -hub] {
+            assert_at_most(leaves_seen(&stack, Some(point.into()), search), 2.0);
+        }
+    }
+    let crowd = index(Distance::Surface, ball().map(|point| hub + point * 1e-3));
+    assert_at_most(leaves_seen(&crowd, Some((-hub).into()), search), (LEN / 8 / 10) as f64);
+}
+
+#[test]
+fn a_few_giants_slow_little() {
+    let mut index = index(Distance::Surface, shell());
+    let mut seen = |giant: f32| {
+        let radii: Vec<_> =
+            (0..LEN).map(|row| 0.007 * if row % 1000 == 0 { giant } else { 1.0 }).collect();
+        set_radii(&mut index, Column::Slice(&radii)).unwrap();
+        leaves_seen(&index, None, Search::touching(0.0))
+    };
+    assert_at_most(seen(6.0), 1.1 * seen(1.0));
+}
+
+#[test]
+fn friends_are_not_looked_at_for_the_nearest_enemy() {
+    let mut index = index(Distance::Surface, shell());
+    let teams: Vec<u32> = shell().map(|point| 1 << u32::from(point.x + point.y > 0.1)).collect();
+    let enemies: Vec<_> = teams.iter().map(|team| !team).collect();
+    set_groups(&mut index, Column::Slice(&teams)).unwrap();
+    assert_at_most(
+        leaves_seen(&index, None, Search::anywhere().nearest(1).matching(&enemies)),
+        20.0,
+    );
+    assert_at_most(leaves_seen(&index, None, Search::within(ON_SHELL).matching(&enemies)), 1.0);
+}
+
+#[test]
+fn one_point_looks_at_few_leaves() {
+    for kind in BOTH {
+        let index = index(kind, shell());
+        let seen = |point: glam::Vec3| {
+            leaves_seen(&index, Some((-point).into()), Search::anywhere().nearest(1))
+        };
+        assert_at_most(shell().take(200).map(seen).sum::<f64>() / 200.0, 2.0);
+    }
+}

@@ -1,0 +1,57 @@
+//! Neighbours, by brute force.
+
+use super::*;
+
+/// The `k` targets nearest to `point` along the surface and within `radius`, as rows and distances,
+/// closest first.
+pub fn nearest_within(
+    planet: &Planet<f64>,
+    targets: &[Vector],
+    point: Vector,
+    k: usize,
+    radius: f64,
+) -> Vec<(usize, f64)> {
+    let distances = targets.iter().map(|&target| distance(planet, point, target));
+    nearest_of(distances, k, |_, distance| distance <= radius)
+}
+
+/// The `k` least of some distances for which `counts` is true, as rows and distances: closest first,
+/// and of equal ones the lower row first. Every search is a case of this.
+pub fn nearest_of(
+    distances: impl IntoIterator<Item = f64>,
+    k: usize,
+    counts: impl Fn(usize, f64) -> bool,
+) -> Vec<(usize, f64)> {
+    let mut found: Vec<_> = distances
+        .into_iter()
+        .enumerate()
+        .filter(|&(row, distance)| counts(row, distance))
+        .collect();
+    found.sort_by(|a, b| a.1.total_cmp(&b.1));
+    found.truncate(k);
+    found
+}
+
+/// The distance in a straight line.
+pub fn straight_distance(from: Vector, to: Vector) -> f64 {
+    length(sub(to, from))
+}
+
+/// The weight in a [`Sum`](crate::Sum) of a neighbour at `distance`, in a search that reaches so far
+/// for that pair.
+pub fn weight(falloff: Option<Falloff<f64>>, distance: f64, reach: f64) -> f64 {
+    match falloff {
+        None => 1.0,
+        Some(Falloff::Linear(radius)) => (1.0 - distance / radius).max(0.0),
+        Some(Falloff::Smooth(radius)) => (1.0 - (distance / radius).powi(2)).max(0.0).powi(2),
+        Some(Falloff::InverseSquare { near }) => distance.max(near).powi(-2),
+        Some(Falloff::Overlap) => reach - distance,
+    }
+}
+
+/// The sum of some vectors, each times its weight, and the sum of the weights.
+pub fn weighted_sum(terms: impl IntoIterator<Item = (Vector, f64)>) -> (Vector, f64) {
+    terms.into_iter().fold(([0.0; 3], 0.0), |(sum, total), (vector, weight)| {
+        (add(sum, scale(vector, weight)), total + weight)
+    })
+}
