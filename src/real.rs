@@ -39,6 +39,9 @@ pub trait Sealed: bytemuck::Pod {
     where
         Self: Real;
 
+    /// The float so many places above this one, which is positive and has as many below it.
+    fn step(self, places: i32) -> Self;
+
     /// Stores an index in the bits of a float, so that it can travel in a lane beside its point.
     fn from_id(id: u32) -> Self;
 
@@ -68,6 +71,11 @@ macro_rules! real {
             #[inline(always)]
             fn pick<S: Signature>($single: S::Of<f32>, $double: S::Of<f64>) -> S::Of<Self> {
                 $picked
+            }
+
+            #[inline(always)]
+            fn step(self, places: i32) -> Self {
+                $t::from_bits(self.to_bits().wrapping_add(places as $bits))
             }
 
             #[inline(always)]

@@ -65,8 +65,11 @@ impl<T: Real> Table<T> {
     /// The first `N` columns.
     #[inline(always)]
     pub(crate) fn slices_mut<const N: usize>(&mut self) -> [&mut [T]; N] {
-        let mut columns = self.columns_mut();
-        std::array::from_fn(|_| columns.next().expect("a column"))
+        let mut slices: [&mut [T]; N] = std::array::from_fn(|_| Default::default());
+        for (slice, column) in slices.iter_mut().zip(self.columns_mut()) {
+            *slice = column;
+        }
+        slices
     }
 
     /// Sets the length. New rows hold stale values.

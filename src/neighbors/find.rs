@@ -132,17 +132,23 @@ impl<T: Element> Worker<T> {
         leaves: Range<usize>,
         destination: &Destination<'_>,
     ) -> Result<(), Error> {
-        let Self { walk, candidates, nearest: scratch, .. } = self;
+        let Self { walk, all, nearest, .. } = self;
         let mut out = Writer::new(&mut self.store, self.number, destination);
         match rule.nearest {
             None => dispatch(
                 context.backend,
-                ListAll { rule, queries, leaves, walk, candidates, out: &mut out },
+                ListAll { rule, queries, leaves, walk, scratch: all, out: &mut out },
             )?,
             Some(k) => {
                 for leaf in leaves {
-                    let task =
-                        ListNearest { rule, k, queries: &queries, leaf, scratch, store: out.store };
+                    let task = ListNearest {
+                        rule,
+                        k,
+                        queries: &queries,
+                        leaf,
+                        scratch: nearest,
+                        store: out.store,
+                    };
                     let counts = dispatch(context.backend, task)?;
                     out.commit(&queries, counts.first, counts.get())?;
                 }

@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 use super::bounds::Bounds;
 use crate::Real;
 use crate::kernels::distance::outward;
-use crate::math::{Chord, Sphere, Vec3, World};
+use crate::math::{Chord, Folded, Sphere, Vec3, World};
 use crate::simd::{Lanes, Mask, rarely};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,11 +56,6 @@ impl<T: Real> Metric<T> {
         self.kind == Distance::Surface
     }
 
-    /// Whether all that is within `distance` may go through [`Self::near_distance`].
-    pub fn is_near(&self, distance: T) -> bool {
-        !self.on_surface() || (distance * self.per_unit).into() <= NEAR_SIDE
-    }
-
     /// Positions as they are stored, and NaN throughout if not finite.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn store<L: Lanes<Scalar = T>>(&self, positions: Vec3<L>) -> Vec3<L> {
@@ -76,24 +71,62 @@ impl<T: Real> Metric<T> {
     pub fn distance<L: Lanes<Scalar = T>>(&self, a: Vec3<L>, b: Vec3<L>) -> L {
         match self.kind {
             Distance::Surface => Chord::between(a, b).arc(self.unit.into()),
-            Distance::Straight => self.near_distance((a - b).unfused_square()),
+            Distance::Straight => self.near_distance(Self::square::<L, false>(a - b)),
         }
     }
 
-    /// Whether the square of two stored points lies between the inner and outer ones of their distance.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn margins_hold<L: Lanes<Scalar = T>>(&self, a: Vec3<L>, b: Vec3<L>) -> bool {
-        let (square, distance) = ((a - b).square(), self.distance(a, b));
-        !(self.outer_square(distance).lt(square) | square.lt(self.inner_square(distance))).any()
+    /// The square of two stored points, rounded as for their distance.
+    #[inline(always)]
+    pub fn square<L: Lanes<Scalar = T>, const ON_SURFACE: bool>(offset: Vec3<L>) -> L {
+        if ON_SURFACE { offset.square() } else { offset.unfused_square() }
     }
 
-    /// [`Self::distance`] from a square that is rounded as there: fused only on the surface.
+    /// [`Self::distance`] from [`Self::square`], for a pair within an [exact square](Self::exact_square).
     #[inline(always)]
     pub fn near_distance<L: Lanes<Scalar = T>>(&self, square: L) -> L {
         match self.kind {
             Distance::Surface => Chord::near(square).arc(self.unit.into()),
             Distance::Straight => square.sqrt() * L::splat(square.token(), self.unit),
         }
+    }
+
+    /// The square up to which a pair is within `radius`, and beyond which it is not.
+    ///
+    /// It is found by trying the floats around an estimate. A distance is within a few roundings of
+    /// a rising function of its square, so a long run of them on each side settles all others.
+    /// `None` if the radius is extreme, or if rounding makes the runs overlap, as it rarely does.
+    #[inline(always)]
+    pub fn exact_square<L: Lanes<Scalar = T>>(&self, token: L::Token, radius: T) -> Option<T> {
+        const RUN: u32 = 20;
+        let length: f64 = (radius * self.per_unit).into();
+        let longest = if self.on_surface() { NEAR_SIDE } else { T::HUGE.sqrt() / 2.0 };
+        if !(2.0 * T::TINY.sqrt()..longest).contains(&length) {
+            return None;
+        }
+        let mut estimate = L::splat(token, T::from_f64(length));
+        if self.on_surface() {
+            let (sin, _) = Folded::within_90(estimate * estimate.constant(90.0 / PI)).sin_cos();
+            estimate = sin + sin;
+        }
+        let estimate = (estimate * estimate).to_array()[0];
+        let mut squares = [estimate; 64];
+        for (at, square) in squares.iter_mut().enumerate() {
+            *square = estimate.step(at as i32 - 32);
+        }
+        let mut within = 0;
+        for at in (0..64).step_by(L::LEN) {
+            let distances = self.near_distance(L::load(token, &squares[at..]));
+            within |= distances.le(L::splat(token, radius)).bits() << at;
+        }
+        let count = within.trailing_ones();
+        let is_settled = (RUN..=64 - RUN).contains(&count) && within.count_ones() == count;
+        is_settled.then(|| squares[count as usize - 1])
+    }
+
+    /// Whether two stored points are within the outer square of their distance.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    pub fn margin_holds<L: Lanes<Scalar = T>>(&self, a: Vec3<L>, b: Vec3<L>) -> bool {
+        !self.outer_square(self.distance(a, b)).lt((a - b).square()).any()
     }
 
     /// A square that no pair within `distance` exceeds, nor the [sharpened](Self::sharpen) gap to
@@ -128,17 +161,6 @@ impl<T: Real> Metric<T> {
     pub fn narrow<L: Lanes<Scalar = T>>(&self, outer: L) -> L {
         let most = if self.on_surface() { FAR_SQUARE / 2.0 } else { T::HUGE / 8.0 };
         outer.min(outer.constant(most)) * outer.constant(0.998)
-    }
-
-    /// A square up to which every pair is within `distance`.
-    #[inline(always)]
-    pub fn inner_square<L: Lanes<Scalar = T>>(&self, distance: L) -> L {
-        let length = distance * L::splat(distance.token(), self.per_unit);
-        let square = match self.kind {
-            Distance::Surface => least_squared_chord(length.at_most(length.constant(FAR_ANGLE))),
-            Distance::Straight => (length * length).at_most(length.constant(T::HUGE / 8.0)),
-        };
-        square * square.constant(1.0 - Self::MARGIN) - square.constant(Self::UNDERFLOW)
     }
 
     /// A larger stand-in for the `gap` from `point` to a box on the far side of the planet.

@@ -27,14 +27,13 @@
 //!    theirs, and its row is at most theirs. Spare places hold NaN, which passes no comparison.
 //! 2. Rounding is monotonic, so on each axis the gap to a box is no larger than the difference from
 //!    any point in it. Their squared lengths differ from that order only by fusing, a few roundings.
-//! 3. A pair whose distance is at most `d` has a square of at most `outer_square(d)`, and one whose
-//!    square is at most `inner_square(d)` has a distance of at most `d`. Both have a margin of many
-//!    times those roundings. A pair between the two gets its true distance.
+//! 3. A pair whose distance is at most `d` has a square of at most `outer_square(d)`, which has a
+//!    margin of many times those roundings. For a plain radius, `exact_square` needs no margin.
 //! 4. The nearest k are the least by distance and then row. A box that can only tie with the k-th
 //!    is skipped if its lowest row is higher, by a bound on its distance that has no margin.
 //!
 //! Debug assertions check the first as a tree is built, and the third on the leaves that a lone
-//! point visits and wherever a sum meets the margin.
+//! point visits.
 //!
 //! The order of the curve depends on neither threads nor the back end, and lists and sums run in
 //! that order. So the width of a leaf changes only how much is skipped.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::collect::{Candidates, NearestScratch};
+use super::collect::{ListScratch, NearestScratch};
 use super::index::Index;
 use super::store::{Span, Store};
 use super::walk::RangeWalk;
@@ -50,7 +50,7 @@ pub(super) struct Worker<T: Real> {
     pub number: usize,
     pub store: Store<T>,
     pub walk: RangeWalk,
-    pub candidates: Candidates<T>,
+    pub all: ListScratch<T>,
     pub nearest: NearestScratch<T>,
 }
 

@@ -125,12 +125,21 @@ impl<'a, T: Real> Rule<'a, T> {
         self.layout.finite == 0 || self.nearest == Some(0)
     }
 
-    /// The radius, if it is the same for all, and all that matters, and near enough that a square
-    /// gives the distance. This common search has loops of its own.
-    pub fn plain_radius(&self) -> Option<T> {
-        let Column::Value(radius) = self.reach else { return None };
-        let plain = self.radii.is_none() && self.groups.is_none() && self.nearest.is_none();
-        (plain && self.metric.is_near(radius)).then_some(radius)
+    /// The [exact square](Metric::exact_square) of a *plain* search: one with a single radius, and
+    /// nothing else that matters. This common kind needs no distances, and has loops of its own.
+    #[inline(always)]
+    pub fn plain_square<L: Lanes<Scalar = T>>(&self, token: L::Token) -> Option<L> {
+        let (Column::Value(radius), None, None, None) =
+            (self.reach, self.radii, self.groups, self.nearest)
+        else {
+            return None;
+        };
+        let square = L::apart(
+            token,
+            #[inline(always)]
+            || self.metric.exact_square::<L>(token, radius),
+        )?;
+        Some(L::splat(token, square))
     }
 
     /// Runs a hot loop [apart](Lanes::apart), on a copy of the rule that the compiler can see

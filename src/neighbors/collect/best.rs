@@ -170,7 +170,7 @@ fn contenders<L: Lanes>(
     targets: &Entities<L>,
     cutoff: Cutoff<L>,
 ) -> (Cutoff<L>, L::Mask) {
-    debug_assert!(rule.metric.margins_hold(asker.points, targets.points));
+    debug_assert!(rule.metric.margin_holds(asker.points, targets.points));
     let found = Cutoff {
         distances: rule.metric.distance(asker.points, targets.points),
         rows: targets.rows,

@@ -3,15 +3,44 @@
 
 use std::ops::Range;
 
-use crate::buffers::{Table, grow};
+use crate::buffers::{Table, with_spare};
 use crate::math::Vec3;
 use crate::neighbors::ids::Pick;
-use crate::neighbors::queries::{Probe, Queries, QueryLeaf};
+use crate::neighbors::metric::Metric;
+use crate::neighbors::queries::{Probe, Queries};
 use crate::neighbors::rule::{Entities, Rule, Spilled};
 use crate::neighbors::store::Writer;
 use crate::neighbors::walk::RangeWalk;
-use crate::simd::{GROUP, Lanes, Mask, Register, Task, rarely};
+use crate::simd::{GROUP, Lanes, Mask, Register, Task};
 use crate::{Error, Real};
+
+/// The columns of [`Candidates`] and [`Hits`]. A processor takes a load for one of a store just made
+/// if their addresses are a multiple of 4 KiB apart, which made scans half as fast. In one table,
+/// the parts of the columns that are in use never are.
+pub(in crate::neighbors) struct ListScratch<T>(Table<T>);
+
+impl<T: Real> Default for ListScratch<T> {
+    fn default() -> Self {
+        Self(Table::new(8))
+    }
+}
+
+impl<T: Real> ListScratch<T> {
+    /// Room for so many candidates, and for at least as many hits.
+    #[inline(always)]
+    fn split(&mut self, count: usize) -> Result<(Candidates<'_, T>, Hits<'_, T>), Error> {
+        /// Enough that points which move about do not make it grow now and then.
+        const USUAL: usize = 2048;
+        if count + 2 * GROUP > self.0.len() {
+            self.0.resize(with_spare(count).max(USUAL) + 2 * GROUP)?;
+        }
+        let [x, y, z, rows, numbers, hit_rows, radii, groups] = self.0.slices_mut();
+        let ids = bytemuck::cast_slice_mut::<T, u32>;
+        let candidates =
+            Candidates { points: [x, y, z], rows: ids(rows), radii, groups: ids(groups), len: 0 };
+        Ok((candidates, Hits { rows: ids(hit_rows), numbers, counts: [0; GROUP], len: 0 }))
+    }
+}
 
 /// Lists all neighbours of some leaves of queries.
 pub(in crate::neighbors) struct ListAll<'a, 'b, T> {
@@ -19,7 +48,7 @@ pub(in crate::neighbors) struct ListAll<'a, 'b, T> {
     pub queries: Queries<'a, T>,
     pub leaves: Range<usize>,
     pub walk: &'a mut RangeWalk,
-    pub candidates: &'a mut Candidates<T>,
+    pub scratch: &'a mut ListScratch<T>,
     pub out: &'a mut Writer<'b, T>,
 }
 
@@ -28,62 +57,50 @@ impl<T: Real> Task<T> for ListAll<'_, '_, T> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Result<(), Error> {
-        let Self { rule, queries, walk, candidates, out, .. } = self;
-        let is_plain = rule.plain_radius().is_some();
+        let Self { rule, queries, walk, scratch, out, .. } = self;
+        let plain_square = rule.plain_square::<R::Leaf>(token);
+        let mut askers = Spilled::default();
         walk.reserve(rule, &queries)?;
         for number in self.leaves {
             let Some(leaf) = queries.leaf::<R::Leaf>(token, rule, number) else { continue };
+            askers.set(&Entities { rows: rule.own_rows(&leaf.askers), ..leaf.askers });
             let probe = queries.leaf_probe(rule, &leaf);
             let near = walk.leaves_near(rule, &queries, &leaf, &probe);
-            // Enough at least that points which move about do not make it grow now and then.
-            candidates.reserve((near.len() * R::Leaf::LEN).max(rule.layout.len.min(2048)))?;
+            let (mut candidates, mut hits) = scratch.split(near.len() * R::Leaf::LEN)?;
             rule.in_loop::<R::Leaf, _>(
                 token,
                 #[inline(always)]
                 |rule| candidates.gather(rule, &probe, near),
             );
 
-            let (rows, numbers) = out.store.room(0..leaf.len * candidates.len + GROUP)?;
-            let mut lists = Lists { rows, numbers, counts: [0; GROUP] };
-            if is_plain {
-                lists.fill_plain(rule, &leaf, probe.scope.square, candidates);
-            } else {
-                lists.fill(rule, &leaf, candidates);
+            let mut first = 0;
+            while first < leaf.len {
+                let scan =
+                    Scan { askers: &askers, lanes: first..leaf.len, candidates: &candidates };
+                let count = match plain_square {
+                    Some(square) => hits.fill_plain(rule, &scan, square),
+                    None => hits.fill::<R::Leaf>(token, rule, &scan),
+                };
+                let room = out.store.room(0..hits.len.next_multiple_of(R::Leaf::LEN))?;
+                hits.write::<R::Leaf>(token, *rule.metric, plain_square.is_some(), room);
+                out.commit(&queries, leaf.first + first, &hits.counts[..count])?;
+                first += count;
             }
-            let counts = lists.counts;
-            out.commit(&queries, leaf.first, &counts[..leaf.len])?;
         }
         Ok(())
     }
 }
 
 /// The targets near a leaf of queries, side by side and padded with NaN to whole vectors.
-pub(in crate::neighbors) struct Candidates<T> {
-    /// Their x, y, z and radius.
-    numbers: Table<T>,
-    rows: Vec<u32>,
-    groups: Vec<u32>,
+struct Candidates<'a, T> {
+    points: [&'a mut [T]; 3],
+    rows: &'a mut [u32],
+    radii: &'a mut [T],
+    groups: &'a mut [u32],
     len: usize,
 }
 
-impl<T: Real> Default for Candidates<T> {
-    fn default() -> Self {
-        Self { numbers: Table::new(4), rows: Vec::new(), groups: Vec::new(), len: 0 }
-    }
-}
-
-impl<T: Real> Candidates<T> {
-    #[inline(always)]
-    fn reserve(&mut self, count: usize) -> Result<(), Error> {
-        if count + 2 * GROUP > self.numbers.len() {
-            rarely();
-            grow(&mut self.rows, count + 2 * GROUP)?;
-            grow(&mut self.groups, self.rows.len())?;
-            self.numbers.resize(self.rows.len())?;
-        }
-        Ok(())
-    }
-
+impl<T: Real> Candidates<'_, T> {
     #[inline(always)]
     fn gather<L: Lanes<Scalar = T>>(
         &mut self,
@@ -92,8 +109,9 @@ impl<T: Real> Candidates<T> {
         leaves: &[u32],
     ) {
         let (token, probe) = (probe.scope.reach.token(), *probe);
-        let [x, y, z, radii] = self.numbers.slices_mut();
-        let (y, z, rows) = (&mut y[..x.len()], &mut z[..x.len()], &mut self.rows[..x.len()]);
+        let [x, y, z] = &mut self.points;
+        let room = x.len();
+        let (x, y, z, rows) = (&mut x[..], &mut y[..room], &mut z[..room], &mut self.rows[..room]);
         let mut len = 0_u32;
         for &leaf in leaves {
             let places = Pick::Run(leaf as usize * L::LEN);
@@ -105,7 +123,7 @@ impl<T: Real> Candidates<T> {
             targets.points.z.compress(near, &mut z[to.clone()]);
             targets.rows.compress(near, &mut rows[to.clone()]);
             if rule.radii.is_some() {
-                targets.radii.compress(near, &mut radii[to.clone()]);
+                targets.radii.compress(near, &mut self.radii[to.clone()]);
             }
             if rule.groups.is_some() {
                 targets.groups.compress(near, &mut self.groups[to]);
@@ -117,32 +135,40 @@ impl<T: Real> Candidates<T> {
     }
 }
 
-/// The lists of a leaf's askers, one after another, in room for all candidates.
-struct Lists<'a, T> {
-    rows: &'a mut [u32],
-    /// Distances; or at first, for a plain radius, squares.
-    numbers: &'a mut [T],
-    counts: [usize; GROUP],
+/// The askers of a leaf that are still to scan its candidates.
+struct Scan<'a, T> {
+    askers: &'a Spilled<T>,
+    lanes: Range<usize>,
+    candidates: &'a Candidates<'a, T>,
 }
 
-impl<T: Real> Lists<'_, T> {
-    /// For any search.
+/// Some askers' lists, one after another. They are put together here, in the first cache, since
+/// each place is written several times.
+struct Hits<'a, T> {
+    rows: &'a mut [u32],
+    /// Distances, or for a plain search squares.
+    numbers: &'a mut [T],
+    counts: [usize; GROUP],
+    len: usize,
+}
+
+impl<T: Real> Hits<'_, T> {
+    /// Makes the lists of as many askers as there is room for, and gives their number.
     #[inline(always)]
     fn fill<L: Lanes<Scalar = T>>(
         &mut self,
+        token: L::Token,
         rule: &Rule<'_, T>,
-        leaf: &QueryLeaf<L>,
-        candidates: &Candidates<T>,
-    ) {
-        let token = leaf.askers.reach.token();
+        scan: &Scan<'_, T>,
+    ) -> usize {
         rule.in_loop::<L, _>(
             token,
             #[inline(always)]
             |rule| {
-                self.scan(
+                self.scan::<L>(
+                    token,
                     rule,
-                    leaf,
-                    candidates,
+                    scan,
                     #[inline(always)]
                     |asker, mut targets| {
                         if rule.once && rule.groups.is_some() {
@@ -151,83 +177,76 @@ impl<T: Real> Lists<'_, T> {
                         let distances = rule.metric.distance(asker.points, targets.points);
                         (distances, rule.admits(asker, &targets, distances))
                     },
-                );
+                )
             },
-        );
+        )
     }
 
-    /// For a [plain radius](Rule::plain_radius), whose outer square is given. Only those within it
-    /// get a distance.
+    /// [`Self::fill`] for a [plain search](Rule::plain_square), with squares for distances.
     #[inline(always)]
     fn fill_plain<L: Lanes<Scalar = T>>(
         &mut self,
         rule: &Rule<'_, T>,
-        leaf: &QueryLeaf<L>,
-        outer: L,
-        candidates: &Candidates<T>,
-    ) {
+        scan: &Scan<'_, T>,
+        limit: L,
+    ) -> usize {
         match (rule.metric.on_surface(), rule.once) {
-            (true, true) => self.scan_squares::<L, true, true>(rule, leaf, outer, candidates),
-            (true, false) => self.scan_squares::<L, true, false>(rule, leaf, outer, candidates),
-            (false, true) => self.scan_squares::<L, false, true>(rule, leaf, outer, candidates),
-            (false, false) => self.scan_squares::<L, false, false>(rule, leaf, outer, candidates),
+            (true, true) => self.scan_squares::<L, true, true>(rule, scan, limit),
+            (true, false) => self.scan_squares::<L, true, false>(rule, scan, limit),
+            (false, true) => self.scan_squares::<L, false, true>(rule, scan, limit),
+            (false, false) => self.scan_squares::<L, false, false>(rule, scan, limit),
         }
-        self.squares_to_distances(rule, leaf.askers.reach);
     }
 
     #[inline(always)]
-    fn scan_squares<L: Lanes<Scalar = T>, const FUSED: bool, const ONCE: bool>(
+    fn scan_squares<L: Lanes<Scalar = T>, const ON_SURFACE: bool, const ONCE: bool>(
         &mut self,
         rule: &Rule<'_, T>,
-        leaf: &QueryLeaf<L>,
-        outer: L,
-        candidates: &Candidates<T>,
-    ) {
+        scan: &Scan<'_, T>,
+        limit: L,
+    ) -> usize {
         rule.in_plain_loop::<L, _>(
-            outer.token(),
+            limit.token(),
             #[inline(always)]
             move |rule| {
-                self.scan(
+                self.scan::<L>(
+                    limit.token(),
                     rule,
-                    leaf,
-                    candidates,
+                    scan,
                     #[inline(always)]
                     move |asker, targets| {
-                        let offset = asker.points - targets.points;
-                        let squares = if FUSED { offset.square() } else { offset.unfused_square() };
+                        let squares =
+                            Metric::square::<L, ON_SURFACE>(asker.points - targets.points);
                         let others = if ONCE {
                             asker.rows.lt(targets.rows)
                         } else {
                             !asker.rows.eq(targets.rows)
                         };
-                        (squares, squares.le(outer) & others)
+                        (squares, squares.le(limit) & others)
                     },
-                );
+                )
             },
-        );
+        )
     }
 
     /// Lists for each asker the candidates that `test` passes, with the numbers that it gives.
     #[inline(always)]
     fn scan<L: Lanes<Scalar = T>>(
         &mut self,
+        token: L::Token,
         rule: &Rule<'_, T>,
-        leaf: &QueryLeaf<L>,
-        candidates: &Candidates<T>,
+        scan: &Scan<'_, T>,
         test: impl Fn(&Entities<L>, Entities<L>) -> (L, L::Mask),
-    ) {
-        let token = leaf.askers.reach.token();
-        let len = candidates.len / L::LEN * L::LEN;
-        let [x, y, z, radii] = candidates.numbers.slices();
-        let (x, y, z, their_rows) = (&x[..len], &y[..len], &z[..len], &candidates.rows[..len]);
-        let rows = &mut *self.rows;
-        let numbers = &mut self.numbers[..rows.len()];
+    ) -> usize {
+        let Candidates { points: [x, y, z], radii, groups, .. } = scan.candidates;
+        let len = scan.candidates.len / L::LEN * L::LEN;
+        let (x, y, z, their_rows) = (&x[..len], &y[..len], &z[..len], &scan.candidates.rows[..len]);
+        let numbers = &mut *self.numbers;
+        let rows = &mut self.rows[..numbers.len()];
         let last = rows.len().checked_sub(L::LEN).expect("room for a vector");
-        let mut askers = Spilled::default();
-        askers.set(&Entities { rows: rule.own_rows(&leaf.askers), ..leaf.askers });
-        let mut end = 0;
-        for (lane, count) in self.counts[..leaf.len].iter_mut().enumerate() {
-            let (asker, start) = (askers.get(token, lane), end);
+        let (mut done, mut end) = (0, 0);
+        while done < scan.lanes.len() && end + len <= last {
+            let (asker, start) = (scan.askers.get(token, scan.lanes.start + done), end);
             let points =
                 x.chunks_exact(L::LEN).zip(y.chunks_exact(L::LEN)).zip(z.chunks_exact(L::LEN));
             for (vector, (((x, y), z), their_rows)) in
@@ -241,7 +260,7 @@ impl<T: Real> Lists<'_, T> {
                     targets.radii = Pick::Run(vector * L::LEN).numbers(token, radii);
                 }
                 if rule.groups.is_some() {
-                    targets.groups = Pick::Run(vector * L::LEN).groups(token, &candidates.groups);
+                    targets.groups = Pick::Run(vector * L::LEN).groups(token, groups);
                 }
                 let (number, hits) = test(&asker, targets);
                 assert!(end <= last);
@@ -249,37 +268,30 @@ impl<T: Real> Lists<'_, T> {
                 targets.rows.compress(hits, &mut rows[end..]);
                 end += hits.count();
             }
-            *count = end - start;
+            self.counts[done] = end - start;
+            done += 1;
         }
+        self.len = end;
+        done
     }
 
-    /// Also drops any that only the margin of the outer square let in.
+    /// Copies the lists to room for whole vectors, and makes distances of any squares.
     #[inline(always)]
-    fn squares_to_distances<L: Lanes<Scalar = T>>(&mut self, rule: &Rule<'_, T>, radius: L) {
-        let metric = *rule.metric;
-        let total: usize = self.counts[..L::LEN].iter().sum();
-        let mut farthest = radius.constant(0.0);
-        farthest.store(&mut self.numbers[total..]);
-        for numbers in self.numbers[..total.next_multiple_of(L::LEN)].chunks_exact_mut(L::LEN) {
-            let distances = metric.near_distance(L::load(radius.token(), numbers));
-            farthest = farthest.max(distances);
-            distances.store(numbers);
-        }
-        if radius.lt(farthest).any() {
-            self.drop_beyond(radius.to_array()[0]);
-        }
-    }
-
-    #[cold]
-    fn drop_beyond(&mut self, radius: T) {
-        let (mut start, mut kept) = (0, 0);
-        for count in &mut self.counts {
-            let first_kept = kept;
-            for at in start..start + *count {
-                (self.rows[kept], self.numbers[kept]) = (self.rows[at], self.numbers[at]);
-                kept += usize::from(self.numbers[at] <= radius);
-            }
-            start += std::mem::replace(count, kept - first_kept);
+    fn write<L: Lanes<Scalar = T>>(
+        &mut self,
+        token: L::Token,
+        metric: Metric<T>,
+        are_squares: bool,
+        (rows, distances): (&mut [u32], &mut [T]),
+    ) {
+        // What is left past the end could be slow to take a root of.
+        L::splat(token, T::default()).store(&mut self.numbers[self.len..]);
+        let from = self.rows.chunks_exact(L::LEN).zip(self.numbers.chunks_exact(L::LEN));
+        let to = rows.chunks_exact_mut(L::LEN).zip(distances.chunks_exact_mut(L::LEN));
+        for ((rows, distances), (their_rows, numbers)) in to.zip(from) {
+            let numbers = L::load(token, numbers);
+            if are_squares { metric.near_distance(numbers) } else { numbers }.store(distances);
+            rows.copy_from_slice(their_rows);
         }
     }
 }

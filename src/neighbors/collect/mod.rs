@@ -5,5 +5,5 @@ mod list;
 mod nearest;
 
 pub(super) use best::Closest;
-pub(super) use list::{Candidates, ListAll};
+pub(super) use list::{ListAll, ListScratch};
 pub(super) use nearest::{ListNearest, NearestScratch};

@@ -280,7 +280,7 @@ impl<T: Element> SumLeaves<'_, T> {
         let Self { job, worker, results, .. } = self;
         let Job { queries, plan, rule, positions, inputs, .. } = *job;
         let unit = if rule.metric.on_surface() { T::from(1.0) } else { rule.metric.unit };
-        let is_plain = rule.plain_radius().is_some();
+        let plain_square = rule.plain_square::<L>(token);
         let first_place = self.leaves.start * queries.leaves(rule).1;
         let mut members = Members::<L>::new(token);
         let zero = L::splat(token, T::default());
@@ -318,10 +318,9 @@ impl<T: Element> SumLeaves<'_, T> {
 
             while !near.is_empty() {
                 near = members.gather(rule, &probe, near);
-                if is_plain {
-                    members.find_plain(rule, askers, &probe.scope.square, plan.needs_distances);
-                } else {
-                    members.find(rule, askers, &last);
+                match &plain_square {
+                    Some(limit) => members.find_plain(rule, askers, limit, plan.needs_distances),
+                    None => members.find(rule, askers, &last),
                 }
                 sums.add(&members, &mut weights, totals);
                 unreported = unreported + members.counts;
@@ -330,12 +329,13 @@ impl<T: Element> SumLeaves<'_, T> {
                 }
             }
 
+            let is_asker = askers.points.x.eq(askers.points.x);
             let block = (leaf.first - first_place) / BLOCK * BLOCK;
             let mut at = block * plan.results + leaf.first % BLOCK;
             for (term, totals) in plan.terms.iter().zip(totals) {
                 for part in &totals.finish::<L>(token, term, unit)[..term.quantity.width()] {
                     match queries {
-                        Queries::Sorted(_) => part.store(&mut results[at..]),
+                        Queries::Sorted(_) => part.keep(is_asker).store(&mut results[at..]),
                         Queries::Alone(_) => results[at] = part.to_array()[0],
                     }
                     at += BLOCK;

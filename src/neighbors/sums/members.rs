@@ -2,10 +2,11 @@
 
 use crate::math::squared_angle;
 use crate::neighbors::ids::{Pick, append_lanes};
+use crate::neighbors::metric::Metric;
 use crate::neighbors::queries::Probe;
 use crate::neighbors::rule::{Entities, Rule};
 use crate::neighbors::walk::Cutoff;
-use crate::simd::{Lanes, Mask, rarely};
+use crate::simd::{Lanes, Mask};
 
 /// The targets that are taken at a time. Their masks and squares stay in the first cache.
 pub(super) const CHUNK: usize = 128;
@@ -122,57 +123,50 @@ impl<L: Lanes> Members<L> {
         );
     }
 
-    /// [`Self::find`] for a [plain radius](Rule::plain_radius), whose outer square is given. The
-    /// squares are good only if `needs_distances`.
+    /// [`Self::find`] for a [plain search](Rule::plain_square). The squares are good only if
+    /// `needs_distances`.
     #[inline(always)]
     pub fn find_plain(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
         askers: &Entities<L>,
-        outer: &L,
+        limit: &L,
         needs_distances: bool,
     ) {
-        let token = askers.reach.token();
-        let mut farthest = outer.constant(0.0);
-        rule.in_plain_loop::<L, _>(
-            token,
-            #[inline(always)]
-            |rule| {
-                let own = rule.own_rows(askers);
-                let (points, outer, mut most) = (askers.points, *outer, farthest);
-                self.keep(
-                    #[inline(always)]
-                    |place| {
-                        let square = (place.vectors(token, rule.points) - points).square();
-                        let mask = square.le(outer) & !own.eq(place.rows(token, rule.rows));
-                        let square = square.keep(mask);
-                        most = most.max(square);
-                        (mask, square)
-                    },
-                );
-                farthest = most;
-            },
-        );
-        if rule.metric.inner_square(askers.reach).lt(farthest).any() {
-            rarely();
-            self.drop_beyond(rule, askers);
+        if !rule.metric.on_surface() {
+            return self.find_squares::<false>(rule, askers, limit);
         }
-        if needs_distances && rule.metric.on_surface() {
+        self.find_squares::<true>(rule, askers, limit);
+        if needs_distances {
             for square in &mut self.squares[..self.len] {
                 *square = squared_angle(*square);
             }
         }
     }
 
-    /// Judges each pair by its true distance, as some are too near the radius for a square to say.
     #[inline(always)]
-    fn drop_beyond(&mut self, rule: &Rule<'_, L::Scalar>, askers: &Entities<L>) {
-        self.counts = self.counts.constant(0.0);
-        for (mask, &place) in self.masks[..self.len].iter_mut().zip(&self.places) {
-            let target = Pick::One(place as usize).vectors(askers.reach.token(), rule.points);
-            debug_assert!(rule.metric.margins_hold(askers.points, target));
-            *mask = *mask & rule.metric.distance(askers.points, target).le(askers.reach);
-            self.counts = self.counts + self.counts.constant(1.0).keep(*mask);
-        }
+    fn find_squares<const ON_SURFACE: bool>(
+        &mut self,
+        rule: &Rule<'_, L::Scalar>,
+        askers: &Entities<L>,
+        limit: &L,
+    ) {
+        let token = limit.token();
+        rule.in_plain_loop::<L, _>(
+            token,
+            #[inline(always)]
+            |rule| {
+                let (points, own_rows, limit) = (askers.points, rule.own_rows(askers), *limit);
+                self.keep(
+                    #[inline(always)]
+                    |place| {
+                        let square = Metric::square::<L, ON_SURFACE>(
+                            place.vectors(token, rule.points) - points,
+                        );
+                        (square.le(limit) & !own_rows.eq(place.rows(token, rule.rows)), square)
+                    },
+                );
+            },
+        );
     }
 }

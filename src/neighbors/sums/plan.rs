@@ -34,8 +34,9 @@ impl<T: Real> Weight<T> {
             Error::unless(length > T::default(), "falloff", "over a distance above zero", falloff)?;
             Ok::<f64, Error>(length.into() / metric.unit.into())
         };
-        // No weight may become infinite, or a neighbour at an offset of 0 would give NaN.
-        let finite = |value: f64| T::from_f64(value.min(T::HUGE));
+        // No weight may become infinite, or a neighbour at an offset of 0 would give NaN. Nor may
+        // a factor be 0, since a square can be infinite.
+        let finite = |value: f64| T::from_f64(value.clamp(T::TINY, T::HUGE));
         Ok(match falloff {
             Falloff::Linear(radius) => Self::Linear(finite(1.0 / stored(radius)?)),
             Falloff::Smooth(radius) => {
@@ -43,7 +44,7 @@ impl<T: Real> Weight<T> {
             }
             Falloff::InverseSquare { near } => {
                 let scale = 1.0 / (metric.unit.into() * metric.unit.into());
-                let floor = (stored(near)? * stored(near)?).max(scale * 2.0 / T::HUGE).max(T::TINY);
+                let floor = (stored(near)? * stored(near)?).max(scale * 2.0 / T::HUGE);
                 Self::InverseSquare { scale: finite(scale), floor: finite(floor) }
             }
             Falloff::Overlap => {
