@@ -4,6 +4,7 @@ use std::f64::consts::{PI, SQRT_2};
 
 use super::Vec3;
 use super::coefficients::ARC;
+use super::polynomial::evaluate;
 use crate::Real;
 use crate::simd::Lanes;
 
@@ -33,13 +34,57 @@ impl<L: Lanes> Chord<L> {
     /// The great-circle distance on a sphere of this radius.
     #[inline(always)]
     pub fn arc(self, radius: f64) -> L {
-        // Half the circumference rounds, and far pairs inherit that. Adding half of it to the arc at
-        // a quarter circle, where all other errors peak too, shares it between the two sides.
-        let rounding = L::Scalar::from_f64(PI * radius).into() - PI * radius;
-        let near =
-            self.square.sqrt() * ARC.tilted_at(self.square, radius, rounding * (SQRT_2 / 8.0));
-        L::select(self.far, near.constant(PI * radius) - near, near)
+        let square = self.square;
+        self.evaluate(
+            square.constant(PI * radius),
+            #[inline(always)]
+            |term| square.constant(coefficient::<L::Scalar>(radius, term)),
+        )
     }
+
+    /// The same bits as [`Self::arc`], for loops too short to repay working out its coefficients.
+    #[inline(always)]
+    pub fn arc_on(self, scale: &ArcScale<L::Scalar>) -> L {
+        let token = self.square.token();
+        self.evaluate(
+            L::splat(token, scale.half_turn),
+            #[inline(always)]
+            |term| L::splat(token, scale.coefficients[term]),
+        )
+    }
+
+    #[inline(always)]
+    fn evaluate(self, half_turn: L, coefficient: impl Fn(usize) -> L + Copy) -> L {
+        let near =
+            self.square.sqrt() * evaluate(self.square, ARC.terms::<L::Scalar>().len(), coefficient);
+        L::select(self.far, half_turn - near, near)
+    }
+}
+
+/// What [`Chord::arc`] needs of a radius.
+#[derive(Clone, Copy)]
+pub(crate) struct ArcScale<T> {
+    half_turn: T,
+    coefficients: [T; ARC.double.len()],
+}
+
+impl<T: Real> ArcScale<T> {
+    pub fn new(radius: f64) -> Self {
+        let mut coefficients = [T::default(); _];
+        for (term, value) in coefficients[..ARC.terms::<T>().len()].iter_mut().enumerate() {
+            *value = T::from_f64(coefficient::<T>(radius, term));
+        }
+        Self { half_turn: T::from_f64(PI * radius), coefficients }
+    }
+}
+
+#[inline(always)]
+fn coefficient<T: Real>(radius: f64, term: usize) -> f64 {
+    let scaled = ARC.terms::<T>()[term] * radius;
+    // Half the circumference rounds, and far pairs inherit that. Adding half of it to the arc at a
+    // quarter circle, where all other errors peak too, shares it between the two sides.
+    let rounding = T::from_f64(PI * radius).into() - PI * radius;
+    if term == 1 { scaled + rounding * (SQRT_2 / 8.0) } else { scaled }
 }
 
 /// The squared angle under a squared chord of at most 2.

@@ -14,7 +14,7 @@ mod trig;
 mod vector;
 mod world;
 
-pub(crate) use arc::{Chord, squared_angle};
+pub(crate) use arc::{ArcScale, Chord, squared_angle};
 pub(crate) use course::Course;
 pub(crate) use site::Site;
 pub(crate) use spiral::Spiral;

@@ -1,5 +1,7 @@
 //! Polynomials with a set of coefficients for each precision.
 
+use std::ops::Range;
+
 use crate::simd::Lanes;
 
 /// Coefficients from the constant term up.
@@ -9,37 +11,45 @@ pub(super) struct Polynomial {
 }
 
 impl Polynomial {
+    #[inline(always)]
+    pub fn terms<T>(&self) -> &'static [f64] {
+        if size_of::<T>() == 4 { self.single } else { self.double }
+    }
+
     /// `scale * P(x)`. The scale goes into the coefficients, which happens once, outside the loop.
     #[inline(always)]
     pub fn at<L: Lanes>(&self, x: L, scale: f64) -> L {
-        self.tilted_at(x, scale, 0.0)
+        let terms = self.terms::<L::Scalar>();
+        evaluate(
+            x,
+            terms.len(),
+            #[inline(always)]
+            |term| x.constant(terms[term] * scale),
+        )
     }
+}
 
-    /// `scale * P(x) + tilt * x`, at the same cost.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn tilted_at<L: Lanes>(&self, x: L, scale: f64, tilt: f64) -> L {
-        let terms = if size_of::<L::Scalar>() == 4 { self.single } else { self.double };
-        // One long chain would wait on itself, so its small terms make two. The two largest come
-        // last and in order either way, which keeps the rounding that of Horner's rule.
-        let small = if terms.len() <= 8 {
-            horner(&terms[2..], 1, x, scale)
-        } else {
-            horner(&terms[3..], 2, x * x, scale).mul_add(x, horner(&terms[2..], 2, x * x, scale))
-        };
-        small
-            .mul_add(x, x.constant(terms[1] * scale + tilt))
-            .mul_add(x, x.constant(terms[0] * scale))
-    }
+/// The polynomial with `len` coefficients, from the constant term up.
+#[cfg_attr(not(unoptimized), inline(always))]
+pub(super) fn evaluate<L: Lanes>(x: L, len: usize, coefficient: impl Fn(usize) -> L + Copy) -> L {
+    // One long chain would wait on itself, so its small terms make two. The two largest come last
+    // and in order either way, which keeps the rounding that of Horner's rule.
+    let small = if len <= 8 {
+        horner(x, 2..len, 1, coefficient)
+    } else {
+        horner(x * x, 3..len, 2, coefficient).mul_add(x, horner(x * x, 2..len, 2, coefficient))
+    };
+    small.mul_add(x, coefficient(1)).mul_add(x, coefficient(0))
 }
 
 /// The polynomial whose coefficients are every `step`th of `terms`.
 #[inline(always)]
-fn horner<L: Lanes>(terms: &[f64], step: usize, x: L, scale: f64) -> L {
-    let mut term = (terms.len() - 1) / step * step;
-    let mut sum = x.constant(terms[term] * scale);
-    while term > 0 {
+fn horner<L: Lanes>(x: L, terms: Range<usize>, step: usize, coefficient: impl Fn(usize) -> L) -> L {
+    let mut term = terms.start + (terms.end - terms.start - 1) / step * step;
+    let mut sum = coefficient(term);
+    while term > terms.start {
         term -= step;
-        sum = sum.mul_add(x, x.constant(terms[term] * scale));
+        sum = sum.mul_add(x, coefficient(term));
     }
     sum
 }

@@ -2,6 +2,7 @@
 //! plain scalar code, which the compiler vectorises for the back end that they are entered on.
 
 use std::f64::consts::PI;
+use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::bounds::Bounds;
@@ -87,12 +88,6 @@ impl<T: Real> Cloud<'_, T> {
             self.metric.store(Vec3::<R>::load(token, [x, y, z], at)).store([x, y, z], at);
         }
     }
-
-    /// Where the centre is among the stored points.
-    fn center(&self) -> [T; 3] {
-        let scale = if self.metric.on_surface() { T::default() } else { self.metric.per_unit };
-        self.metric.sphere.center.map(|part| part * scale)
-    }
 }
 
 /// How far some stored points spread.
@@ -126,7 +121,7 @@ impl<T: Real> Task<T> for Measure<'_, T> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Extent {
-        let center = Vec3::<R>::splat(token, self.0.center());
+        let center = Vec3::<R>::splat(token, self.0.metric.center());
         let mut batch = Batch([[T::default(); BATCH]; 3]);
         let mut bounds = Bounds::<R>::empty(token);
         let (mut inner, mut outer) = (bounds.low.x, bounds.high.x);
@@ -152,25 +147,35 @@ impl<T: Real> Task<T> for Measure<'_, T> {
 pub(super) enum Curve<T> {
     /// Over the six faces of a cube around the centre, for points on a shell. `scale` brings them
     /// to about 1 from it.
-    Faces { scale: T },
+    Faces { center: [T; 3], scale: T },
     /// Through a cube with this corner. `scale` brings half its side to 1.
     Volume { low: [T; 3], scale: T },
 }
 
 impl<T: Real> Curve<T> {
     pub fn for_unit_vectors() -> Self {
-        Self::Faces { scale: T::from(1.0) }
+        Self::Faces { center: [T::default(); 3], scale: T::from(1.0) }
+    }
+
+    /// The keys of some stored points, in columns. The lowest `rough_bits` of them may be wrong,
+    /// which is quicker.
+    #[inline(always)]
+    pub fn keys<const N: usize>(&self, points: &[[T; N]; 3], rough_bits: u32) -> [u32; N] {
+        match *self {
+            Self::Faces { center, scale } => face_keys(points, center, scale, rough_bits),
+            Self::Volume { low, scale } => volume_keys(points, low, scale, rough_bits),
+        }
     }
 
     /// The better curve for `len` points, or `None` if no distance can tell them apart.
-    pub fn for_crowd(extent: Extent, len: usize) -> Option<Self> {
+    pub fn for_crowd(extent: Extent, center: [T; 3], len: usize) -> Option<Self> {
         /// The thickness of a shell, in spacings along it, up to which its leaves stay compact.
         const THIN: f64 = 6.0;
         let (inner, outer) = (extent.low[3].sqrt(), extent.high[3].sqrt());
         let width = outer.min(extent.longest_half_side() / 2.0);
         let spacing = width * (4.0 * PI / len as f64).sqrt();
         if outer - inner < (THIN * spacing).min(outer / 4.0) && width > outer / 64.0 {
-            return Some(Self::Faces { scale: T::from_f64(1.0 / outer) });
+            return Some(Self::Faces { center, scale: T::from_f64(1.0 / outer) });
         }
         Self::through(extent)
     }
@@ -220,15 +225,11 @@ impl<T: Real> Task<T> for Keys<'_, T> {
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> KeyBits {
         let Self(cloud, curve) = self;
-        let center = cloud.center();
         let mut batch = Batch([[T::default(); BATCH]; 3]);
         let mut bits = KeyBits::EMPTY;
         for (number, items) in cloud.items.chunks(BATCH).enumerate() {
             cloud.fill::<R>(token, number * BATCH, items, &mut batch);
-            let mut keys = match curve {
-                Curve::Faces { scale } => face_keys(&batch, center, scale),
-                Curve::Volume { low, scale } => volume_keys(&batch, low, scale),
-            };
+            let mut keys = curve.keys(&batch.0, 0);
             for (key, &x) in keys.iter_mut().zip(&batch.0[0]) {
                 *key = if x.into().is_nan() { NOWHERE } else { *key };
             }
@@ -258,22 +259,31 @@ fn cell(share: f32, bits: u32) -> u16 {
 /// Faces come in the order +x, +y, +z, -x, -y, -z, each turned so that its curve starts where the
 /// one before ends.
 #[inline(always)]
-fn face_keys<T: Real>(batch: &Batch<T>, center: [T; 3], scale: T) -> [u32; BATCH] {
+fn face_keys<T: Real, const N: usize>(
+    points: &[[T; N]; 3],
+    center: [T; 3],
+    scale: T,
+    rough_bits: u32,
+) -> [u32; N] {
     const BITS: u32 = 14;
-    let mut cells = [[0; BATCH]; 2];
-    let mut faces = [0; BATCH];
-    for at in 0..BATCH {
-        let part = |axis: usize| ((batch.0[axis][at] - center[axis]) * scale).into() as f32;
+    let mut cells = [[0; N]; 2];
+    let mut faces = [0; N];
+    for at in 0..N {
+        let part = |axis: usize| ((points[axis][at] - center[axis]) * scale).into() as f32;
         let (x, y, z) = (part(0), part(1), part(2));
-        let (axis, major, u, v) = if y.abs() > x.abs() { (1, y, z, -x) } else { (0, x, y, z) };
-        let (axis, major, u, v) =
-            if z.abs() > major.abs() { (2, z, -x, -y) } else { (axis, major, u, v) };
+        // Which face a lone point is on cannot be predicted, so there is no branch on it.
+        let (y_leads, z_leads) = (y.abs() > x.abs(), (z.abs() > x.abs()) & (z.abs() > y.abs()));
+        let by_face = |[on_x, on_y, on_z]: [f32; 3]| {
+            select_unpredictable(z_leads, on_z, select_unpredictable(y_leads, on_y, on_x))
+        };
+        let (major, u, v) = (by_face([x, y, z]), by_face([y, z, -x]), by_face([z, -x, -y]));
+        let axis = select_unpredictable(z_leads, 2, u32::from(y_leads));
         let half = 0.5 / major;
         cells[0][at] = cell(u * half + 0.5, BITS);
         cells[1][at] = cell(v * half + 0.5, BITS);
         faces[at] = if major < 0.0 { axis + 3 } else { axis };
     }
-    let mut keys = hilbert(cells, BITS);
+    let mut keys = hilbert(cells, BITS, rough_bits);
     for (key, face) in keys.iter_mut().zip(faces) {
         *key |= face << (2 * BITS);
     }
@@ -281,26 +291,36 @@ fn face_keys<T: Real>(batch: &Batch<T>, center: [T; 3], scale: T) -> [u32; BATCH
 }
 
 #[inline(always)]
-fn volume_keys<T: Real>(batch: &Batch<T>, low: [T; 3], scale: T) -> [u32; BATCH] {
+fn volume_keys<T: Real, const N: usize>(
+    points: &[[T; N]; 3],
+    low: [T; 3],
+    scale: T,
+    rough_bits: u32,
+) -> [u32; N] {
     const BITS: u32 = 10;
     let half = T::from(0.5);
-    let mut cells = [[0; BATCH]; 3];
+    let mut cells = [[0; N]; 3];
     for axis in 0..3 {
-        for (to, &part) in cells[axis].iter_mut().zip(&batch.0[axis]) {
-            *to = cell(((part * half - low[axis] * half) * scale).into() as f32, BITS);
+        for (to, &part) in cells[axis].iter_mut().zip(&points[axis]) {
+            let share = ((part * half - low[axis] * half) * scale).into() as f32;
+            *to = cell(share.clamp(0.0, 1.0), BITS);
         }
     }
-    hilbert(cells, BITS)
+    hilbert(cells, BITS, rough_bits)
 }
 
 /// How far along the curve in `D` dimensions each cell is, by Skilling's method. The curve starts
 /// at the origin, and ends at the far end of the first axis.
 #[inline(always)]
-fn hilbert<const D: usize>(mut cells: [[u16; BATCH]; D], bits: u32) -> [u32; BATCH] {
+fn hilbert<const D: usize, const N: usize>(
+    mut cells: [[u16; N]; D],
+    bits: u32,
+    rough_bits: u32,
+) -> [u32; N] {
     // From the top level down, undo the mirrorings and swaps that each level gives those below.
-    for level in (1..bits).rev() {
+    for level in (1 + rough_bits / D as u32..bits).rev() {
         let below = (1 << level) - 1;
-        for at in 0..BATCH {
+        for at in 0..N {
             for axis in 0..D {
                 let mirror = if cells[axis][at] & (1 << level) == 0 { 0 } else { below };
                 let swap = (cells[0][at] ^ cells[axis][at]) & (below ^ mirror);
@@ -310,7 +330,7 @@ fn hilbert<const D: usize>(mut cells: [[u16; BATCH]; D], bits: u32) -> [u32; BAT
         }
     }
     // What is left, with its bits interleaved, is the Gray code of the answer.
-    let mut keys = [0; BATCH];
+    let mut keys = [0; N];
     for (at, key) in keys.iter_mut().enumerate() {
         for cells in &cells {
             *key = *key << 1 | spread_bits::<D>(cells[at]);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::collect::{Closest, ListAll, ListNearest};
+use super::collect::{FindClosest, ListAll, ListNearest};
 use super::index::{Index, indexable};
 use super::metric::Distance;
 use super::queries::Queries;
@@ -10,11 +10,10 @@ use super::results::{Lists, Neighbors, Worker};
 use super::rule::{Askers, Rule};
 use super::search::Search;
 use super::store::{Destination, Total, Writer};
-use super::walk::nearest_first;
 use crate::buffers::{Column, Source, grow, with_spare};
 use crate::driver::{Context, parallel};
 use crate::real::compiled;
-use crate::simd::{Element, Register, Task, dispatch};
+use crate::simd::{Element, dispatch};
 use crate::{Error, Real};
 
 compiled! {
@@ -134,12 +133,23 @@ impl<T: Element> Worker<T> {
     ) -> Result<(), Error> {
         let Self { walk, all, nearest, .. } = self;
         let mut out = Writer::new(&mut self.store, self.number, destination);
-        match rule.nearest {
-            None => dispatch(
+        match (rule.nearest, queries) {
+            (None, _) => dispatch(
                 context.backend,
                 ListAll { rule, queries, leaves, walk, scratch: all, out: &mut out },
             )?,
-            Some(k) => {
+            (Some(1), Queries::Alone(positions)) => {
+                for row in leaves {
+                    if let Some(found) =
+                        find_closest(context, rule, &positions.map(|column| column[row]), row)
+                    {
+                        let (rows, distances) = out.store.room(0..1)?;
+                        (rows[0], distances[0]) = found;
+                        out.commit(&queries, row, &[1])?;
+                    }
+                }
+            }
+            (Some(k), _) => {
                 for leaf in leaves {
                     let task = ListNearest {
                         rule,
@@ -160,29 +170,17 @@ impl<T: Element> Worker<T> {
 
 compiled! {
     pub(crate) fn closest<T>(index: &Index<T>, point: &[T; 3], search: &Search<'_, T>) -> Result<Option<(u32, T)>, Error> {
-        dispatch(index.context.backend, FindClosest { index, point, search })
+        let rule = &Rule::new(index, search, Askers::Others(1))?;
+        Ok(if rule.is_hopeless() { None } else { find_closest(&index.context, rule, point, 0) })
     }
 }
 
-struct FindClosest<'a, T> {
-    index: &'a Index<T>,
-    point: &'a [T; 3],
-    search: &'a Search<'a, T>,
-}
-
-impl<T: Real> Task<T> for FindClosest<'_, T> {
-    type Output = Result<Option<(u32, T)>, Error>;
-
-    #[inline(always)]
-    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Self::Output {
-        let rule = &Rule::new(self.index, self.search, Askers::Others(1))?;
-        let Some(asker) =
-            rule.lone_asker::<R::Leaf>(token, *self.point, 0).filter(|_| !rule.is_hopeless())
-        else {
-            return Ok(None);
-        };
-        let mut best = Closest::new(token);
-        nearest_first(rule, &asker, rule.probe_of_one(&asker), None, &mut best);
-        Ok(best.finish().map(|found| (found.row, found.distance)))
-    }
+#[inline(never)]
+fn find_closest<T: Element>(
+    context: &Context<T>,
+    rule: &Rule<'_, T>,
+    position: &[T; 3],
+    row: usize,
+) -> Option<(u32, T)> {
+    dispatch(context.backend, FindClosest { rule, position, row })
 }

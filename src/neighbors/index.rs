@@ -1,5 +1,6 @@
 //! A tree with its metric, and the memory to build the next one.
 
+use super::directory::Directory;
 use super::metric::{Distance, Metric};
 use super::sort::Sorter;
 use super::tree::Tree;
@@ -16,6 +17,7 @@ pub(crate) struct Index<T> {
     pub(super) context: Context<T>,
     pub(super) metric: Metric<T>,
     pub(super) tree: Tree<T>,
+    pub(super) directory: Directory<T>,
     sorter: Sorter,
 }
 
@@ -26,6 +28,7 @@ impl<T: Real> Index<T> {
             context: *context,
             metric: Metric::new(kind, context.sphere),
             tree: Tree::default(),
+            directory: Directory::default(),
             sorter: Sorter::default(),
         }
     }
@@ -51,7 +54,8 @@ impl<T: Element> Index<T> {
         let metric = Metric::new(kind, context.sphere);
         let positions = points.slices();
         let workers = parallel::workers(context.threads, points.len.saturating_mul(BUILD_NANOS));
-        let sorted = self.sorter.sort(context.backend, &metric, positions, workers)?;
+        let sorted =
+            self.sorter.sort(context.backend, &metric, positions, workers, &mut self.directory)?;
         self.tree.build(context.backend, &metric, positions, sorted, workers)?;
         (self.context, self.metric) = (*context, metric);
         Ok(())

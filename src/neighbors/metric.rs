@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 use super::bounds::Bounds;
 use crate::Real;
 use crate::kernels::distance::outward;
-use crate::math::{Chord, Folded, Sphere, Vec3, World};
+use crate::math::{ArcScale, Chord, Folded, Sphere, Vec3, World};
 use crate::simd::{Lanes, Mask, rarely};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,7 @@ pub(super) struct Metric<T> {
     /// The true length of a stored length of 1, and its inverse.
     pub unit: T,
     pub per_unit: T,
+    arc: ArcScale<T>,
 }
 
 impl<T: Real> Metric<T> {
@@ -48,12 +49,24 @@ impl<T: Real> Metric<T> {
             Distance::Straight if ordinary.contains(&radius) => 1.0,
             Distance::Straight => f64::from_bits(radius.to_bits() & f64::INFINITY.to_bits()),
         };
-        Self { kind, sphere, unit: T::from_f64(unit), per_unit: T::from_f64(1.0 / unit) }
+        Self {
+            kind,
+            sphere,
+            unit: T::from_f64(unit),
+            per_unit: T::from_f64(1.0 / unit),
+            arc: ArcScale::new(radius),
+        }
     }
 
     #[inline(always)]
     pub fn on_surface(&self) -> bool {
         self.kind == Distance::Surface
+    }
+
+    /// Where the centre is among the stored points.
+    pub fn center(&self) -> [T; 3] {
+        let scale = if self.on_surface() { T::default() } else { self.per_unit };
+        self.sphere.center.map(|part| part * scale)
     }
 
     /// Positions as they are stored, and NaN throughout if not finite.
@@ -66,11 +79,18 @@ impl<T: Real> Metric<T> {
         }
     }
 
+    /// [`Self::store`], but on the surface only the direction is right.
+    #[inline(always)]
+    pub fn store_roughly(&self, [x, y, z]: [T; 3]) -> [T; 3] {
+        let [a, b, c] = if self.on_surface() { self.sphere.center } else { [T::default(); 3] };
+        [(x - a) * self.per_unit, (y - b) * self.per_unit, (z - c) * self.per_unit]
+    }
+
     /// The distance between stored points, by the formula that results are promised in.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn distance<L: Lanes<Scalar = T>>(&self, a: Vec3<L>, b: Vec3<L>) -> L {
         match self.kind {
-            Distance::Surface => Chord::between(a, b).arc(self.unit.into()),
+            Distance::Surface => Chord::between(a, b).arc_on(&self.arc),
             Distance::Straight => self.near_distance(Self::square::<L, false>(a - b)),
         }
     }
@@ -85,7 +105,7 @@ impl<T: Real> Metric<T> {
     #[inline(always)]
     pub fn near_distance<L: Lanes<Scalar = T>>(&self, square: L) -> L {
         match self.kind {
-            Distance::Surface => Chord::near(square).arc(self.unit.into()),
+            Distance::Surface => Chord::near(square).arc_on(&self.arc),
             Distance::Straight => square.sqrt() * L::splat(square.token(), self.unit),
         }
     }
@@ -108,7 +128,7 @@ impl<T: Real> Metric<T> {
             let (sin, _) = Folded::within_90(estimate * estimate.constant(90.0 / PI)).sin_cos();
             estimate = sin + sin;
         }
-        let estimate = (estimate * estimate).to_array()[0];
+        let estimate = (estimate * estimate).first();
         let mut squares = [estimate; 64];
         for (at, square) in squares.iter_mut().enumerate() {
             *square = estimate.step(at as i32 - 32);
@@ -148,6 +168,12 @@ impl<T: Real> Metric<T> {
             }
         }
         self.widen(square)
+    }
+
+    /// Whether squares are small enough for [`Self::widen`].
+    #[inline(always)]
+    pub fn is_near_side<L: Lanes<Scalar = T>>(&self, square: L) -> bool {
+        !self.on_surface() || square.lt(square.constant(NEAR_SIDE)).all()
     }
 
     /// A square that no pair exceeds if it is as near as one on the near side that has `square`.

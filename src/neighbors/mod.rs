@@ -14,7 +14,7 @@
 //! | [`walk`] | Which leaves are near a leaf of queries, or one point |
 //! | [`queries`] | Who is asking, a leaf at a time |
 //! | [`rule`], [`search`] | What is asked: which pairs count |
-//! | [`index`], [`tree`], [`sort`], [`curve`] | Order, leaves and boxes; each box's groups, largest radius and lowest row |
+//! | [`index`], [`tree`], [`sort`], [`directory`], [`curve`] | Order, leaves and boxes; each box's groups, largest radius and lowest row |
 //! | [`metric`], [`bounds`], [`ids`] | How a position is stored, and how a distance becomes a squared reach |
 //!
 //! # Why pruning is exact
@@ -41,6 +41,7 @@
 mod bounds;
 mod collect;
 mod curve;
+mod directory;
 mod find;
 mod ids;
 mod index;

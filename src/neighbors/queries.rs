@@ -39,6 +39,18 @@ pub(super) struct QueryLeaf<L> {
     pub len: usize,
 }
 
+impl<L: Lanes> QueryLeaf<L> {
+    /// The asker of a leaf of one, in every lane.
+    #[inline(always)]
+    pub fn lone_asker(&self) -> Entities<L> {
+        let Vec3 { x, y, z } = self.askers.points;
+        Entities {
+            points: Vec3::splat(x.token(), [x.first(), y.first(), z.first()]),
+            ..self.askers
+        }
+    }
+}
+
 /// The box around some askers, and the most that any of them wants.
 #[derive(Clone, Copy)]
 pub(super) struct Probe<L> {
@@ -164,7 +176,7 @@ impl<'a, T: Real> Queries<'a, T> {
             Self::Alone(positions) if rule.metric.on_surface() => {
                 Pick::One(leaf.first).vectors(token, positions)
             }
-            Self::Alone(_) => first_lane(leaf.askers.points),
+            Self::Alone(_) => leaf.lone_asker().points,
         }
     }
 
@@ -178,8 +190,7 @@ impl<'a, T: Real> Queries<'a, T> {
             Self::Sorted(tree) => {
                 rule.probe(leaf.askers.reach.token(), tree, 0, Pick::One(leaf.first / L::LEN))
             }
-            Self::Alone(_) => rule
-                .probe_of_one(&Entities { points: first_lane(leaf.askers.points), ..leaf.askers }),
+            Self::Alone(_) => rule.probe_of_one(&leaf.lone_asker()),
         }
     }
 }
@@ -252,12 +263,6 @@ impl<T: Real> Rule<'_, T> {
     pub fn scope_of<L: Lanes<Scalar = T>>(&self, askers: &Entities<L>) -> Scope<L> {
         self.scope(askers.reach + askers.radii, askers.masks)
     }
-}
-
-/// The first of some vectors in every lane.
-#[inline(always)]
-fn first_lane<L: Lanes>(Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
-    Vec3::splat(x.token(), [x.to_array()[0], y.to_array()[0], z.to_array()[0]])
 }
 
 /// Combines a column over the `size` askers of each of some boxes. Gives the results, and how to

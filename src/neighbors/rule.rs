@@ -1,5 +1,6 @@
 //! A checked search, as tests on lanes: which pairs count, and which boxes may hold any that do.
 
+use super::directory::Directory;
 use super::ids::{Groups, NO_ROW, Pick, RowNumbers};
 use super::index::{Index, check_distances};
 use super::metric::Metric;
@@ -35,9 +36,12 @@ impl Askers {
 pub(super) struct Rule<'a, T> {
     pub metric: &'a Metric<T>,
     pub layout: &'a Layout,
+    pub directory: &'a Directory<T>,
     pub boxes: Boxes<'a, T>,
     pub points: [&'a [T]; 3],
+    /// By place, and by slot.
     pub rows: &'a [u32],
+    pub lowest_rows: &'a [u32],
     /// By the asker's row: the radius, or with `radii` the gap.
     pub reach: Column<'a, T>,
     /// By slot, if the search is for those that touch.
@@ -107,9 +111,11 @@ impl<'a, T: Real> Rule<'a, T> {
         Ok(Self {
             metric: &index.metric,
             layout: &tree.layout,
+            directory: &index.directory,
             boxes: tree.boxes(),
             points: tree.points.slices(),
             rows: &tree.rows,
+            lowest_rows: &tree.rows,
             reach,
             radii,
             groups,
@@ -174,12 +180,30 @@ impl<'a, T: Real> Rule<'a, T> {
         )
     }
 
-    /// A copy in which one check of a place serves all columns of points. It has no boxes' rows.
+    /// A copy in which one check of a place serves all columns of points.
     #[inline(always)]
     fn local(&self) -> Self {
         let [x, y, z] = self.points;
         let rows = &self.rows[..x.len()];
         Self { points: [x, &y[..x.len()], &z[..x.len()]], rows, ..*self }
+    }
+
+    /// A leaf of targets near the stored point in the first lane.
+    #[inline(always)]
+    pub fn leaf_near<L: Lanes<Scalar = T>>(&self, Vec3 { x, y, z }: Vec3<L>) -> usize {
+        self.leaf_at(self.directory.place_near([x.first(), y.first(), z.first()]))
+    }
+
+    /// The same for a position, without waiting for it to be stored.
+    #[inline(always)]
+    pub fn leaf_near_position(&self, position: [T; 3]) -> usize {
+        self.leaf_at(self.directory.place_near(self.metric.store_roughly(position)))
+    }
+
+    #[inline(always)]
+    fn leaf_at(&self, place: usize) -> usize {
+        // A rebuild that failed may have left the directory of other points.
+        (place >> self.layout.width.trailing_zeros()).min(self.layout.leaves() - 1)
     }
 
     /// The targets at some places. Their masks are left out.

@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::curve::{BATCH, Cloud, Curve, Extent, Item, KeyBits, Keys, Measure, NOWHERE};
+use super::directory::Directory;
 use super::metric::Metric;
 use crate::buffers::grow;
 use crate::driver::{Workers, parallel};
@@ -51,6 +52,7 @@ impl Sorter {
         metric: &Metric<T>,
         positions: [&[T]; 3],
         workers: Workers,
+        directory: &mut Directory<T>,
     ) -> Result<(&[Item], usize), Error> {
         let len = positions[0].len();
         grow(&mut self.items, len)?;
@@ -67,11 +69,12 @@ impl Sorter {
         let sort = Sort { backend, metric, positions, items, spare: &self.spare };
         let curve = match metric.on_surface() {
             true => Some(Curve::for_unit_vectors()),
-            false => Curve::for_crowd(sort.measure(0..len, true, workers), len),
+            false => Curve::for_crowd(sort.measure(0..len, true, workers), metric.center(), len),
         };
         let one_cell = Curve::Volume { low: [T::default(); 3], scale: T::default() };
         let bits = sort.give_keys(0..len, true, curve.unwrap_or(one_cell), workers);
         sort.sort_by_keys(0..len, bits, workers, scratch);
+        directory.fill(curve.unwrap_or(one_cell), items)?;
         if bits.varying() == 0 && curve.is_some() && len > SHORT_RUN {
             scratch.pending.push(0..len);
         }

@@ -97,6 +97,11 @@ pub(crate) trait Lanes:
         values
     }
 
+    #[inline(always)]
+    fn first(self) -> Self::Scalar {
+        self.to_array()[0]
+    }
+
     /// Reads the first [`Self::LEN`] ids into the bits of the lanes.
     #[inline(always)]
     fn load_ids(token: Self::Token, ids: &[u32]) -> Self {

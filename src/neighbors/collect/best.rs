@@ -13,13 +13,15 @@ pub(super) struct SortedLists<'a, L> {
     entries: &'a mut [Cutoff<L>],
     /// The length of the longest list.
     longest: usize,
+    /// The last leaf that had a target within reach.
+    pub last_useful: usize,
 }
 
 impl<'a, L: Lanes> SortedLists<'a, L> {
     /// `entries` must all be [`Cutoff::none`].
     #[inline(always)]
     pub fn new(entries: &'a mut [Cutoff<L>]) -> Self {
-        Self { entries, longest: 0 }
+        Self { entries, longest: 0, last_useful: 0 }
     }
 
     #[inline(always)]
@@ -114,6 +116,7 @@ impl<L: Lanes> Visitor<L> for SortedLists<'_, L> {
         if wanted == 0 {
             return None;
         }
+        self.last_useful = leaf;
         let none = Cutoff::<L>::none(token);
         for lane in SetLanes(wanted) {
             let target = rule.targets::<L>(token, Pick::One(first + lane));
@@ -252,8 +255,9 @@ impl<L: Lanes> Visitor<L> for Shortlist<'_, L> {
     }
 }
 
-/// The one best target for one asker, which needs no memory.
-pub(in crate::neighbors) struct Closest<L>(Cutoff<L>);
+/// The one best target for one asker, which needs no memory. Each lane has the best of those that
+/// came in it.
+pub(super) struct Closest<L>(Cutoff<L>);
 
 impl<L: Lanes> Closest<L> {
     #[inline(always)]
@@ -261,11 +265,18 @@ impl<L: Lanes> Closest<L> {
         Self(Cutoff::none(token))
     }
 
+    /// The best of all lanes, whose row is [`NO_ROW`] if there is none.
     #[inline(always)]
-    pub fn finish(self) -> Option<Found<L::Scalar>> {
-        let found =
-            Found { distance: self.0.distances.to_array()[0], row: self.0.rows.to_array()[0] };
-        (found.row != NO_ROW).then_some(found)
+    pub fn best(&self) -> Found<L::Scalar> {
+        let distance = self.0.distances.least();
+        let rows = self.0.rows.to_array();
+        let mut row = NO_ROW;
+        for lane in
+            SetLanes(self.0.distances.eq(L::splat(self.0.distances.token(), distance)).bits())
+        {
+            row = row.min(rows[lane]);
+        }
+        Found { distance, row }
     }
 }
 
@@ -281,26 +292,28 @@ impl<L: Lanes> Visitor<L> for Closest<L> {
         leaf: usize,
     ) -> Option<L> {
         let token = asker.reach.token();
-        let targets = rule.targets::<L>(token, Pick::Run(leaf * L::LEN));
-        if !(asker.points - targets.points).square().le(scope.square).any() {
-            return None;
-        }
+        let places = Pick::Run(leaf * L::LEN);
+        let targets = rule.targets::<L>(token, places);
         let (found, better) = contenders(rule, asker, &targets, self.0);
-        if !better.any() {
-            return None;
+        self.0.distances = L::select(better, found.distances, self.0.distances);
+        self.0.rows = RowNumbers::select(better, found.rows, self.0.rows);
+
+        // Distances take a while. The walk need not wait for them, as the least square says as much.
+        let squares = (asker.points - targets.points).square();
+        let squares = L::select(
+            rule.may_admit(scope, places, squares),
+            squares,
+            squares.constant(f64::INFINITY),
+        );
+        let least = L::splat(token, squares.least());
+        if rule.radii.is_none() && rule.metric.is_near_side(least) {
+            return Some(rule.metric.widen(least));
         }
-        let distance = L::select(better, found.distances, self.0.distances).least();
-        let rows = found.rows.to_array();
-        let mut row = NO_ROW;
-        for lane in SetLanes((better & found.distances.eq(L::splat(token, distance))).bits()) {
-            row = row.min(rows[lane]);
-        }
-        self.0 = Found { distance, row }.splat(token);
-        Some(rule.metric.outer_square(self.0.distances))
+        Some(rule.metric.outer_square(L::splat(token, self.0.distances.least())))
     }
 
     #[inline(always)]
     fn cutoff(&self) -> Cutoff<L> {
-        self.0
+        self.best().splat(self.0.distances.token())
     }
 }

@@ -82,7 +82,7 @@ impl<T: Real> Task<T> for ListAll<'_, '_, T> {
                     None => hits.fill::<R::Leaf>(token, rule, &scan),
                 };
                 let room = out.store.room(0..hits.len.next_multiple_of(R::Leaf::LEN))?;
-                hits.write::<R::Leaf>(token, *rule.metric, plain_square.is_some(), room);
+                hits.write::<R::Leaf>(token, rule.metric, plain_square.is_some(), room);
                 out.commit(&queries, leaf.first + first, &hits.counts[..count])?;
                 first += count;
             }
@@ -245,8 +245,11 @@ impl<T: Real> Hits<'_, T> {
         let rows = &mut self.rows[..numbers.len()];
         let last = rows.len().checked_sub(L::LEN).expect("room for a vector");
         let (mut done, mut end) = (0, 0);
+        let mut next = scan.askers.get(token, scan.lanes.start);
         while done < scan.lanes.len() && end + len <= last {
-            let (asker, start) = (scan.askers.get(token, scan.lanes.start + done), end);
+            // Fetched a turn early, since it may have to wait for a store that it only resembles.
+            let (asker, start) = (next, end);
+            next = scan.askers.get(token, (scan.lanes.start + done + 1) % GROUP);
             let points =
                 x.chunks_exact(L::LEN).zip(y.chunks_exact(L::LEN)).zip(z.chunks_exact(L::LEN));
             for (vector, (((x, y), z), their_rows)) in
@@ -280,7 +283,7 @@ impl<T: Real> Hits<'_, T> {
     fn write<L: Lanes<Scalar = T>>(
         &mut self,
         token: L::Token,
-        metric: Metric<T>,
+        metric: &Metric<T>,
         are_squares: bool,
         (rows, distances): (&mut [u32], &mut [T]),
     ) {

@@ -4,6 +4,5 @@ mod best;
 mod list;
 mod nearest;
 
-pub(super) use best::Closest;
 pub(super) use list::{ListAll, ListScratch};
-pub(super) use nearest::{ListNearest, NearestScratch};
+pub(super) use nearest::{FindClosest, ListNearest, NearestScratch};

@@ -336,7 +336,7 @@ impl<T: Element> SumLeaves<'_, T> {
                 for part in &totals.finish::<L>(token, term, unit)[..term.quantity.width()] {
                     match queries {
                         Queries::Sorted(_) => part.keep(is_asker).store(&mut results[at..]),
-                        Queries::Alone(_) => results[at] = part.to_array()[0],
+                        Queries::Alone(_) => results[at] = part.first(),
                     }
                     at += BLOCK;
                 }

@@ -1,7 +1,7 @@
 //! Leaves in roughly the order of their distance, for as long as any can beat those found.
 //!
-//! The walk is depth first, and takes each node's nearest box first. Askers that are targets start
-//! from their own leaf and work upward, and others start from the root.
+//! The walk starts at a leaf near the askers and works upward. In each node on the way it goes down
+//! the other boxes that are within reach, depth first and nearest first.
 
 use crate::Real;
 use crate::neighbors::ids::{NO_ROW, Pick, RowNumbers, lane_numbers};
@@ -53,85 +53,64 @@ pub(in crate::neighbors) trait Visitor<L: Lanes> {
     fn cutoff(&self) -> Cutoff<L>;
 }
 
-/// Shows `visitor` the leaves that may hold the askers' nearest. `home` is their own, if they are
-/// targets.
+/// Shows `visitor` the leaves that may hold the askers' nearest, starting with `home`.
 #[inline(always)]
 pub(in crate::neighbors) fn nearest_first<L: Lanes, V: Visitor<L>>(
     rule: &Rule<'_, L::Scalar>,
     askers: &Entities<L>,
     mut probe: Probe<L>,
-    home: Option<usize>,
+    home: usize,
     visitor: &mut V,
 ) {
     let token = askers.reach.token();
-    let depth = rule.layout.depth;
     let mut scope = rule.scope_of(askers);
-    let mut limit = Key::limit(probe.scope.square.to_array()[0]);
-    // For each level, the keys of the open node's boxes that have not been taken yet.
+    let mut limit = Key::limit(probe.scope.square);
+    // For each level, the keys of the open node's boxes that have not been taken yet. All nodes above
+    // `home` are opened at once, since none has to wait for another.
     let mut keys = [Key::none::<L>(token); MAX_DEPTH];
+    let mut above = home;
+    for (level, keys) in keys[..rule.layout.depth].iter_mut().enumerate() {
+        let is_own = lane_numbers::<L>(token).eq(L::splat(token, ((above % L::LEN) as f32).into()));
+        above /= L::LEN;
+        *keys = L::select(is_own, Key::none(token), open::<L, V>(rule, &probe, level, above));
+    }
 
-    let mut step = match home {
-        Some(leaf) => Step::Visit(leaf),
-        None => Step::Open { except: GROUP },
-    };
-    let (mut level, mut node) = home.map_or((depth - 1, 0), |leaf| (0, leaf / L::LEN));
-    // The levels below this have been opened on the way up.
-    let mut opened = if home.is_some() { 0 } else { depth };
+    let mut leaf = home;
     loop {
-        match step {
-            Step::Visit(leaf) => {
-                if let Some(square) = visitor.visit(rule, askers, &scope, leaf) {
-                    scope.square = scope.square.min(square);
-                    let live = askers.points.x.eq(askers.points.x);
-                    let widest = if V::ONE_ASKER {
-                        scope.square.to_array()[0]
-                    } else {
-                        scope.square.keep(live).greatest()
-                    };
-                    probe.scope.square = L::splat(token, widest);
-                    limit = Key::limit(widest);
-                }
-                if opened == 0 {
-                    opened = 1;
-                    step = Step::Open { except: leaf % L::LEN };
-                    continue;
-                }
-            }
-            Step::Open { except } => keys[level] = open::<L, V>(rule, &probe, level, node, except),
+        if let Some(square) = visitor.visit(rule, askers, &scope, leaf) {
+            scope.square = scope.square.min(square);
+            probe.scope.square = match V::ONE_ASKER {
+                true => scope.square,
+                false => L::splat(
+                    token,
+                    scope.square.keep(askers.points.x.eq(askers.points.x)).greatest(),
+                ),
+            };
+            limit = Key::limit(probe.scope.square);
         }
-        step = loop {
-            let key = Key(keys[level].least());
-            if key.0 <= limit {
-                let taken = keys[level].eq(L::splat(token, key.0));
-                keys[level] = L::select(taken, Key::none(token), keys[level]);
-                let child = node * L::LEN + key.lane();
-                if !is_wanted(rule, askers, &scope, visitor, level, child, key) {
-                    continue;
-                } else if level == 0 {
-                    break Step::Visit(child);
+        let (mut level, mut node, mut pending) = (0, leaf / L::LEN, keys[0]);
+        leaf = loop {
+            if !pending.le(limit).any() {
+                (level, node) = (level + 1, node / L::LEN);
+                if level == rule.layout.depth {
+                    return;
+                }
+                pending = keys[level];
+                continue;
+            }
+            let key = Key(pending.least());
+            pending = L::select(pending.eq(L::splat(token, key.0)), Key::none(token), pending);
+            let child = node * L::LEN + key.lane();
+            if is_wanted(rule, askers, &scope, visitor, level, child, key) {
+                keys[level] = pending;
+                if level == 0 {
+                    break child;
                 }
                 (level, node) = (level - 1, child);
-                break Step::Open { except: GROUP };
-            }
-            let except = node % L::LEN;
-            (level, node) = (level + 1, node / L::LEN);
-            if level == depth {
-                return;
-            } else if level == opened {
-                opened += 1;
-                break Step::Open { except };
+                pending = open::<L, V>(rule, &probe, level, node);
             }
         };
     }
-}
-
-#[derive(Clone, Copy)]
-enum Step {
-    Visit(usize),
-    /// Opens the present node, but for the box in this lane, which the walk has come up from.
-    Open {
-        except: usize,
-    },
 }
 
 /// A box's squared gap with its lane in the lowest bits, so that one minimum gives both. The margin
@@ -157,10 +136,8 @@ impl<T: Real> Key<T> {
 
     /// The highest key that a box within `square` can have.
     #[inline(always)]
-    fn limit(square: T) -> T {
-        let (low, high) = (T::from_f64(2.0 * T::TINY), T::from_f64(T::HUGE / 2.0));
-        let square = if square < low { low } else { square };
-        if square > high { high } else { square }
+    fn limit<L: Lanes<Scalar = T>>(square: L) -> L {
+        square.max(square.constant(2.0 * T::TINY)).min(square.constant(T::HUGE / 2.0))
     }
 
     #[inline(always)]
@@ -176,7 +153,6 @@ fn open<L: Lanes, V: Visitor<L>>(
     probe: &Probe<L>,
     level: usize,
     node: usize,
-    except: usize,
 ) -> L {
     let token = probe.scope.reach.token();
     let level = rule.layout.levels[level];
@@ -187,10 +163,8 @@ fn open<L: Lanes, V: Visitor<L>>(
         true => rule.metric.sharpen(boxes.gap_to(point), boxes, point),
         false => probe.bounds.gap(boxes),
     };
-    let mut wanted = rule.may_admit(&probe.scope, slots, gaps) & boxes.low.x.le(boxes.high.x);
-    if !V::ONE_ASKER {
-        wanted = wanted & !lane_numbers::<L>(token).eq(gaps.constant(except as i32 as f64));
-    }
+    let is_real = boxes.low.x.le(boxes.high.x);
+    let wanted = rule.may_admit(&probe.scope, slots, gaps) & is_real;
     L::select(wanted, Key::of(gaps), Key::none(token))
 }
 
@@ -224,7 +198,7 @@ fn is_wanted<L: Lanes, V: Visitor<L>>(
     rarely();
     let best = Cutoff {
         distances: rule.metric.least_distance(bounds, askers.points),
-        rows: slot.rows(token, rule.rows),
+        rows: slot.rows(token, rule.lowest_rows),
     };
     (wanted & best.is_before(visitor.cutoff())).any()
 }
