@@ -14,7 +14,8 @@ use std::time::Duration;
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, Throughput, criterion_group, criterion_main};
 use planetoid::{
-    NeighborIndex, Neighbors, Planet, Real, Threads, Transforms, Vec3s, nearest_planets, reference,
+    Falloff, NeighborIndex, Neighbors, Planet, Real, Scratch, Search, Sum, Threads, Transforms,
+    Vec3s, gather, nearest_planets, reference,
 };
 use support::catalogue::{Operation, operations};
 use support::generate::Generator;
@@ -146,6 +147,46 @@ fn neighbors<T: Real>(criterion: &mut Criterion) {
     });
 }
 
+fn one_index<T: Real>(criterion: &mut Criterion) {
+    const LEN: usize = 10_000;
+    let (birds, others, radius) = (points::<T>(1, LEN), points::<T>(2, LEN), T::from(0.1));
+    let teams: Vec<u32> = (0..LEN).map(|row| 1 << (row % 4)).collect();
+    let enemies: Vec<_> = teams.iter().map(|team| !team).collect();
+    let (mut index, mut found) =
+        (NeighborIndex::in_space(&planet(), &birds).unwrap(), Neighbors::new());
+    measure(&mut group(criterion, "rebuild", LEN), |planet| index.rebuild(planet, &birds));
+    for (name, search) in [
+        ("find_within", Search::within(radius)),
+        ("find_touching", Search::touching(T::default()).once()),
+        ("find_nearest_enemy", Search::anywhere().nearest(1).matching(&enemies)),
+    ] {
+        measure(&mut group(criterion, name, LEN), |planet| {
+            index.rebuild(planet, &birds)?;
+            index.set_groups(&teams)?;
+            index.set_radii(T::from(0.03))?;
+            index.find_among(search, &mut found)
+        });
+    }
+    measure(&mut group(criterion, "closest", LEN), |planet| {
+        index.rebuild(planet, &birds)?;
+        others
+            .iter()
+            .try_for_each(|point| black_box(index.closest(point, Search::anywhere())).map(drop))
+    });
+    let (mut flow, mut pushes, mut scratch) = (Vec3s::new(), Vec3s::new(), Scratch::new());
+    measure(&mut group(criterion, "sum_among", LEN), |planet| {
+        index.rebuild(planet, &birds)?;
+        let sums = &mut [
+            Sum::vectors(&others, &mut flow).mean(),
+            Sum::directions(&mut pushes).weighted(Falloff::Overlap),
+        ];
+        index.sum_among(Search::within(radius), sums, &mut scratch)
+    });
+    group(criterion, "gather", LEN).bench_function(type_name::<T>(), |bencher| {
+        bencher.iter(|| gather(&birds, index.order(), &mut flow))
+    });
+}
+
 fn the_rest<T: Real>(criterion: &mut Criterion) {
     let (mut birds, mut indices, mut heights) = (points::<T>(1, ROWS), Vec::new(), Vec::new());
     let (mut rows, exact): (_, Vec<_>) = (birds.to_rows(), birds.iter().map(widen).collect());
@@ -182,6 +223,7 @@ criterion_group! {
         .sample_size(10)
         .nresamples(2000);
     targets = matrices::<f32>, matrices::<f64>, row_by_row::<f32>, row_by_row::<f64>,
-        neighbors::<f32>, neighbors::<f64>, the_rest::<f32>, the_rest::<f64>
+        neighbors::<f32>, neighbors::<f64>, one_index::<f32>, one_index::<f64>,
+        the_rest::<f32>, the_rest::<f64>
 }
 criterion_main!(benches);

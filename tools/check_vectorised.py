@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Fail if a kernel has stopped being inlined or vectorised on x86-64. Needs objdump.
+"""Fail if a kernel has stopped being inlined or vectorised on x86-64, or has a masked store on AVX2.
 
-It reads the disassembly of a release build, so a busy machine cannot upset it.
+It reads objdump's disassembly of a release build, so a busy machine cannot upset it.
 """
 
 import json
@@ -13,11 +13,15 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 REGISTERS = {"vectorize_avx512": "zmm", "vectorize_avx2": "ymm", "run_portable": "xmm"}
-LOOPS = re.compile(r"rows::Sweep<|TileTask<|short::Band<|within::Within<|nearest::Nearest<")
+LOOPS = re.compile(r"rows::Sweep<|TileTask<|short::Band<|::scan_squares|::find_squares|accumulate::Leaf<.*>::add::")
 # A function of lanes that exists on its own was not inlined. Each `concrete` is a public entry.
 LANES = re.compile(r"^<*(planetoid::(math|kernels|simd::pair)::|core::core_arch::)(?!.*::concrete)")
 PACKED = re.compile(r"\sv?(mul|sub|add|fn?m(add|sub)\d+)p[sd] ")
 SCALAR = re.compile(r"\sv?(sub|add|sqrt|fn?m(add|sub)\d+)s[sd] ")
+
+
+# Many times slower than a plain store on AMD's processors before Zen 4.
+MASKED_STORE = re.compile(r"\svp?maskmov\w+ +%[xy]mm\d+,%[xy]mm\d+,")
 
 
 def run(*command: str) -> str:
@@ -46,6 +50,8 @@ def main() -> None:
     faults, loops = [], dict.fromkeys(REGISTERS, 0)
     for name, instructions in functions(build()):
         entry = next((entry for entry in REGISTERS if f"{entry}::<" in name), None)
+        if entry == "vectorize_avx2" and any(map(MASKED_STORE.search, instructions)):
+            faults.append(f"a masked store: {name}")
         if entry is None:
             if LANES.search(name):
                 faults.append(f"not inlined: {name}")

@@ -31,7 +31,11 @@ pub fn points(request: &Request, set: u64) -> Vec<[f64; 3]> {
     if shape == "places" {
         return places().expect("a file of places");
     }
+    if shape == "flocks" {
+        return flocks(set);
+    }
     let point = |row: usize| match shape {
+        "ball" => uniform(&mut rng) * rng.random::<f64>().cbrt(),
         "uniform" => uniform(&mut rng),
         "poles" => DVec3::Y * if row.is_multiple_of(3) { -1.0 } else { 1.0 },
         "zeros" => DVec3::ZERO,
@@ -63,6 +67,37 @@ pub fn points(request: &Request, set: u64) -> Vec<[f64; 3]> {
         other => panic!("no shape {other}"),
     };
     (0..len).map(point).map(Into::into).collect()
+}
+
+/// Where the race leaves the birds of the simulation, once they have flocked: each one's position
+/// and velocity, as six `f32`.
+pub const FLOCKS_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/flocks.bin");
+/// The simulation's planet, and the length in it that is 1 here, so that all birds are within 1.
+pub const FLOCKS_RADIUS: f32 = 1000.0;
+pub const FLOCKS_SCALE: f32 = 1040.0;
+
+/// Their positions for set 0, and their velocities for any other.
+pub fn birds(set: u64) -> Vec<[f32; 3]> {
+    let bytes = std::fs::read(FLOCKS_FILE).expect("the race has made flocks");
+    let numbers: Vec<_> =
+        bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+    numbers.as_chunks().0.iter().copied().skip(set.min(1) as usize).step_by(2).collect()
+}
+
+fn flocks(set: u64) -> Vec<[f64; 3]> {
+    birds(set).into_iter().map(|vector| vector.map(|part| (part / FLOCKS_SCALE).into())).collect()
+}
+
+/// Each point's team, as one bit: by turns if the request is for `mixed` teams, or else by region.
+pub fn teams(request: &Request, points: &[[f64; 3]]) -> Vec<u32> {
+    let four = request.number("teams") == 4;
+    let army = |&[x, y, z]: &[f64; 3]| {
+        u32::from(0.6 * x + 0.8 * y > 0.1) + 2 * u32::from(four && z + 0.3 * x > 0.0)
+    };
+    let team = |(row, point)| {
+        if request.has("mixed") { (row % request.number("teams")) as u32 } else { army(point) }
+    };
+    points.iter().enumerate().map(|entry| 1 << team(entry)).collect()
 }
 
 /// Points from the CSV file that `RACE_PLACES` names, if any.

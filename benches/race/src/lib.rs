@@ -4,6 +4,8 @@
 //! line of its input and answers with a line of numbers, or an empty one if it has no such job.
 
 pub mod data;
+#[path = "../../../examples/simulation/rules.rs"]
+pub mod rules;
 
 use std::io::BufRead;
 use std::time::{Duration, Instant};

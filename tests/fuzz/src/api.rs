@@ -8,7 +8,8 @@ mod support;
 
 use libfuzzer_sys::arbitrary::{Arbitrary, Result, Unstructured};
 use planetoid::{
-    Backend, Columns, NeighborIndex, Neighbors, Planet, Real, Transforms, Vec3s, nearest_planets,
+    Backend, Columns, Falloff, NeighborIndex, Neighbors, Planet, Real, Scratch, Search, Sum,
+    Transforms, Vec3s, nearest_planets,
 };
 use support::{catalogue::operations, generate::AXES};
 
@@ -85,7 +86,7 @@ fn exercise<T: Number>(input: &mut Unstructured<'_>) -> Result<()> {
     }
 
     let (choice, radius, k) = (
-        input.int_in_range(0..=5)?,
+        input.int_in_range(0..=8)?,
         number::<T>(input)?,
         input.arbitrary::<usize>()? >> input.int_in_range(0..=63)?,
     );
@@ -124,6 +125,7 @@ fn exercise<T: Number>(input: &mut Unstructured<'_>) -> Result<()> {
                 found.pairs().count(),
             )
         }
+        6.. => return search(input, &planet, [a, b], k),
         _ => {
             let Ok(index) = NeighborIndex::new(&planet, b) else { return Ok(()) };
             let result = if choice == 4 {
@@ -148,5 +150,49 @@ fn exercise<T: Number>(input: &mut Unstructured<'_>) -> Result<()> {
             }
         }
     }
+    Ok(())
+}
+
+/// Any search on either kind of index. Its lists and its sums must count the same neighbours.
+fn search<T: Number>(
+    input: &mut Unstructured<'_>,
+    planet: &Planet<T>,
+    [points, targets]: [Columns<'_, T, 3>; 2],
+    k: usize,
+) -> Result<()> {
+    let new = if input.arbitrary()? { NeighborIndex::in_space } else { NeighborIndex::new };
+    let Ok(mut index) = new(planet, targets) else { return Ok(()) };
+    let groups: Vec<u32> = (0..index.len() as u32).map(|row| row % 5).collect();
+    _ = (index.set_groups(&groups), index.set_radii(number::<T>(input)?));
+    let reach = number::<T>(input)?;
+    let mut search =
+        *input.choose(&[Search::within(reach), Search::touching(reach), Search::anywhere()])?;
+    search = *input.choose(&[search, search.nearest(k), search.once()])?;
+    search = *input.choose(&[search, search.matching(3), search.matching(&groups)])?;
+    let falloff = *input.choose(&[
+        Falloff::Linear(reach),
+        Falloff::InverseSquare { near: reach },
+        Falloff::Overlap,
+    ])?;
+
+    let (mut found, mut counts, mut ways) = (Neighbors::new(), Vec::new(), Vec3s::new());
+    let sums = &mut [Sum::weights(&mut counts), Sum::directions(&mut ways).weighted(falloff)];
+    let outcomes = if input.arbitrary()? {
+        (
+            index.find(points, search, &mut found),
+            index.sum(points, search, sums, &mut Scratch::new()),
+        )
+    } else {
+        (index.find_among(search, &mut found), index.sum_among(search, sums, &mut Scratch::new()))
+    };
+    if outcomes == (Ok(()), Ok(())) {
+        assert!(
+            counts
+                .iter()
+                .enumerate()
+                .all(|(row, &count)| count.into() == found.indices(row).len() as f64)
+        );
+    }
+    _ = index.closest(numbers::<T, 3>(input)?, search);
     Ok(())
 }

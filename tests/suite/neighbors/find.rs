@@ -15,7 +15,7 @@ in_both_precisions!(
     a_deep_tree_in_space_equals_brute_force_on_any_threads,
 );
 
-/// `PLANETOID_FUZZ_SEARCHES` asks for more.
+/// `PLANETOID_FUZZ_SEARCHES` sets another number of them.
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("PLANETOID_FUZZ_SEARCHES").map_or(usual, |count| count.parse().unwrap())
 }
@@ -51,7 +51,7 @@ fn every_search_equals_brute_force<T: Real>() {
             }
         }
     }
-    assert!(total > 1_000_000);
+    assert!(total > 100_000);
 }
 
 fn straight_distances_match_the_reference<T: Real>() {

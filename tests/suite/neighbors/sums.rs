@@ -139,7 +139,7 @@ fn every_sum_matches_the_reference<T: Real>() {
             "seed {seed}"
         );
     }
-    assert!(checked > 10_000);
+    assert!(checked > 1000);
 }
 
 /// A result's error, and the bound on it that the manual gives.

@@ -1,11 +1,15 @@
 //! planetoid's side of every race, through the public API.
 
+#[path = "../../../../examples/simulation/flock.rs"]
+#[allow(dead_code, reason = "only its tick is raced")]
+mod flock;
+mod neighbors;
 mod rows;
 
 use std::hint::black_box;
 
-use planetoid::{Backend, NeighborIndex, Neighbors, Planet, Quats, Real, Threads, Vec2s, Vec3s};
-use race::{Job, Request, data};
+use planetoid::{Backend, Planet, Real, Threads, Vec3s};
+use race::{Job, Request, data, rules};
 
 fn main() {
     race::serve(|request| {
@@ -58,7 +62,7 @@ fn timed(mut work: impl FnMut() -> Result<(), planetoid::Error> + 'static) -> Op
 
 fn job<T: Real>(request: &Request) -> Option<Job> {
     let planet = planet::<T>(request)?;
-    let (mut out, mut found) = (Vec::new(), Neighbors::new());
+    let mut out = Vec::new();
     let set = |set| points::<T>(request, set);
     match request.job() {
         "matrix" => {
@@ -79,49 +83,6 @@ fn job<T: Real>(request: &Request) -> Option<Job> {
             let (a, b) = (set(0), set(1));
             timed(move || planet.distance_tiles(&a, &b, &mut out, |tile| _ = black_box(tile)))
         }
-        "within" => {
-            let (a, radius) = (set(0), T::from_f64(data::radius(request)));
-            Some(Box::new(move |results| {
-                planet.neighbors_within(&a, radius, &mut found).unwrap();
-                results.into_iter().for_each(|results| results.push(found.total() as f64));
-            }))
-        }
-        "refused" => {
-            let a = set(0);
-            Some(Box::new(move |_| {
-                assert!(planet.neighbors_within(&a, T::from(0.1), &mut found).is_err())
-            }))
-        }
-        "nearest" => {
-            let (a, k) = (set(0), request.number("k"));
-            timed(move || planet.nearest_neighbors(&a, k, &mut found))
-        }
-        "nearest_targets" => {
-            let queries = points::<T>(&Request(format!("n={}", request.number("n"))), 0);
-            let (index, k) = (NeighborIndex::new(&planet, &set(1)).ok()?, request.number("k"));
-            if request.has("single") {
-                return timed(move || {
-                    queries.iter().try_for_each(|point| index.nearest(point, k, &mut found))
-                });
-            }
-            timed(move || index.nearest(&queries, k, &mut found))
-        }
-        "tick" => {
-            let (mut birds, mut velocities, radius) =
-                (set(0), set(1), T::from_f64(data::radius(request)));
-            let (mut pull, mut world, mut rotations, mut marks) =
-                (Vec3s::new(), Vec3s::new(), Quats::new(), Vec2s::new());
-            let spinning = planet.with_rotation(narrow(data::ROTATION)).ok()?;
-            timed(move || {
-                planet.neighbors_within(&birds, radius, &mut found)?;
-                planet.gravities(&birds, planetoid::Gravity::Constant(T::from(1.0)), &mut pull)?;
-                planet.advance(&mut birds, &mut velocities, T::from(1e-4))?;
-                planet.clamp_heights(&mut birds, T::from(0.0), T::from(0.1))?;
-                planet.orientations(&birds, &velocities, &mut rotations)?;
-                planet.to_map(&birds, &mut marks)?;
-                spinning.points_to_world(&birds, &mut world)
-            })
-        }
-        _ => rows::job(planet, request),
+        _ => neighbors::job(planet, request).or_else(|| rows::job(planet, request)),
     }
 }

@@ -4,12 +4,9 @@
 use std::hint::black_box;
 use std::num::NonZero;
 
-use glam::{Mat3, Vec3};
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use numkong::Haversine;
 use race::{Job, Request, data};
-
-use crate::scalar::single as scalar;
 
 type Tree = ImmutableKdTree<f32, 3>;
 
@@ -32,10 +29,6 @@ pub fn job(request: &Request) -> Option<Job> {
                 }
             })
         }
-        ("kiddo", "within") => {
-            let chord = chord();
-            Box::new(move |_| within(&points, chord, |_, square| _ = black_box(square)))
-        }
         ("kiddo", "nearest") => {
             // A point finds itself first.
             let k = NonZero::new(request.number("k") + 1)?;
@@ -54,6 +47,17 @@ pub fn job(request: &Request) -> Option<Job> {
             let queries = data::points(&Request(format!("n={}", request.number("n"))), 0);
             let (tree, k) =
                 (Tree::new_from_slice(&targets).ok()?, NonZero::new(request.number("k"))?);
+            if k.get() == 1 {
+                return Some(Box::new(move |_| {
+                    for point in &queries {
+                        black_box(
+                            tree.query(&point.map(|part| part as f32))
+                                .nearest_one::<SquaredEuclidean<f32>>()
+                                .execute(),
+                        );
+                    }
+                }));
+            }
             Box::new(move |_| {
                 for point in &queries {
                     black_box(
@@ -64,19 +68,8 @@ pub fn job(request: &Request) -> Option<Job> {
                 }
             })
         }
-        ("kiddo", "tick") => tick(request, chord()),
         _ => return None,
     })
-}
-
-fn within(points: &[[f32; 3]], chord: f32, mut found: impl FnMut(u32, f32)) {
-    let tree = Tree::new_from_slice(points).unwrap();
-    for (_, point) in tree.iter() {
-        tree.query(&point)
-            .within::<SquaredEuclidean<f32>>(chord * chord)
-            .unsorted()
-            .visit(|hit| found(hit.item, hit.distance));
-    }
 }
 
 fn haversine<T: Haversine + Copy + Into<f64> + 'static>(
@@ -97,28 +90,5 @@ fn haversine<T: Haversine + Copy + Into<f64> + 'static>(
         if let Some(results) = results {
             results.extend(out.iter().map(|&distance| distance.into() / RADIUS));
         }
-    })
-}
-
-/// The geometry of one tick of a flock.
-fn tick(request: &Request, chord: f32) -> Job {
-    let [mut birds, mut velocities] = [0, 1]
-        .map(|set| data::points(request, set).into_iter().map(scalar::vector).collect::<Vec<_>>());
-    let (mut units, mut found, mut drawn, turn) =
-        (Vec::new(), Vec::new(), Vec::new(), Mat3::from_quat(scalar::rotation()));
-    Box::new(move |_| {
-        units.clear();
-        found.clear();
-        drawn.clear();
-        units.extend(birds.iter().map(|bird| bird.normalize().to_array()));
-        within(&units, chord, |index, square| found.push((index, square.sqrt())));
-        drawn.extend(birds.iter_mut().zip(&mut velocities).map(|(bird, velocity)| {
-            let pull: Vec3 = -bird.normalize_or_zero();
-            (*bird, *velocity) = scalar::advance(*bird, *velocity, 1e-4);
-            *bird = scalar::clamp(*bird, 0.0, 0.1);
-            let [latitude, longitude, _] = scalar::coordinate(*bird);
-            (pull, scalar::orientation(*bird, *velocity), [latitude, longitude], turn * *bird)
-        }));
-        black_box((&found, &drawn));
     })
 }

@@ -1,8 +1,12 @@
 //! The other side of every race. A request names its peer as `by=NAME`.
 
 mod floors;
+#[cfg(target_arch = "x86_64")]
+mod grid;
 #[cfg(feature = "libraries")]
 mod libraries;
+#[cfg(target_arch = "x86_64")]
+mod on_grid;
 mod scalar;
 mod wide_loops;
 
@@ -12,6 +16,8 @@ fn main() {
         ("glam" | "glam_angle_between" | "geo", false) => scalar::double::job(request),
         ("wide" | "wide_acos", true) => wide_loops::single::job(request),
         ("wide" | "wide_acos", false) => wide_loops::double::job(request),
+        #[cfg(target_arch = "x86_64")]
+        ("grid", true) if cfg!(target_feature = "avx2") => on_grid::job(request),
         ("floor", true) => floors::single::job(request),
         ("floor", false) => floors::double::job(request),
         #[cfg(feature = "libraries")]

@@ -182,7 +182,7 @@ pub fn deterministic(sides: &mut Sides) {
         "job=advance n=4096",
         "job=within n=10000 radius=0.08",
         "job=nearest n=10000 k=8",
-        "job=tick n=50000 radius=0.0358",
+        "job=sums space n=10000 radius=0.08",
     ];
     for request in CORE
         .iter()

@@ -5,24 +5,29 @@
 //! file with `latitude_deg` and `longitude_deg` columns to search real places too.
 
 mod chart;
+#[path = "../../../../examples/simulation/flock.rs"]
+#[allow(dead_code, reason = "it only makes flocks here")]
+mod flock;
 mod headline;
 mod jobs;
 mod neighbors;
 mod sides;
 mod sweep;
 
+use race::rules;
 use sides::Sides;
 
 const PRECISIONS: [&str; 2] = ["f32", "f64"];
 
 type Section = fn(&mut Sides);
 
-const SECTIONS: [(&str, Section); 12] = [
+const SECTIONS: [(&str, Section); 13] = [
     ("core", headline::core),
     ("peers", headline::peers),
     ("floors", headline::floors),
     ("backends", headline::backends),
     ("neighbors", neighbors::run),
+    ("sums", neighbors::sweep),
     ("game", sweep::game),
     ("sizes", sweep::sizes),
     ("interfaces", sweep::interfaces),

@@ -1,0 +1,125 @@
+//! Searches, sums and the simulation's tick. Each job includes building its index, unless it is
+//! for a kept one.
+
+use std::hint::black_box;
+
+use planetoid::{
+    Falloff, NeighborIndex, Neighbors, Planet, Real, Scratch, Search, Sum, Vec3s, gather,
+};
+use race::{Job, Request, data};
+
+use crate::flock::{Flock, Sky};
+use crate::{points, timed};
+
+pub fn job<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
+    match request.job() {
+        "build" | "within" | "refused" | "nearest" | "enemies" | "touching" | "sums" => {
+            among(planet, request)
+        }
+        "nearest_targets" => from_others(planet, request),
+        "tick" => tick(planet),
+        _ => None,
+    }
+}
+
+fn index<T: Real>(planet: &Planet<T>, request: &Request, targets: &Vec3s<T>) -> NeighborIndex<T> {
+    let new = if request.has("space") { NeighborIndex::in_space } else { NeighborIndex::new };
+    new(planet, targets).unwrap()
+}
+
+fn among<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
+    let mut crowd = points::<T>(request, 0);
+    let mut index = index(&planet, request, &crowd);
+    if request.has("ordered") {
+        gather(&crowd.clone(), index.order(), &mut crowd).ok()?;
+    }
+    let mut found = Neighbors::new();
+    let radius = || T::from_f64(data::radius(request));
+    type Question<T> = Box<dyn FnMut(&mut NeighborIndex<T>) -> Result<usize, planetoid::Error>>;
+    let mut question: Question<T> = match request.job() {
+        "within" => {
+            let search = Search::within(radius());
+            Box::new(move |index| index.find_among(search, &mut found).map(|()| found.total()))
+        }
+        "refused" => Box::new(move |index| {
+            assert!(index.find_among(Search::within(T::from(0.1)), &mut found).is_err());
+            Ok(0)
+        }),
+        "nearest" => {
+            let search = Search::anywhere().nearest(request.number("k"));
+            Box::new(move |index| index.find_among(search, &mut found).map(|()| found.total()))
+        }
+        "enemies" => {
+            let teams = data::teams(request, &data::points(request, 0));
+            let enemies: Vec<_> = teams.iter().map(|team| !team).collect();
+            Box::new(move |index| {
+                index.set_groups(&teams)?;
+                index
+                    .find_among(Search::anywhere().nearest(1).matching(&enemies), &mut found)
+                    .map(|()| found.total())
+            })
+        }
+        "touching" => {
+            let size = |(row, share): (usize, f64)| {
+                if request.has("giants") && row % 1000 == 0 { 6.0 } else { 0.4 + 0.6 * share }
+            };
+            let sizes = data::fractions(crowd.len()).into_iter().enumerate().map(size);
+            let radii: Vec<_> = sizes.map(|size| T::from_f64(size) * radius()).collect();
+            Box::new(move |index| {
+                index.set_radii(&radii)?;
+                index
+                    .find_among(Search::touching(T::default()).once(), &mut found)
+                    .map(|()| found.total())
+            })
+        }
+        "sums" => {
+            let (search, velocities) = (Search::within(radius()), points::<T>(request, 1));
+            let (mut counts, mut scratch) = (Vec::new(), Scratch::new());
+            let [mut flow, mut pull, mut crowding] = [const { Vec3s::new() }; 3];
+            Box::new(move |index| {
+                let sums = &mut [
+                    Sum::weights(&mut counts),
+                    Sum::vectors(&velocities, &mut flow).mean(),
+                    Sum::offsets(&mut pull),
+                    Sum::offsets(&mut crowding)
+                        .weighted(Falloff::InverseSquare { near: T::from(0.002) }),
+                ];
+                index.sum_among(search, sums, &mut scratch).map(|()| 0)
+            })
+        }
+        _ => Box::new(|_| Ok(0)),
+    };
+    Some(Box::new(move |results| {
+        index.rebuild(&planet, &crowd).unwrap();
+        let total = question(&mut index).unwrap();
+        results.into_iter().for_each(|results| results.push(total as f64));
+    }))
+}
+
+fn from_others<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
+    let queries = points::<T>(&Request(format!("n={}", request.number("n"))), 0);
+    let index = index(&planet, request, &points(request, 1));
+    let (k, mut found) = (request.number("k"), Neighbors::new());
+    match (request.has("single"), k) {
+        (true, 1) => timed(move || {
+            queries
+                .iter()
+                .try_for_each(|point| black_box(index.closest(point, Search::anywhere())).map(drop))
+        }),
+        (true, _) => {
+            timed(move || queries.iter().try_for_each(|point| index.nearest(point, k, &mut found)))
+        }
+        (false, _) => timed(move || index.nearest(&queries, k, &mut found)),
+    }
+}
+
+/// As many ticks as it takes to sort the birds once, from formed flocks.
+fn tick<T: Real>(settings: Planet<T>) -> Option<Job> {
+    let planet =
+        Planet::new(data::FLOCKS_RADIUS).ok()?.with_angular_velocity([0.0, 0.05, 0.0]).ok()?;
+    let planet = planet.with_threads(settings.threads()).with_backend(settings.backend()).ok()?;
+    let [birds, velocities] = [0, 1].map(|set| Vec3s::from(&data::birds(set)[..]));
+    let mut flock = Flock::new(planet, Sky::LOW, birds.len()).ok()?;
+    (flock.birds, flock.velocities) = (birds, velocities);
+    timed(move || (0..race::rules::TICKS_BETWEEN_SORTS).try_for_each(|_| flock.tick()))
+}
