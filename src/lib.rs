@@ -72,4 +72,5 @@ pub use simd::Backend;
 #[doc = include_str!("../docs/conventions.md")]
 #[doc = include_str!("../docs/recipes.md")]
 #[doc = include_str!("../docs/neighbors.md")]
+#[doc = include_str!("../docs/sums.md")]
 struct Manual;

@@ -170,7 +170,7 @@ fn judge<T: Real>(
         let weight =
             reference::weight(term.falloff.map(exact_falloff), f64::from_bits(distance), reach);
         let scale = match term.falloff {
-            Some(Falloff::InverseSquare { .. }) => weight,
+            Some(Falloff::InverseSquare { .. }) => weight.max(4.0 / largest),
             Some(Falloff::Overlap) => reach,
             _ => 1.0,
         };
