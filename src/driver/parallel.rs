@@ -1,6 +1,7 @@
 //! When to use more than one thread, and how work is shared between them.
 
 use std::sync::{Mutex, OnceLock};
+use std::thread;
 
 use super::pool;
 use crate::Error;
@@ -88,6 +89,13 @@ impl<I: Iterator> Queue<I> {
     }
 }
 
+impl<I: DoubleEndedIterator> Queue<I> {
+    fn take_from_end(&self, back: bool) -> Option<I::Item> {
+        let mut jobs = self.0.lock().expect("no worker panicked");
+        if back { jobs.next_back() } else { jobs.next() }
+    }
+}
+
 /// Does every job, on up to `workers` threads.
 pub(crate) fn for_each<J>(
     workers: Workers,
@@ -105,35 +113,49 @@ pub(crate) fn for_each<J>(
     });
 }
 
-/// [`for_each`] where each worker keeps one of `states` for all its jobs.
-pub(crate) fn for_each_with<S: Send, J>(
+/// [`for_each`] for one of several passes over the same data. The caller takes jobs from the front
+/// and the others from the back, so that they find more of it in their own caches.
+pub(crate) fn for_each_in_pass<J: Send>(
+    workers: Workers,
+    jobs: impl Iterator<Item = J>,
+    work: impl Fn(J) + Sync,
+) {
+    for_each_with(workers, &mut vec![(); workers.count], jobs, |(), job| work(job));
+}
+
+/// [`for_each_in_pass`] where each worker keeps one of `states` for all its jobs.
+pub(crate) fn for_each_with<S: Send, J: Send>(
     workers: Workers,
     states: &mut [S],
-    jobs: impl Iterator<Item = J> + Send,
+    jobs: impl Iterator<Item = J>,
     work: impl Fn(&mut S, J) + Sync,
 ) {
     if workers.count == 1 {
         return jobs.for_each(|job| work(&mut states[0], job));
     }
-    let (states, queue) = (Queue::new(states.iter_mut()), Queue::new(jobs));
+    let states = Queue::new(states[..workers.count].iter_mut());
+    let (queue, caller) = (Queue::new(Vec::from_iter(jobs).into_iter()), thread::current().id());
     spread(workers, &|| {
-        let state = states.take().expect("a state for each worker");
-        while let Some(job) = queue.take() {
+        let from_back = thread::current().id() != caller;
+        let state = states.take_from_end(from_back).expect("a state for each worker");
+        while let Some(job) = queue.take_from_end(from_back) {
             work(state, job);
         }
     });
 }
 
 /// [`for_each_with`] that starts no more jobs once one has failed.
-pub(crate) fn try_for_each_with<S: Send, J>(
+pub(crate) fn try_for_each_with<S: Send, J: Send>(
     workers: Workers,
     states: &mut [S],
-    jobs: impl Iterator<Item = J> + Send,
+    jobs: impl Iterator<Item = J>,
     work: impl Fn(&mut S, J) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
     let failure = OnceLock::new();
-    for_each_with(workers, states, jobs.take_while(|_| failure.get().is_none()), |state, job| {
-        if let Err(error) = work(state, job) {
+    for_each_with(workers, states, jobs, |state, job| {
+        if failure.get().is_none()
+            && let Err(error) = work(state, job)
+        {
             failure.get_or_init(|| error);
         }
     });

@@ -113,12 +113,20 @@ fn answer<T: Element>(
         lists.spans[queries.row(place)].set(0, 0..0);
     }
 
+    let by_place = workers.count > 1 && matches!(queries, Queries::Sorted(_));
+    let staged = if by_place { queries.unanswered(rule).start } else { 0 };
+    grow(&mut lists.spans_by_place, if by_place { queries.len() } else { 0 })?;
+    let spans = if by_place { &lists.spans_by_place } else { &lists.spans };
     let destination =
-        Destination { spans: &lists.spans, total: Total::default(), keep, limit: lists.limit };
+        Destination { spans, by_place, total: Total::default(), keep, limit: lists.limit };
     let jobs = (0..leaves).step_by(step).map(|first| first..leaves.min(first + step));
     parallel::try_for_each_with(workers, &mut lists.workers, jobs, |worker, leaves| {
         worker.answer(context, rule, queries, leaves, &destination)
     })?;
+    for (place, span) in lists.spans_by_place[..staged].iter().enumerate() {
+        let (store, results) = span.get();
+        lists.spans[queries.row(place)].set(store, results);
+    }
     Ok(destination.total.add(0))
 }
 

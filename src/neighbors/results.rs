@@ -37,6 +37,8 @@ pub(super) struct Lists<T: Real> {
     pub len: usize,
     pub total: usize,
     pub spans: Vec<Span>,
+    /// Where threads write the spans first. By row, they would fight over every cache line.
+    pub spans_by_place: Vec<Span>,
     pub workers: Vec<Worker<T>>,
     /// The calls since memory was last reviewed, and the most results that any of them had.
     calls: usize,
@@ -150,7 +152,10 @@ impl<T: Real> Clone for Neighbors<T> {
         let Lists { limit, len, total, ref spans, ref workers, .. } = self.lists;
         let copy = |worker: &Worker<T>| Worker { store: worker.store.clone(), ..Worker::default() };
         let (spans, workers) = (spans[..len].to_vec(), workers.iter().map(copy).collect());
-        Self { lists: Lists { limit, len, total, spans, workers, calls: 0, most: 0 }, sorted: None }
+        Self {
+            lists: Lists { limit, len, total, spans, workers, ..Lists::default() },
+            sorted: None,
+        }
     }
 }
 

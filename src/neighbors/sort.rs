@@ -155,13 +155,21 @@ impl<T: Element> Sort<'_, T> {
     ) -> V {
         let step = parallel::job_len(run.len(), workers, BATCH);
         let total = Mutex::new(start);
-        parallel::for_each(workers, self.items[run].chunks(step).enumerate(), |(part, items)| {
-            let first_row = fresh.then_some(part * step);
-            let result =
-                work(Cloud { metric: self.metric, positions: self.positions, items, first_row });
-            let mut total = total.lock().expect("no worker panicked");
-            *total = combine(*total, result);
-        });
+        parallel::for_each_in_pass(
+            workers,
+            self.items[run].chunks(step).enumerate(),
+            |(part, items)| {
+                let first_row = fresh.then_some(part * step);
+                let result = work(Cloud {
+                    metric: self.metric,
+                    positions: self.positions,
+                    items,
+                    first_row,
+                });
+                let mut total = total.lock().expect("no worker panicked");
+                *total = combine(*total, result);
+            },
+        );
         total.into_inner().expect("no worker panicked")
     }
 
@@ -213,7 +221,7 @@ fn sort_by_digit(
     counts.resize(workers.count * buckets, 0);
     let bucket = move |item: u64, buckets: usize| (item >> (32 + shift)) as usize & (buckets - 1);
 
-    parallel::for_each(
+    parallel::for_each_in_pass(
         workers,
         from.chunks(step).zip(counts.chunks_exact_mut(buckets)),
         |(part, counts)| {
@@ -231,7 +239,7 @@ fn sort_by_digit(
             start += std::mem::replace(&mut counts[at], start);
         }
     }
-    parallel::for_each(
+    parallel::for_each_in_pass(
         workers,
         from.chunks(step).zip(counts.chunks_exact_mut(buckets)),
         |(part, starts)| {

@@ -94,6 +94,8 @@ impl<T: Real> Clone for Store<T> {
 /// which will be refused does not fill memory first.
 pub(super) struct Destination<'a> {
     pub spans: &'a [Span],
+    /// Whether those are by place, and not by row.
+    pub by_place: bool,
     pub total: Total,
     pub keep: usize,
     pub limit: usize,
@@ -126,7 +128,8 @@ impl<'a, T: Real> Writer<'a, T> {
     ) -> Result<(), Error> {
         let mut len = self.store.len;
         for (place, &count) in (first..).zip(counts) {
-            self.destination.spans[queries.row(place)].set(self.store_number, len..len + count);
+            let at = if self.destination.by_place { place } else { queries.row(place) };
+            self.destination.spans[at].set(self.store_number, len..len + count);
             len += count;
         }
         self.unreported += len - std::mem::replace(&mut self.store.len, len);
