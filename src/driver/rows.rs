@@ -3,6 +3,7 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
+use super::value::Value;
 use super::{Context, Kernel, Pack, Pipeline, Workers, parallel};
 use crate::buffers::{Argument, Column, Sink, common_len};
 use crate::math::{Sphere, World};
@@ -40,15 +41,7 @@ pub(crate) fn batch<T: Element, K: Kernel<I, O>, const I: usize, const O: usize>
             sink.check_len(&mut known, name, *width)?;
         }
     }
-    let (mut inputs, mut at) = ([Column::Value(T::default()); I], 0);
-    for argument in arguments {
-        for column in 0..argument.width {
-            inputs[at] = argument.source.column(column);
-            common_len(&mut known, argument.name, inputs[at].len())?;
-            at += 1;
-        }
-    }
-    let rows = known.unwrap_or((arguments[0].name, 1));
+    let (inputs, rows) = columns(arguments, known)?;
     if !K::IN_PLACE {
         for (name, width, sink) in &mut *sinks {
             sink.reserve(rows, name, *width)?;
@@ -64,25 +57,85 @@ pub(crate) fn batch<T: Element, K: Kernel<I, O>, const I: usize, const O: usize>
     Ok(())
 }
 
-/// A kernel with its type erased, so that the code around its loop exists once per shape.
+/// A batch's number of rows, and the name of the argument that it comes from.
+type Len = (&'static str, usize);
+
+/// The arguments' columns and their length, which must be `known` if that is given.
+#[inline(always)]
+pub(crate) fn columns<'a, T: Real, const I: usize>(
+    arguments: &[Argument<'a, T>],
+    mut known: Option<Len>,
+) -> Result<([Column<'a, T>; I], Len), Error> {
+    let mut columns = [Column::Value(T::default()); I];
+    let mut at = 0;
+    for argument in arguments {
+        for column in 0..argument.width {
+            columns[at] = argument.source.column(column);
+            common_len(&mut known, argument.name, columns[at].len())?;
+            at += 1;
+        }
+    }
+    Ok((columns, known.unwrap_or((arguments[0].name, 1))))
+}
+
+/// Fills outputs from the first rows of inputs.
+type Work<'a, T, V, const I: usize, const O: usize> =
+    dyn Fn(&[Column<'_, T>; I], [&mut [V]; O]) + Sync + 'a;
+
+/// Has `work` fill the outputs, in parts on as many threads as pay at `cost` for a vector of rows.
+#[inline(always)]
+pub(crate) fn share<T: Real, V: Send, const I: usize, const O: usize>(
+    context: &Context<T>,
+    cost: usize,
+    inputs: &[Column<'_, T>; I],
+    outputs: [&mut [V]; O],
+    work: &Work<'_, T, V, I, O>,
+) {
+    match context.workers(outputs[0].len(), cost) {
+        Workers { count: 1, .. } => work(inputs, outputs),
+        workers => share_between(workers, inputs, outputs, work),
+    }
+}
+
+#[inline(never)]
+fn share_between<T: Real, V: Send, const I: usize, const O: usize>(
+    workers: Workers,
+    inputs: &[Column<'_, T>; I],
+    outputs: [&mut [V]; O],
+    work: &Work<'_, T, V, I, O>,
+) {
+    let len = outputs[0].len();
+    let step = parallel::job_len(len, workers, BLOCK);
+    let mut chunks = outputs.map(|column| column.chunks_mut(step));
+    let jobs = (0..len)
+        .step_by(step)
+        .map(|start| (start, from_fn(|c| chunks[c].next().expect("a chunk"))));
+    parallel::for_each(workers, jobs, |(start, outputs)| {
+        work(&inputs.map(|column| column.skip(start)), outputs);
+    });
+}
+
+/// A kernel with its type erased, so that the code around its loop exists once per shape. Its
+/// results are stored as `V`.
 #[derive(Clone, Copy)]
-pub(crate) struct Runner<T, const I: usize, const O: usize> {
-    sweep: SweepFn<T, I, O>,
+pub(crate) struct Runner<T, const I: usize, const O: usize, V = T> {
+    sweep: SweepFn<T, V, I, O>,
     in_place: bool,
     cost: usize,
 }
 
-type SweepFn<T, const I: usize, const O: usize> = fn(&Context<T>, &[&[T]; I], &mut [&mut [T]; O]);
+type SweepFn<T, V, const I: usize, const O: usize> =
+    fn(&Context<T>, &[&[T]; I], &mut [&mut [V]; O]);
 
-impl<T: Element, const I: usize, const O: usize> Runner<T, I, O> {
+impl<T: Element, V: Value<T>, const I: usize, const O: usize> Runner<T, I, O, V> {
     #[inline(always)]
     pub fn of<K: Kernel<I, O>>() -> Self {
-        Self { sweep: sweep::<T, K, I, O>, in_place: K::IN_PLACE, cost: K::COST }
+        Self { sweep: sweep::<T, V, K, I, O>, in_place: K::IN_PLACE, cost: K::COST }
     }
 
     /// Fills the outputs, on as many threads as pay. No input is shorter than they are.
     #[inline(always)]
-    pub fn run(self, context: &Context<T>, inputs: &[Column<'_, T>; I], outputs: [&mut [T]; O]) {
+    pub fn run(self, context: &Context<T>, inputs: &[Column<'_, T>; I], outputs: [&mut [V]; O]) {
         match context.workers(outputs[0].len(), self.cost) {
             Workers { count: 1, .. } => self.run_here(context, inputs, outputs),
             workers => self.run_shared(context, inputs, outputs, workers),
@@ -94,17 +147,11 @@ impl<T: Element, const I: usize, const O: usize> Runner<T, I, O> {
         self,
         context: &Context<T>,
         inputs: &[Column<'_, T>; I],
-        outputs: [&mut [T]; O],
+        outputs: [&mut [V]; O],
         workers: Workers,
     ) {
-        let len = outputs[0].len();
-        let step = parallel::job_len(len, workers, BLOCK);
-        let mut chunks = outputs.map(|column| column.chunks_mut(step));
-        let jobs = (0..len)
-            .step_by(step)
-            .map(|start| (start, from_fn(|c| chunks[c].next().expect("a chunk"))));
-        parallel::for_each(workers, jobs, |(start, outputs)| {
-            self.run_here(context, &inputs.map(|column| column.skip(start)), outputs);
+        share_between(workers, inputs, outputs, &|inputs, outputs| {
+            self.run_here(context, inputs, outputs);
         });
     }
 
@@ -114,7 +161,7 @@ impl<T: Element, const I: usize, const O: usize> Runner<T, I, O> {
         self,
         context: &Context<T>,
         inputs: &[Column<'_, T>; I],
-        mut outputs: [&mut [T]; O],
+        mut outputs: [&mut [V]; O],
     ) {
         let len = outputs[0].len();
         let mut direct = len >= BLOCK;
@@ -140,17 +187,19 @@ impl<T: Element, const I: usize, const O: usize> Runner<T, I, O> {
         self,
         context: &Context<T>,
         inputs: &[Column<'_, T>; I],
-        outputs: &mut [&mut [T]; O],
+        outputs: &mut [&mut [V]; O],
     ) {
-        let (len, blank) = (outputs[0].len(), Block([T::default(); BLOCK]));
-        let (mut staged_in, mut staged_out) = ([blank; I], [blank; O]);
+        let len = outputs[0].len();
+        let mut staged_in = [Block([T::default(); BLOCK]); I];
+        let mut staged_out = [Block([V::default(); BLOCK]); O];
         for start in (0..len).step_by(BLOCK) {
             let rows = start..len.min(start + BLOCK);
             for (block, column) in staged_in.iter_mut().zip(inputs) {
                 block.fill(column.skip(start), rows.len());
             }
             for (block, column) in staged_out.iter_mut().zip(&*outputs).filter(|_| self.in_place) {
-                block.fill(Column::Slice(&column[start..]), rows.len());
+                block.0 = [column[start]; BLOCK];
+                block.0[..rows.len()].copy_from_slice(&column[rows.clone()]);
             }
             let slices = from_fn(|c| &staged_in[c].0[..]);
             (self.sweep)(
@@ -168,26 +217,26 @@ impl<T: Element, const I: usize, const O: usize> Runner<T, I, O> {
 /// The loop. The outputs have at least a block of rows. An input has as many, or else exactly one
 /// block, which then repeats.
 #[inline(never)]
-fn sweep<T: Element, K: Kernel<I, O>, const I: usize, const O: usize>(
+fn sweep<T: Element, V: Value<T>, K: Kernel<I, O>, const I: usize, const O: usize>(
     context: &Context<T>,
     inputs: &[&[T]; I],
-    outputs: &mut [&mut [T]; O],
+    outputs: &mut [&mut [V]; O],
 ) {
     dispatch(
         context.backend,
-        Sweep::<T, K, I, O> { context, inputs, outputs, kernel: PhantomData },
+        Sweep::<T, V, K, I, O> { context, inputs, outputs, kernel: PhantomData },
     );
 }
 
-struct Sweep<'a, 'b, T, K, const I: usize, const O: usize> {
+struct Sweep<'a, 'b, T, V, K, const I: usize, const O: usize> {
     context: &'a Context<T>,
     inputs: &'a [&'a [T]; I],
-    outputs: &'a mut [&'b mut [T]; O],
+    outputs: &'a mut [&'b mut [V]; O],
     kernel: PhantomData<K>,
 }
 
-impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
-    for Sweep<'_, '_, T, K, I, O>
+impl<T: Real, V: Value<T>, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
+    for Sweep<'_, '_, T, V, K, I, O>
 {
     type Output = ();
 
@@ -206,13 +255,15 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
     }
 }
 
-impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Sweep<'_, '_, T, K, I, O> {
+impl<T: Real, V: Value<T>, K: Kernel<I, O>, const I: usize, const O: usize>
+    Sweep<'_, '_, T, V, K, I, O>
+{
     /// Works on local copies, which the compiler can see that no store changes.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn sweep<R: Register<Scalar = T>>(self, token: R::Token, sphere: Sphere<T>) {
         let len = self.outputs[0].len();
         let world = World::<Pair<R>> { token, sphere: &sphere };
-        let (inputs, mut outputs): (_, [&mut [T]; O]) =
+        let (inputs, mut outputs): (_, [&mut [V]; O]) =
             (*self.inputs, from_fn(|_| Default::default()));
         for (local, column) in outputs.iter_mut().zip(self.outputs) {
             *local = &mut column[..len];
@@ -232,7 +283,7 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Sweep<'_, '_, T, 
                     loaded[c] = Lanes::load(token, &inputs[c][place(row, inputs[c].len())]);
                 }
                 for c in 0..if K::IN_PLACE { O } else { 0 } {
-                    old[c] = Lanes::load(token, &outputs[c][place(row, len)]);
+                    old[c] = V::load(token, &outputs[c][place(row, len)]);
                 }
                 K::apply(world, loaded, old)
             },
@@ -240,7 +291,7 @@ impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Sweep<'_, '_, T, 
             |outputs, row, result| {
                 let results: [_; O] = result.columns(zero);
                 for c in 0..O {
-                    results[c].store(&mut outputs[c][place(row, len)]);
+                    V::store(results[c], &mut outputs[c][place(row, len)]);
                 }
             },
         );

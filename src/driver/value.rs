@@ -1,0 +1,50 @@
+//! What an output column can hold.
+
+use crate::Real;
+use crate::simd::{Lanes, Mask};
+
+/// A result as the caller gets it, where a kernel gives a `T`.
+pub(crate) trait Value<T>: Copy + Default + Send {
+    /// Reads the first `L::LEN` values.
+    fn load<L: Lanes<Scalar = T>>(token: L::Token, values: &[Self]) -> L;
+    /// Writes the first `L::LEN` values.
+    fn store<L: Lanes<Scalar = T>>(lanes: L, values: &mut [Self]);
+}
+
+impl<T: Real> Value<T> for T {
+    #[inline(always)]
+    fn load<L: Lanes<Scalar = T>>(token: L::Token, values: &[T]) -> L {
+        L::load(token, values)
+    }
+
+    #[inline(always)]
+    fn store<L: Lanes<Scalar = T>>(lanes: L, values: &mut [T]) {
+        lanes.store(values);
+    }
+}
+
+/// The bits of each byte, lowest first.
+static BITS: [[bool; 8]; 256] = {
+    let mut table = [[false; 8]; 256];
+    let mut at = 0;
+    while at < 8 * 256 {
+        table[at / 8][at % 8] = (at / 8) >> (at % 8) & 1 == 1;
+        at += 1;
+    }
+    table
+};
+
+/// True for a result of zero or more.
+impl<T: Real> Value<T> for bool {
+    fn load<L: Lanes<Scalar = T>>(_: L::Token, _: &[bool]) -> L {
+        unreachable!("no kernel changes truth values in place")
+    }
+
+    #[inline(always)]
+    fn store<L: Lanes<Scalar = T>>(lanes: L, values: &mut [bool]) {
+        let bytes = lanes.constant(0.0).le(lanes).bits().to_le_bytes();
+        for (values, byte) in values[..L::LEN].chunks_mut(8).zip(bytes) {
+            values.copy_from_slice(&BITS[usize::from(byte)][..values.len()]);
+        }
+    }
+}
