@@ -1,0 +1,127 @@
+//! Changing the heights within a disc.
+
+use std::f64::consts::FRAC_PI_2;
+use std::ops::Range;
+
+use super::grid::{CubeGrid, CubePoint, Place, to_face};
+use super::terrain::{Region, Terrain, check_fits, check_height};
+use crate::real::compiled;
+use crate::{Error, Planet, Real};
+
+impl<T: Real> Terrain<T> {
+    /// Gives a new height to each sample within `radius` of `center`, along the surface. `center`
+    /// is in world space. `height` is called once for each, with the unit vector to it in planet
+    /// space, its distance from `center`, and its present height.
+    ///
+    /// The cost follows the area of the disc, and the result is that of building the terrain anew.
+    /// It returns where a height or a normal may have changed, for a renderer to read again.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let (planet, mut terrain) = (Planet::new(500.0_f32)?, Terrain::from_fn(128, |_| 10.0)?);
+    /// let impact = planet.north_pole();
+    /// terrain.edit(&planet, impact, 20.0, |_, distance, height| {
+    ///     height - 6.0 * (1.0 - (distance / 20.0).powi(2))
+    /// })?;
+    /// assert_eq!(planet.ground_height(&terrain, impact)?, 4.0);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `center` is not finite, or `radius` is negative or NaN. If a new height is not finite, is
+    /// so large that its square is not, or reaches the planet's centre. The terrain is then as it was.
+    pub fn edit(
+        &mut self,
+        planet: &Planet<T>,
+        center: impl Into<[T; 3]>,
+        radius: T,
+        mut height: impl FnMut([T; 3], T, T) -> T,
+    ) -> Result<&[Region], Error> {
+        edit(self, planet, center.into(), radius, &mut height)?;
+        Ok(&self.changed)
+    }
+}
+
+compiled! {
+    fn edit<T>(
+        terrain: &mut Terrain<T>,
+        planet: &Planet<T>,
+        center: [T; 3],
+        radius: T,
+        height: &mut dyn FnMut([T; 3], T, T) -> T,
+    ) -> Result<(), Error> {
+        let local = planet.point_to_planet(center);
+        Error::unless(local.iter().all(|part| part.is_finite()), "center", "finite", center)?;
+        Error::unless(radius >= 0.0, "radius", "zero or more", radius)?;
+        let at_rest = planet.with_center([0.0; 3])?.with_rotation([0.0, 0.0, 0.0, 1.0])?;
+        let outward = at_rest.up(local).map(|part| Into::<f64>::into(part * planet.context.sphere.face));
+        let angle = Into::<f64>::into(radius) / Into::<f64>::into(planet.radius());
+
+        // Every new height is checked before any is set.
+        let grid = terrain.grid();
+        terrain.pending.clear();
+        for place in (0..6).flat_map(|face| around(grid, face, outward, angle).places()) {
+            let corner = CubePoint::corner(grid, place);
+            let direction = terrain.direction_to(corner).map(T::from_f64);
+            let distance = at_rest.distance(local, direction);
+            if distance <= radius && corner.first_place() == place {
+                let new = height(direction, distance, terrain.height_at(corner));
+                check_height("height", new, format_args!("toward {direction:.4?}"))?;
+                check_fits("height", &planet.context.sphere, new)?;
+                terrain.pending.try_reserve(1).map_err(|_| Error::out_of_memory::<(CubePoint, T)>(terrain.pending.len() as u128))?;
+                terrain.pending.push((corner, new));
+            }
+        }
+        commit(terrain);
+        Ok(())
+    }
+}
+
+/// Sets the pending heights, and brings up to date all that depends on them.
+fn commit<T: Real>(terrain: &mut Terrain<T>) {
+    let mut regions = [const { None }; 6];
+    for at in 0..terrain.pending.len() {
+        let (corner, height) = terrain.pending[at];
+        terrain.set_height(corner, height);
+        // A sample's gradient depends on those next to it, on any face.
+        let nearby = corner.chords().into_iter().flatten().chain([corner]);
+        for place in nearby.flat_map(CubePoint::places) {
+            include(&mut regions[place.face as usize], place);
+        }
+    }
+    terrain.changed.clear();
+    terrain.changed.reserve(regions.len());
+    for region in regions.into_iter().flatten() {
+        terrain.refresh(&region);
+        terrain.changed.push(region);
+    }
+}
+
+/// Grows `region` to hold `place`.
+fn include(region: &mut Option<Region>, Place { face, column, row }: Place) {
+    let region = region.get_or_insert(Region { face, columns: column..column, rows: row..row });
+    for (range, index) in [(&mut region.columns, column), (&mut region.rows, row)] {
+        *range = range.start.min(index)..range.end.max(index + 1);
+    }
+}
+
+/// A rectangle that holds every sample of a face within `angle` of the unit vector `center`. It has
+/// a margin, so that the standard library's rounding decides nothing.
+fn around(grid: CubeGrid, face: u32, center: [f64; 3], angle: f64) -> Region {
+    let [x, y, outward] = to_face(face, center);
+    let resolution = f64::from(grid.resolution());
+    let line_at = |radians: f64| (radians / FRAC_PI_2 + 0.5) * resolution;
+    let reach = (angle + 1e-5).min(FRAC_PI_2).sin();
+    // Each of the grid's angles is a longitude, about the axis that the other one counts along.
+    let lines = |along: f64| -> Range<u32> {
+        let from_axis = along.hypot(outward);
+        if reach >= from_axis * 0.999 {
+            return 0..grid.resolution() + 1;
+        }
+        let middle = along.atan2(outward);
+        let spread = (reach / from_axis).asin();
+        let [start, end] = [line_at(middle - spread), line_at(middle + spread) + 2.0];
+        start as u32..end.min(resolution + 1.0) as u32
+    };
+    Region { face, columns: lines(x), rows: lines(y) }
+}
