@@ -1,0 +1,9 @@
+//! Cells, terrain, rays, sight and scattering.
+
+mod arguments;
+mod cells;
+mod consistency;
+mod rays;
+mod scatter;
+mod scene;
+mod terrain;
