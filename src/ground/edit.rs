@@ -54,7 +54,8 @@ compiled! {
         Error::unless(local.iter().all(|part| part.is_finite()), "center", "finite", center)?;
         Error::unless(radius >= 0.0, "radius", "zero or more", radius)?;
         let at_rest = planet.with_center([0.0; 3])?.with_rotation([0.0, 0.0, 0.0, 1.0])?;
-        let outward = at_rest.up(local).map(|part| Into::<f64>::into(part * planet.context.sphere.face));
+        let outward =
+            at_rest.up(local).map(|part| Into::<f64>::into(part * planet.context.sphere.face));
         let angle = Into::<f64>::into(radius) / Into::<f64>::into(planet.radius());
 
         // Every new height is checked before any is set.
@@ -68,7 +69,9 @@ compiled! {
                 let new = height(direction, distance, terrain.height_at(corner));
                 check_height("height", new, format_args!("toward {direction:.4?}"))?;
                 check_fits("height", &planet.context.sphere, new)?;
-                terrain.pending.try_reserve(1).map_err(|_| Error::out_of_memory::<(CubePoint, T)>(terrain.pending.len() as u128))?;
+                terrain.pending.try_reserve(1).map_err(|_| {
+                    Error::out_of_memory::<(CubePoint, T)>(terrain.pending.len() as u128)
+                })?;
                 terrain.pending.push((corner, new));
             }
         }

@@ -18,8 +18,8 @@ use crate::simd::{Element, Register, Task, dispatch};
 use crate::{Error, Real};
 
 /// Roughly the nanoseconds for a vector of rows, as [`Kernel::COST`].
-const HEIGHTS_COST: usize = 20;
-const GROUND_COST: usize = 35;
+const HEIGHTS_COST: usize = 25;
+const GROUND_COST: usize = 50;
 
 /// One row of [`Locate`]'s results.
 #[derive(Clone, Copy)]
@@ -133,7 +133,12 @@ impl<T: Real, const N: usize> Task<T> for Blend<'_, T, N> {
 }
 
 compiled! {
-    pub fn cells<T>(context: &Context<T>, grid: CubeGrid, points: Source<'_, T>, out: &mut Vec<u32>) -> Result<(), Error> {
+    pub fn cells<T>(
+        context: &Context<T>,
+        grid: CubeGrid,
+        points: Source<'_, T>,
+        out: &mut Vec<u32>,
+    ) -> Result<(), Error> {
         let points = Points::new("points", points)?;
         make_room(out, points.len)?;
         share(context, Locate::COST, &points.columns, [out], &|points, [out]| {
@@ -161,7 +166,12 @@ fn place_of<T: Real>(grid: CubeGrid, cell: u32) -> [T; 3] {
 
 compiled! {
     /// The centres of `cells`, or of every cell.
-    pub fn centers<T>(context: &Context<T>, grid: CubeGrid, cells: Option<&[u32]>, out: Sink<'_, T>) -> Result<(), Error> {
+    pub fn centers<T>(
+        context: &Context<T>,
+        grid: CubeGrid,
+        cells: Option<&[u32]>,
+        out: Sink<'_, T>,
+    ) -> Result<(), Error> {
         let rows = cells.map_or(("grid", grid.cell_count()), |cells| ("cells", cells.len()));
         let mut out = out;
         out.reserve(rows, "out", 3)?;
@@ -173,7 +183,11 @@ compiled! {
                 let place = place_of(grid, cells.map_or(row as u32, |cells| cells[row]));
                 places.0.iter_mut().zip(place).for_each(|(column, number)| column[at] = number);
             }
-            let inputs = with_constants(&places.0.each_ref().map(|column| Column::Slice(column)), 0, &[grid.resolution_as()]);
+            let inputs = with_constants(
+                &places.0.each_ref().map(|column| Column::Slice(column)),
+                0,
+                &[grid.resolution_as()],
+            );
             let outputs = columns.each_mut().map(|column| &mut column[rows.clone()]);
             Runner::of::<CellCenter>().run_here(context, &inputs, outputs);
         }
@@ -183,12 +197,21 @@ compiled! {
 
 compiled! {
     pub fn center<T>(context: &Context<T>, grid: CubeGrid, cell: u32) -> [T; 3] {
-        single::one::<T, CellCenter, 4, 3>(context, &[&place_of(grid, cell), &[grid.resolution_as()]], &[])
+        single::one::<T, CellCenter, 4, 3>(
+            context,
+            &[&place_of(grid, cell), &[grid.resolution_as()]],
+            &[],
+        )
     }
 }
 
 compiled! {
-    pub fn heights<T>(context: &Context<T>, terrain: &Terrain<T>, points: Source<'_, T>, out: Sink<'_, T>) -> Result<(), Error> {
+    pub fn heights<T>(
+        context: &Context<T>,
+        terrain: &Terrain<T>,
+        points: Source<'_, T>,
+        out: Sink<'_, T>,
+    ) -> Result<(), Error> {
         let locator = Locator::of_samples(context, terrain)?;
         let points = Points::new("points", points)?;
         let mut out = out;
@@ -204,7 +227,11 @@ compiled! {
 }
 
 compiled! {
-    pub fn height<T>(context: &Context<T>, terrain: &Terrain<T>, point: [T; 3]) -> Result<T, Error> {
+    pub fn height<T>(
+        context: &Context<T>,
+        terrain: &Terrain<T>,
+        point: [T; 3],
+    ) -> Result<T, Error> {
         let locator = Locator::of_samples(context, terrain)?;
         let [height] = locator.one(point).blend(terrain.heights().as_chunks().0, locator.stride);
         Ok(height)
@@ -228,25 +255,38 @@ compiled! {
         let mut outputs = [heights, &mut [], &mut [], &mut []];
         normals.lend(points.len, &mut outputs[1..]);
 
-        share(context, GROUND_COST, &points.columns, outputs, &|points, [heights, mut normals @ ..]| {
-            let mut gradients = Strips::<T, 3>::new();
-            locator.each_strip(points, heights.len(), |rows, located| {
-                let heights = &mut heights[rows.clone()];
-                let [x, y, z] = gradients.0.each_mut().map(|column| &mut column[..rows.len()]);
-                dispatch(context.backend, Blend { located, samples: &terrain.slopes, out: [heights, x, y, z] });
-                let [height, x, y, z] = [heights, x, y, z].map(|column| Column::Slice(column));
-                let points = points.map(|column| column.skip(rows.start));
-                let inputs = [points[0], points[1], points[2], height, x, y, z];
-                let outputs = normals.each_mut().map(|column| &mut column[rows.clone()]);
-                Runner::of::<Normal>().run_here(context, &inputs, outputs);
-            });
-        });
+        share(
+            context,
+            GROUND_COST,
+            &points.columns,
+            outputs,
+            &|points, [heights, mut normals @ ..]| {
+                let mut gradients = Strips::<T, 3>::new();
+                locator.each_strip(points, heights.len(), |rows, located| {
+                    let heights = &mut heights[rows.clone()];
+                    let [x, y, z] = gradients.0.each_mut().map(|column| &mut column[..rows.len()]);
+                    dispatch(
+                        context.backend,
+                        Blend { located, samples: &terrain.slopes, out: [heights, x, y, z] },
+                    );
+                    let [height, x, y, z] = [heights, x, y, z].map(|column| Column::Slice(column));
+                    let points = points.map(|column| column.skip(rows.start));
+                    let inputs = [points[0], points[1], points[2], height, x, y, z];
+                    let outputs = normals.each_mut().map(|column| &mut column[rows.clone()]);
+                    Runner::of::<Normal>().run_here(context, &inputs, outputs);
+                });
+            },
+        );
         Ok(())
     }
 }
 
 compiled! {
-    pub fn ground_one<T>(context: &Context<T>, terrain: &Terrain<T>, point: [T; 3]) -> Result<(T, [T; 3]), Error> {
+    pub fn ground_one<T>(
+        context: &Context<T>,
+        terrain: &Terrain<T>,
+        point: [T; 3],
+    ) -> Result<(T, [T; 3]), Error> {
         let locator = Locator::of_samples(context, terrain)?;
         let slope = locator.one(point).blend(&terrain.slopes, locator.stride);
         Ok((slope[0], single::one::<T, Normal, 7, 3>(context, &[&point, &slope], &[])))

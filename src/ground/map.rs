@@ -35,11 +35,16 @@ compiled! {
     fn from_map<T>(planet: &Planet<T>, width: usize, heights: &[T]) -> Result<Terrain<T>, Error> {
         let image = Image::new(width, heights)?;
         for (index, &height) in heights.iter().enumerate() {
-            check_height("heights", height, format_args!("in column {} of row {}", index % width, index / width))?;
+            check_height(
+                "heights",
+                height,
+                format_args!("in column {} of row {}", index % width, index / width),
+            )?;
             check_fits("heights", &planet.context.sphere, height)?;
         }
         // Even for `f32`, since a pixel of a large image is few of its steps wide.
-        let globe = Planet::<f64>::new(1.0)?.with_axes(planet.axes()).with_backend(planet.backend())?;
+        let globe =
+            Planet::<f64>::new(1.0)?.with_axes(planet.axes()).with_backend(planet.backend())?;
         let globe = if planet.is_inverted() { globe.inverted() } else { globe };
         let resolution = width.div_ceil(4).max(image.rows.div_ceil(2)) as u32;
         sampled(resolution, &mut |direction| T::from_f64(image.at(globe.to_map_one(direction))))

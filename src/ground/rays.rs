@@ -14,7 +14,7 @@ use crate::simd::Element;
 use crate::{Error, Real};
 
 /// Roughly the nanoseconds for a vector of marched rays, as [`Kernel::COST`].
-const MARCH_COST: usize = 300;
+const MARCH_COST: usize = 400;
 
 /// See [`Planet::ray_tolerance`](crate::Planet::ray_tolerance).
 #[inline]
@@ -134,20 +134,36 @@ compiled! {
 }
 
 compiled! {
-    pub fn cast_one<T>(context: &Context<T>, terrain: &Terrain<T>, origin: [T; 3], direction: [T; 3], range: T) -> Result<T, Error> {
+    pub fn cast_one<T>(
+        context: &Context<T>,
+        terrain: &Terrain<T>,
+        origin: [T; 3],
+        direction: [T; 3],
+        range: T,
+    ) -> Result<T, Error> {
         Ok(match Method::new(context, terrain)? {
-            Method::Level { scale, surface, floor } => {
-                single::one::<T, LevelRay, 10, 1>(context, &[&origin, &direction, &[range, scale, surface, floor]], &[])[0]
-            }
-            Method::Marched { march, sizes } => {
-                march.one(single::one::<T, StartRay, 10, 9>(context, &[&origin, &direction, &[range], &sizes], &[]))
-            }
+            Method::Level { scale, surface, floor } => single::one::<T, LevelRay, 10, 1>(
+                context,
+                &[&origin, &direction, &[range, scale, surface, floor]],
+                &[],
+            )[0],
+            Method::Marched { march, sizes } => march.one(single::one::<T, StartRay, 10, 9>(
+                context,
+                &[&origin, &direction, &[range], &sizes],
+                &[],
+            )),
         })
     }
 }
 
 compiled! {
-    pub fn visible<T>(context: &Context<T>, terrain: &Terrain<T>, from: Source<'_, T>, to: Source<'_, T>, out: &mut Vec<bool>) -> Result<(), Error> {
+    pub fn visible<T>(
+        context: &Context<T>,
+        terrain: &Terrain<T>,
+        from: Source<'_, T>,
+        to: Source<'_, T>,
+        out: &mut Vec<bool>,
+    ) -> Result<(), Error> {
         let method = Method::new(context, terrain)?;
         let arguments = [
             Argument { name: "from", width: 3, source: &from },
@@ -170,13 +186,23 @@ compiled! {
 }
 
 compiled! {
-    pub fn visible_one<T>(context: &Context<T>, terrain: &Terrain<T>, from: [T; 3], to: [T; 3]) -> Result<bool, Error> {
+    pub fn visible_one<T>(
+        context: &Context<T>,
+        terrain: &Terrain<T>,
+        from: [T; 3],
+        to: [T; 3],
+    ) -> Result<bool, Error> {
         Ok(match Method::new(context, terrain)? {
             Method::Level { scale, floor, .. } => {
-                single::one::<T, LevelSight, 8, 1>(context, &[&from, &to, &[scale, floor]], &[])[0] >= 0.0
+                single::one::<T, LevelSight, 8, 1>(context, &[&from, &to, &[scale, floor]], &[])[0]
+                    >= 0.0
             }
             Method::Marched { march, sizes } => {
-                is_clear(march.one(single::one::<T, StartSight, 9, 9>(context, &[&from, &to, &sizes], &[])))
+                is_clear(march.one(single::one::<T, StartSight, 9, 9>(
+                    context,
+                    &[&from, &to, &sizes],
+                    &[],
+                )))
             }
         })
     }

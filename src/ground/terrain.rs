@@ -73,7 +73,8 @@ impl<T: Real> Terrain<T> {
     /// The most cells along an edge of the cube.
     pub const MAX_RESOLUTION: u32 = 4096;
 
-    /// The bare sphere: height 0 everywhere. Rays and sight on it are closed forms.
+    /// The bare sphere: height 0 everywhere. Rays and sight on it are closed forms. It has one cell
+    /// a face, so start from [`Self::from_fn`] for level ground that is to be edited.
     ///
     /// ```
     /// # use planetoid::*;
@@ -285,7 +286,10 @@ pub(super) fn check_fits<T: Real>(
 }
 
 compiled! {
-    pub(super) fn sampled<T>(resolution: u32, height: &mut dyn FnMut([f64; 3]) -> T) -> Result<Terrain<T>, Error> {
+    pub(super) fn sampled<T>(
+        resolution: u32,
+        height: &mut dyn FnMut([f64; 3]) -> T,
+    ) -> Result<Terrain<T>, Error> {
         let mut terrain = Terrain::zeroed(resolution)?;
         for place in terrain.faces().iter().flat_map(Region::places) {
             let corner = CubePoint::corner(terrain.grid, place);
@@ -304,7 +308,12 @@ compiled! {
     fn copied<T>(resolution: u32, heights: &[T]) -> Result<Terrain<T>, Error> {
         let expected = 6 * (terrain_grid(resolution)?.resolution() as usize + 1).pow(2);
         if heights.len() != expected {
-            return Err(Error::LengthMismatch { argument: "heights", len: heights.len(), other: "resolution", expected });
+            return Err(Error::LengthMismatch {
+                argument: "heights",
+                len: heights.len(),
+                other: "resolution",
+                expected,
+            });
         }
         let mut terrain = Terrain::zeroed(resolution)?;
         terrain.levels.samples_mut().copy_from_slice(heights);
@@ -316,7 +325,10 @@ compiled! {
                 height == heights[first],
                 "heights",
                 "the same on each face that shares a sample",
-                format_args!("{:?} at index {first} and {height:?} at index {index}", heights[first]),
+                format_args!(
+                    "{:?} at index {first} and {height:?} at index {index}",
+                    heights[first]
+                ),
             )?;
         }
         Ok(terrain.refreshed())

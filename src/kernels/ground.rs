@@ -11,7 +11,7 @@ use crate::simd::Lanes;
 /// The cell of a point that is not finite.
 pub const NO_CELL: u32 = u32::MAX;
 
-kernel!(Locate = locate(points: 3, resolution: 1, stride: 1) -> (ids: 2, shares: 2), cost 6);
+kernel!(Locate = locate(points: 3, resolution: 1, stride: 1) -> (ids: 2, shares: 2), cost 9);
 
 /// The line and the column of the cell under a point, as ids, where a face has `stride` lines. Then
 /// how far across the cell the point is, both ways. A point that is not finite is in line 0, column

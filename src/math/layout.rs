@@ -32,6 +32,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    #[inline(always)]
     pub fn new(resolution: u32) -> Self {
         let mut top_size = 1;
         while top_size * BRANCHING * FEWEST_PATCHES <= resolution {
@@ -43,12 +44,13 @@ impl Layout {
     }
 
     /// Where the cells' level starts. It runs to the end.
-    #[inline]
+    #[inline(always)]
     pub fn first_sample(self) -> usize {
         (self.first_line * (self.resolution + 1)) as usize
     }
 
     /// Where the lower and the upper corners of a patch of `size` cells start.
+    #[inline(always)]
     pub fn corners(self, size: u32, face: u32, column: u32, row: u32) -> [usize; 2] {
         let stride = if size == 1 { self.resolution + 1 } else { 2 * self.padded / size };
         let (first_line, spacing) = if size == 1 { (self.first_line, 1) } else { (stride, 2) };

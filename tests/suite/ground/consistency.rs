@@ -173,7 +173,7 @@ fn threads_change_nothing<T: Real>() {
     for (Scene { planet, terrain, .. }, sets) in cases::<T>(4, 997).take(3) {
         // Enough for each call to be shared on the portable back end.
         let [points, others] = sets.map(|set| {
-            set.to_rows().into_iter().cycle().take(200_000 * 4 / size_of::<T>()).collect()
+            set.to_rows().into_iter().cycle().take(250_000 * 4 / size_of::<T>()).collect()
         });
         let planet = planet.with_backend(planetoid::Backend::Portable).unwrap();
         let mut some: [Vec3s<T>; 2] = [Vec3s::clone(&points), Vec3s::clone(&others)];
