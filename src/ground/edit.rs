@@ -3,8 +3,8 @@
 use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
-use super::grid::{CubeGrid, CubePoint, Place, to_face};
-use super::terrain::{Region, Terrain, check_fits, check_height};
+use super::grid::{CubeGrid, CubePoint, Place, Region, to_face};
+use super::terrain::{Terrain, check_fits, check_height};
 use crate::real::compiled;
 use crate::{Error, Planet, Real};
 

@@ -1,6 +1,7 @@
 //! The cube grid in whole numbers: how its cells are numbered, and how its faces join.
 
 use std::f64::consts::FRAC_PI_4;
+use std::ops::{Neg, Range};
 
 use super::NO_CELL;
 use crate::{Error, Real};
@@ -66,23 +67,27 @@ impl CubeGrid {
     /// ```
     #[inline]
     pub fn adjacent(self, cell: u32) -> [u32; 4] {
-        let Some(place) = self.place(cell) else { return [NO_CELL; 4] };
-        let inner = 1..self.resolution - 1;
-        if inner.contains(&place.column) && inner.contains(&place.row) {
-            [cell - 1, cell + 1, cell - self.resolution, cell + self.resolution]
-        } else {
-            self.adjacent_at_edge(place)
-        }
+        let number =
+            |Place { face, column, row }| (face * self.resolution + row) * self.resolution + column;
+        self.place(cell).map_or([NO_CELL; 4], |place| self.adjacent_places(place).map(number))
     }
 
-    fn adjacent_at_edge(self, place: Place) -> [u32; 4] {
+    #[inline]
+    pub(super) fn adjacent_places(self, place: Place) -> [Place; 4] {
+        let Place { face, column, row } = place;
+        let inner = 1..self.resolution - 1;
+        if !(inner.contains(&column) && inner.contains(&row)) {
+            return self.adjacent_at_edge(place);
+        }
+        let at = |column, row| Place { face, column, row };
+        [at(column - 1, row), at(column + 1, row), at(column, row - 1), at(column, row + 1)]
+    }
+
+    fn adjacent_at_edge(self, place: Place) -> [Place; 4] {
         let edge = self.resolution as i32;
         let [x, y] = [place.column, place.row].map(|index| 2 * index as i32 + 1 - edge);
-        [[x - 2, y], [x + 2, y], [x, y - 2], [x, y + 2]].map(|[x, y]| {
-            let center = CubePoint::folded(self, place.face, [x, y]);
-            let Place { face, column, row } = center.first_place();
-            (face * self.resolution + row) * self.resolution + column
-        })
+        [[x - 2, y], [x + 2, y], [x, y - 2], [x, y + 2]]
+            .map(|center| CubePoint::folded(self, place.face, center).first_place())
     }
 
     #[inline]
@@ -127,9 +132,35 @@ pub(crate) struct Place {
     pub row: u32,
 }
 
+/// A rectangle of one face's samples.
+///
+/// ```
+/// # use planetoid::*;
+/// let (planet, mut terrain) = (Planet::new(500.0_f32)?, Terrain::from_fn(64, |_| 0.0)?);
+/// let changed = terrain.edit(&planet, planet.north_pole(), 1.0, |_, _, _| 5.0)?;
+/// assert_eq!(changed, [Region { face: 2, columns: 31..34, rows: 31..34 }]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Region {
+    /// From 0 to 5, as in [`CubeGrid`].
+    pub face: u32,
+    /// Within `0..resolution + 1`.
+    pub columns: Range<u32>,
+    /// Within `0..resolution + 1`.
+    pub rows: Range<u32>,
+}
+
+impl Region {
+    pub(super) fn places(&self) -> impl Iterator<Item = Place> + use<> {
+        let Self { face, columns, rows } = self.clone();
+        rows.flat_map(move |row| columns.clone().map(move |column| Place { face, column, row }))
+    }
+}
+
 /// A vector in planet space, in a face's own axes: along its columns, along its rows, and outward.
 #[inline]
-pub(super) fn to_face<V: Copy + std::ops::Neg<Output = V>>(face: u32, v: [V; 3]) -> [V; 3] {
+pub(super) fn to_face<V: Copy + Neg<Output = V>>(face: u32, v: [V; 3]) -> [V; 3] {
     let [x, y, z] = match face / 2 {
         0 => [v[1], v[2], v[0]],
         1 => [v[2], v[0], v[1]],

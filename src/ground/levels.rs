@@ -7,33 +7,46 @@
 
 use std::ops::Range;
 
-use super::grid::{CubeGrid, Place};
+use super::grid::{CubeGrid, Place, Region};
 use crate::buffers::make_room;
 use crate::math::{BRANCHING, Layout};
 use crate::{Error, Real};
 
 #[derive(Clone)]
 pub(super) struct Levels<T> {
+    grid: CubeGrid,
     pub layout: Layout,
     values: Vec<T>,
+    /// The greatest rise along a side of each patch, where its first corner is in `values`. A ray's
+    /// tolerance grows with it. A cell's takes in the adjacent cells too, since rounding can put a
+    /// point at the rim of a cliff on either.
+    rises: Vec<T>,
 }
 
 impl<T: Real> Levels<T> {
     /// All at height 0.
     pub fn new(grid: CubeGrid) -> Result<Self, Error> {
         let layout = Layout::new(grid.resolution());
-        let mut values = Vec::new();
-        make_room(
-            &mut values,
-            layout.first_sample() + 6 * (layout.resolution as usize + 1).pow(2),
-        )?;
-        Ok(Self { layout, values })
+        let len = layout.first_sample() + 6 * (layout.resolution as usize + 1).pow(2);
+        let mut levels = Self { grid, layout, values: Vec::new(), rises: Vec::new() };
+        make_room(&mut levels.values, len)?;
+        make_room(&mut levels.rises, len)?;
+        Ok(levels)
     }
 
-    /// Every level.
-    #[inline]
-    pub fn values(&self) -> &[T] {
-        &self.values
+    /// The four corners and then the rise of the patch at a [`Layout::address`], or NaN if there
+    /// is none.
+    #[inline(always)]
+    pub fn patch(&self, [line, stride, column]: [T; 3]) -> [T; 5] {
+        let stride = stride.to_id() as usize;
+        let first = (u64::from(line.to_id()) * stride as u64 + u64::from(column.to_id())) as usize;
+        let block = self.values.get(first..).and_then(|rest| rest.get(..stride.saturating_add(2)));
+        match (block, self.rises.get(first)) {
+            (Some(block), Some(&rise)) => {
+                [block[0], block[1], block[stride], block[stride + 1], rise]
+            }
+            _ => [T::from(f32::NAN); 5],
+        }
     }
 
     /// The finest level.
@@ -47,23 +60,48 @@ impl<T: Real> Levels<T> {
         &mut self.values[self.layout.first_sample()..]
     }
 
-    /// Fits again every patch that lies over some cells of a face.
-    pub fn refit(&mut self, face: u32, mut columns: Range<u32>, mut rows: Range<u32>) {
+    /// Brings up to date every patch that has one of a region's samples.
+    pub fn refit(&mut self, Region { face, columns, rows }: &Region) {
+        let cells = |samples: &Range<u32>| {
+            samples.start.saturating_sub(1)..samples.end.min(self.layout.resolution)
+        };
+        let mut patches = Region { face: *face, columns: cells(columns), rows: cells(rows) };
+        for place in patches.places() {
+            let adjacent = self.grid.adjacent_places(place).into_iter();
+            let rise =
+                adjacent.fold(self.rise(1, place), |most, next| most.max(self.rise(1, next)));
+            let [first, _] = self.corners(1, place);
+            self.rises[first] = T::from_f64(rise);
+        }
+
         let mut size = 1;
         while size < self.layout.top_size {
             size *= BRANCHING;
-            columns = columns.start / BRANCHING..columns.end.div_ceil(BRANCHING);
-            rows = rows.start / BRANCHING..rows.end.div_ceil(BRANCHING);
-            for row in rows.clone() {
-                for column in columns.clone() {
-                    let place = Place { face, column, row };
-                    let starts = self.layout.corners(size, face, column, row);
-                    for (start, pair) in starts.into_iter().zip(self.fit(size, place)) {
-                        self.values[start..start + 2].copy_from_slice(&pair.map(T::from_f64));
-                    }
+            for range in [&mut patches.columns, &mut patches.rows] {
+                *range = range.start / BRANCHING..range.end.div_ceil(BRANCHING);
+            }
+            for place in patches.places() {
+                let starts = self.corners(size, place);
+                for (start, pair) in starts.into_iter().zip(self.fit(size, place)) {
+                    self.values[start..start + 2].copy_from_slice(&pair.map(T::from_f64));
                 }
+                self.rises[starts[0]] = T::from_f64(self.rise(size, place));
             }
         }
+    }
+
+    #[inline(always)]
+    fn corners(&self, size: u32, Place { face, column, row }: Place) -> [usize; 2] {
+        self.layout.corners(size, face, column, row)
+    }
+
+    /// The greatest difference in height along one of a patch's own sides.
+    #[inline(always)]
+    fn rise(&self, size: u32, place: Place) -> f64 {
+        let [lower, upper] = self.corners(size, place);
+        let along = |from: usize, to: usize| (self.values[to] - self.values[from]).into().abs();
+        let rows = along(lower, lower + 1).max(along(upper, upper + 1));
+        rows.max(along(lower, upper)).max(along(lower + 1, upper + 1))
     }
 
     /// The corners of a patch that is close above the patches under it. Over any one of those it is
@@ -93,7 +131,7 @@ impl<T: Real> Levels<T> {
         let mut floor = [[f64::NEG_INFINITY; SIDE]; SIDE];
         for (y, row) in within(place.row) {
             for (x, column) in within(place.column) {
-                let starts = self.layout.corners(finer, place.face, column, row);
+                let starts = self.corners(finer, Place { column, row, ..place });
                 for (line, start) in floor[y..].iter_mut().zip(starts) {
                     for (height, &corner) in line[x..x + 2].iter_mut().zip(&self.values[start..]) {
                         *height = height.max(corner.into());
@@ -109,16 +147,20 @@ impl<T: Real> Levels<T> {
 const SIDE: usize = BRANCHING as usize + 1;
 
 /// How many times `change` can be taken from a patch's corners before it dips below `floor`.
+#[inline]
 fn room(corners: &[[f64; 2]; 2], floor: &[[f64; SIDE]; SIDE], change: &[[f64; 2]; 2]) -> f64 {
+    let blend =
+        |[from, to]: [f64; 2], at: usize| from + (to - from) * (at as f64 / f64::from(BRANCHING));
     let mut least = f64::INFINITY;
     for (y, line) in floor.iter().enumerate() {
+        let across = |[lower, upper]: &[[f64; 2]; 2]| {
+            [blend([lower[0], upper[0]], y), blend([lower[1], upper[1]], y)]
+        };
+        let (tops, rates) = (across(corners), across(change));
         for (x, height) in line.iter().enumerate() {
-            let blend = |[from, to]: [f64; 2], at: usize| {
-                from + (to - from) * (at as f64 / f64::from(BRANCHING))
-            };
-            let [top, rate] = [corners, change].map(|rows| blend(rows.map(|row| blend(row, x)), y));
-            if rate > 0.0 {
-                least = least.min((top - height) / rate);
+            let (gap, rate) = (blend(tops, x) - height, blend(rates, x));
+            if rate > 0.0 && gap < least * rate {
+                least = gap / rate;
             }
         }
     }

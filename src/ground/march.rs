@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::levels::Levels;
 use crate::driver::strips::{STRIP, Strips};
 use crate::kernels::march::{LENGTH, Probe, Progress, Ray, SKIPPED, Setting, advance, probe};
 use crate::math::Layout;
@@ -16,8 +17,7 @@ use crate::{Backend, Real};
 #[derive(Clone, Copy)]
 pub(super) struct March<'a, T> {
     pub setting: Setting<T>,
-    /// Every level's heights.
-    pub values: &'a [T],
+    pub levels: &'a Levels<T>,
     pub backend: Backend,
 }
 
@@ -31,7 +31,7 @@ struct Pool<T> {
     /// What one round passes from stage to stage.
     probes: Strips<T, 9>,
     addresses: Strips<T, 3>,
-    corners: Strips<T, 4>,
+    patches: Strips<T, 5>,
 }
 
 /// A bit for each of the pool's slots.
@@ -78,17 +78,6 @@ impl<T: Element> March<'_, T> {
     }
 }
 
-/// The corners of the patch at an address from [`probe`], or NaN if there is none.
-#[inline(always)]
-fn corners<T: Real>(values: &[T], [line, stride, column]: [T; 3]) -> [T; 4] {
-    let stride = stride.to_id() as usize;
-    let lower = u64::from(line.to_id()) * stride as u64 + u64::from(column.to_id());
-    match values.get(lower as usize..).and_then(|rest| rest.get(..stride.saturating_add(2))) {
-        Some(block) => [block[0], block[1], block[stride], block[stride + 1]],
-        None => [T::from(f32::NAN); 4],
-    }
-}
-
 impl<T: Real> Pool<T> {
     #[inline(always)]
     fn new() -> Self {
@@ -99,7 +88,7 @@ impl<T: Real> Pool<T> {
             len: 0,
             probes: Strips::new(),
             addresses: Strips::new(),
-            corners: Strips::new(),
+            patches: Strips::new(),
         }
     }
 
@@ -152,7 +141,7 @@ impl<T: Real> Task<T> for Round<'_, T> {
     /// their results.
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Self::Output {
-        let March { setting, values, .. } = *self.march;
+        let March { setting, levels, .. } = *self.march;
         let pool = self.pool;
         let len = pool.len.min(STRIP);
         for vector in 0..len.div_ceil(R::LEN) {
@@ -164,9 +153,9 @@ impl<T: Real> Task<T> for Round<'_, T> {
             pool.addresses.store(address, at);
         }
         for slot in 0..len {
-            let found = corners(values, pool.addresses.0.each_ref().map(|column| column[slot]));
-            for (column, corner) in pool.corners.0.iter_mut().zip(found) {
-                column[slot] = corner;
+            let found = levels.patch(pool.addresses.0.each_ref().map(|column| column[slot]));
+            for (column, value) in pool.patches.0.iter_mut().zip(found) {
+                column[slot] = value;
             }
         }
         let mut ended = Slots::default();
@@ -178,7 +167,7 @@ impl<T: Real> Task<T> for Round<'_, T> {
                 ray,
                 Progress::from_columns(pool.progress.load(token, at)),
                 Probe::from_columns(pool.probes.load(token, at)),
-                pool.corners.load(token, at),
+                pool.patches.load(token, at),
             );
             pool.progress.store(progress.columns(), at);
             ended[at / 64] |= ray.length.lt(progress.travelled).bits() << (at % 64);
@@ -200,14 +189,14 @@ impl<T: Element> Task<T> for One<'_, T> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> T {
-        let March { setting, values, .. } = self.march;
+        let March { setting, levels, .. } = self.march;
         let ray = Ray::<R>::from_columns(splat(token, *self.ray));
         let start = Progress::start(setting.layout, self.ray[SKIPPED]);
         let mut progress = Progress::<R>::from_columns(splat(token, start.columns()));
         while progress.travelled.le(ray.length).any() {
             let (probe, [line, stride, column]) = probe(setting, ray, progress);
-            let corners = corners(values, [first(line), first(stride), first(column)]);
-            progress = advance(setting, ray, progress, probe, splat(token, corners));
+            let patch = levels.patch([first(line), first(stride), first(column)]);
+            progress = advance(setting, ray, progress, probe, splat(token, patch));
         }
         first(progress.distance)
     }

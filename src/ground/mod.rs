@@ -21,5 +21,5 @@ mod stored;
 mod terrain;
 
 pub use crate::kernels::ground::NO_CELL;
-pub use grid::CubeGrid;
-pub use terrain::{Region, Terrain};
+pub use grid::{CubeGrid, Region};
+pub use terrain::Terrain;

@@ -71,7 +71,7 @@ impl<'a, T: Real> Method<'a, T> {
             tolerance: T::from_f64(tolerance * scale),
             hollow: ceiling,
         };
-        let march = March { setting, values: terrain.levels.values(), backend: context.backend };
+        let march = March { setting, levels: &terrain.levels, backend: context.backend };
         Ok(Self::Marched { march, sizes: [setting.scale, radius_at(lowest, -tolerance), ceiling] })
     }
 }

@@ -2,10 +2,9 @@
 
 use std::array::from_fn;
 use std::fmt;
-use std::ops::Range;
 
 use super::extremes::Extremes;
-use super::grid::{CubeGrid, CubePoint, Place};
+use super::grid::{CubeGrid, CubePoint, Place, Region};
 use super::levels::Levels;
 use crate::buffers::make_room;
 use crate::math::Sphere;
@@ -19,7 +18,7 @@ use crate::{Error, Real};
 /// along up: on an inverted planet, hills reach toward the centre.
 ///
 /// It lies in planet space, so it turns and moves with whichever planet it is used with. It takes
-/// about `32 * resolution²` values of `T`: 33 MB at 512 in `f32`.
+/// about `40 * resolution²` values of `T`: 42 MB at 512 in `f32`.
 ///
 /// ```
 /// use planetoid::{Planet, Terrain};
@@ -41,32 +40,6 @@ pub struct Terrain<T> {
     /// The working memory of an edit, and its result.
     pub(super) pending: Vec<(CubePoint, T)>,
     pub(super) changed: Vec<Region>,
-}
-
-/// A rectangle of one face's samples.
-///
-/// ```
-/// # use planetoid::*;
-/// let (planet, mut terrain) = (Planet::new(500.0_f32)?, Terrain::from_fn(64, |_| 0.0)?);
-/// let changed = terrain.edit(&planet, planet.north_pole(), 1.0, |_, _, _| 5.0)?;
-/// assert_eq!(changed, [Region { face: 2, columns: 31..34, rows: 31..34 }]);
-/// # Ok::<(), Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Region {
-    /// From 0 to 5, as in [`CubeGrid`].
-    pub face: u32,
-    /// Within `0..resolution + 1`.
-    pub columns: Range<u32>,
-    /// Within `0..resolution + 1`.
-    pub rows: Range<u32>,
-}
-
-impl Region {
-    pub(super) fn places(&self) -> impl Iterator<Item = Place> + use<> {
-        let Self { face, columns, rows } = self.clone();
-        rows.flat_map(move |row| columns.clone().map(move |column| Place { face, column, row }))
-    }
 }
 
 impl<T: Real> Terrain<T> {
@@ -209,7 +182,7 @@ impl<T: Real> Terrain<T> {
     }
 
     /// Derives everything again from the heights in a region, which must also hold each sample of
-    /// its face that is next to a changed one.
+    /// its face that is next to a changed one, on any face.
     pub(super) fn refresh(&mut self, region: &Region) {
         for place in region.places() {
             let index = self.index(place);
@@ -220,17 +193,19 @@ impl<T: Real> Terrain<T> {
             let start = self.index(Place { face: region.face, column: region.columns.start, row });
             self.extremes.update(self.levels.samples(), start..start + region.columns.len());
         }
-        let cells_between = |samples: &Range<u32>| samples.start..samples.end - 1;
-        self.levels.refit(region.face, cells_between(&region.columns), cells_between(&region.rows));
+        self.levels.refit(region);
     }
 
     /// The level vector that accounts for the rise along two chords past `corner`.
     fn gradient(&self, corner: CubePoint) -> [f64; 3] {
-        let [(first, first_rise), (second, second_rise)] = corner.chords().map(|[from, to]| {
-            let [start, end] = [from, to].map(|end| self.direction_to(end));
-            let chord: [f64; 3] = from_fn(|axis| end[axis] - start[axis]);
+        let difference = |[from, to]: [CubePoint; 2]| {
+            let (start, end) = (self.direction_to(from), self.direction_to(to));
+            let chord = [end[0] - start[0], end[1] - start[1], end[2] - start[2]];
             (chord, self.height_at(to).into() - self.height_at(from).into())
-        });
+        };
+        let [first, second] = corner.chords();
+        let (first, first_rise) = difference(first);
+        let (second, second_rise) = difference(second);
         // Cramer's rule, with the third equation that the gradient has no part along `outward`.
         let outward = self.direction_to(corner);
         let [by_first, by_second] = [cross(second, outward), cross(outward, first)];

@@ -11,7 +11,7 @@
 //! - A ray hits once it is [`HIT_DEPTH`] under a cell. Steps aim a little deeper, at [`AIM_DEPTH`],
 //!   so that they get there. The distance reported is where it last went under the ground.
 //!
-//! [`probe`] is the half before the patch's corners are read, and [`advance`] the half after.
+//! [`probe`] is the half before the patch is read, and [`advance`] the half after.
 //! Lengths are scaled as in `rays.rs`, and vectors are in planet space.
 
 use std::f64::consts::{FRAC_PI_2, SQRT_2};
@@ -266,8 +266,6 @@ struct Clearance<L> {
     /// Above 0.
     bend: L,
     doubt: L,
-    /// The greatest difference in height along a side of the patch.
-    steepest: L,
 }
 
 impl<L: Lanes> Clearance<L> {
@@ -305,7 +303,6 @@ impl<L: Lanes> Clearance<L> {
             slope: climb.mul_add(face, -slope_x.mul_add(x_rate, slope_y * y_rate)),
             bend,
             doubt: (bend - known + unknown) * x.constant(0.5),
-            steepest: steepest_x.max(steepest_y),
         }
     }
 
@@ -328,20 +325,21 @@ fn across_ball<L: Lanes>(point: Vec3<L>, direction: Vec3<L>, radius: L) -> L {
     L::select(zero.lt(room), to_foot + to_foot.mul_add(to_foot, room).sqrt(), zero)
 }
 
-/// Takes one step. `corners` are the patch's heights, not scaled: the lower row, then the upper.
+/// Takes one step. The patch is its lower corners' heights, its upper ones', and the greatest rise
+/// along a side there. Those are not scaled.
 #[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn advance<L: Lanes>(
     setting: &Setting<L::Scalar>,
     ray: Ray<L>,
     Progress { travelled, fineness, distance }: Progress<L>,
     probe: Probe<L>,
-    corners: [L; 4],
+    [corners @ .., rise]: [L; 5],
 ) -> Progress<L> {
     let zero = fineness.constant(0.0);
     let one = fineness.constant(1.0);
     let clearance = Clearance::new(setting, probe, corners);
     let per_radian = fineness * one.constant(f64::from(setting.layout.resolution) / FRAC_PI_2);
-    let steepness = clearance.steepest * per_radian * probe.inverse_radius;
+    let steepness = rise * L::splat(one.token(), setting.scale) * per_radian * probe.inverse_radius;
     let tolerance = (one + steepness) * L::splat(one.token(), setting.tolerance);
 
     // A coarse patch is touched a little above itself, which allows for its own rounding.

@@ -167,8 +167,8 @@ impl<T: Real> Planet<T> {
     /// times the planet's size. That size is the radius, with any ground outside it, plus the
     /// largest coordinate of the centre.
     ///
-    /// On a slope, multiply it by 1 plus the rise over the run of the cell's steepest side. For a
-    /// ray from afar, add the origin's distance to the size.
+    /// On a slope, multiply it by 1 plus the rise over the run of the steepest side of the cell
+    /// or an adjacent one. For a ray from afar, add the origin's distance to the size.
     ///
     /// ```
     /// # use planetoid::*;

@@ -242,6 +242,19 @@ fn points_that_stand_on_open_ground_see_each_other<T: Real>() {
             }
         }
     }
+    // Even on the rim of a cliff, where rounding decides whether it is on the top or on the face.
+    let mesa = |at: [T; 3]| {
+        T::from(if at.iter().all(|&part| part > T::from(-0.001)) { 60.0 } else { 0.0 })
+    };
+    let mesa = Terrain::from_fn(64, mesa).unwrap();
+    let mut generator = Generator::new(4);
+    for planet in planets::<T>(100.0) {
+        let planet = planet.with_rotation(narrow([0.1, 0.5, -0.5, 0.7])).unwrap();
+        let on_rim = |_| narrow([0.0, generator.between(0.1, 1.0), generator.between(0.1, 1.0)]);
+        let rim = (0..300).map(on_rim).map(|local| planet.point_to_world(local)).collect();
+        let feet = stand(&planet, &mesa, rim);
+        assert_eq!(visible(&planet, &mesa, &feet, &feet), [true; 300]);
+    }
     // Across a bowl, and across a hollow planet. They are farther apart than its cells are wide.
     let bowl =
         Terrain::from_fn(96, |[_, y, _]: [T; 3]| T::from(300.0) * (T::from(1.0) - y)).unwrap();

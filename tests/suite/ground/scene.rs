@@ -42,7 +42,7 @@ pub enum Relief {
     Hills,
     /// Each sample is random.
     Rough,
-    /// Level, but for a few samples that stand alone.
+    /// Level, but for a few samples that are far above or below.
     Spikes,
     /// Heights from near the centre to twice the radius.
     Wild,
@@ -101,7 +101,10 @@ impl<T: Real> Scene<T> {
                     0.03 * (5.0 * x + 3.0 * y * z).sin() + 0.006 * (31.0 * y - 17.0 * z).sin()
                 }
                 Relief::Rough => generator.between(-0.04, 0.04),
-                Relief::Spikes => 0.3 * f64::from(generator.between(0.0, 1.0) < 0.02),
+                Relief::Spikes if generator.between(0.0, 1.0) < 0.04 => {
+                    generator.pick(&[-0.3, 0.3])
+                }
+                Relief::Spikes => 0.0,
                 Relief::Wild => generator.between(-0.98, 0.98),
             };
             T::from_f64(radii * exact.radius())
@@ -140,21 +143,25 @@ impl<T: Real> Scene<T> {
         reference::height(&self.exact, point.into()) - self.ground_height(point)
     }
 
-    /// The rise for each radian of the steepest side of the cell at `point`, or of one that rounding
-    /// could put it in.
+    /// The rise for each radian of the steepest side of the cell at `point`, or of an adjacent one.
     pub fn steepest(&self, point: DVec3) -> f64 {
-        let cells = self.resolution() as usize;
-        let blur = 0.25 * self.planet.ray_tolerance(&self.terrain).into();
-        let steepest_at = |corner: u32| {
-            let shift = [1, 2, 4].map(|bit| if corner & bit == 0 { -blur } else { blur });
-            let nearby = (point + DVec3::from(shift)).into();
-            let cell = reference::cell(&self.exact, self.terrain.grid(), nearby) as usize;
-            let line = cell / cells + cell / cells / cells;
-            let heights = &self.exact_terrain.heights()[line * (cells + 1) + cell % cells..];
+        let (grid, cells) = (self.terrain.grid(), self.resolution() as usize);
+        let rise = |cell: u32| {
+            let (line, column) = (cell as usize / cells, cell as usize % cells);
+            let heights =
+                &self.exact_terrain.heights()[(line + line / cells) * (cells + 1) + column..];
             let ring = [0, 1, cells + 2, cells + 1, 0].map(|at| heights[at]);
             ring.windows(2).map(|side| (side[0] - side[1]).abs()).fold(0.0, f64::max)
         };
-        (0..8).map(steepest_at).fold(0.0, f64::max) * cells as f64 / FRAC_PI_2
+        // A point on the line between two cells is in either.
+        let blur = 0.25 * self.planet.ray_tolerance(&self.terrain).into();
+        let ground = self.above(point, 0.0);
+        let steepest_from = |corner: u32| {
+            let shift = [1, 2, 4].map(|bit| if corner & bit == 0 { -blur } else { blur });
+            let cell = reference::cell(&self.exact, grid, (ground + DVec3::from(shift)).into());
+            grid.adjacent(cell).map(rise).into_iter().fold(rise(cell), f64::max)
+        };
+        (0..8).map(steepest_from).fold(0.0, f64::max) * cells as f64 / FRAC_PI_2
     }
 
     /// The stated tolerance at `point`, for a ray from `origin`.
