@@ -1,0 +1,255 @@
+//! The walkers, and each stage of their tick.
+
+use glam::Vec3;
+use planetoid::{
+    Error, Falloff, Gather, NeighborIndex, Neighbors, Quats, Scratch, Search, Sum, Vec2s, Vec3s,
+    gather,
+};
+use rand::{Rng, SeedableRng, rngs::SmallRng};
+
+use crate::islands::{CAMP_RADIUS, Islands, TEAMS};
+
+/// The length of a step, which is one tick.
+const SPEED: f32 = 0.3;
+/// The share of an overlap that each of the two gives way by in a tick.
+const GIVE: f32 = 0.4;
+const EYE_HEIGHT: f32 = 1.7;
+/// On level ground, the horizon is 58 away from there.
+const SIGHT: f32 = 60.0;
+/// Each walker looks once in this many ticks, at this many of its nearest enemies.
+const TICKS_BETWEEN_LOOKS: usize = 4;
+const CANDIDATES: usize = 4;
+/// A walker that sees an enemy this near stands and shoots. It takes 1 in damage to fall.
+const RANGE: f32 = 14.0;
+const DAMAGE: f32 = 0.03;
+const DROWNING_DEPTH: f32 = 4.0;
+/// Walkers that are near each other are quicker to work on if they are near in memory too.
+const TICKS_BETWEEN_SORTS: usize = 16;
+
+pub struct Armies {
+    pub islands: Islands,
+    pub ticks: usize,
+    pub walkers: Walkers,
+    /// What a renderer takes, beside the positions.
+    pub rotations: Quats<f32>,
+    pub tally: Tally,
+    index: NeighborIndex<f32>,
+    rng: SmallRng,
+    work: Work,
+    /// The other half of each sort.
+    spare: Walkers,
+}
+
+/// What each walker keeps from tick to tick.
+#[derive(Default)]
+pub struct Walkers {
+    pub positions: Vec3s<f32>,
+    /// One bit each.
+    pub teams: Vec<u32>,
+    sizes: Vec<f32>,
+    /// The degrees by which each strays from the flow, which keeps an army from walking in file.
+    strays: Vec<f32>,
+    health: Vec<f32>,
+    /// 0 for those who stand and shoot.
+    pub speeds: Vec<f32>,
+    /// From each to the enemy that it picked, or zero.
+    aims: Vec3s<f32>,
+    /// Of the ground under each.
+    heights: Vec<f32>,
+}
+
+/// Counts over the whole run.
+#[derive(Default)]
+pub struct Tally {
+    pub lines: usize,
+    pub sightings: usize,
+    pub fallen: usize,
+    pub drowned: usize,
+}
+
+/// What a tick works in.
+#[derive(Default)]
+struct Work {
+    scratch: Scratch<f32>,
+    overlaps: Vec3s<f32>,
+    headings: Vec3s<f32>,
+    normals: Vec3s<f32>,
+    /// Row numbers, and points for them.
+    rows: Vec<u32>,
+    points: Vec3s<f32>,
+    enemies: Vec<u32>,
+    found: Neighbors<f32>,
+    eyes: Vec3s<f32>,
+    /// The lookers that have yet to see anyone, by their numbers in `found`, and whom each tries.
+    looking: Vec<u32>,
+    candidates: Vec<u32>,
+    their_eyes: Vec3s<f32>,
+    seen: Vec<bool>,
+    random: Vec2s<f32>,
+    camps: Vec3s<f32>,
+}
+
+impl Armies {
+    pub fn new(islands: Islands, len: usize) -> Result<Self, Error> {
+        let mut rng = SmallRng::seed_from_u64(1);
+        // With no health, all of them spawn.
+        let walkers = Walkers {
+            positions: Vec3s::from(&vec![[0.0; 3]; len][..]),
+            teams: (0..len).map(|row| 1 << (row % TEAMS)).collect(),
+            sizes: (0..len).map(|_| rng.random_range(0.5..1.5)).collect(),
+            strays: (0..len).map(|_| rng.random_range(-40.0..40.0)).collect(),
+            health: vec![0.0; len],
+            speeds: vec![0.0; len],
+            aims: Vec3s::from(&vec![[0.0; 3]; len][..]),
+            heights: vec![0.0; len],
+        };
+        let mut armies = Self {
+            index: NeighborIndex::in_space(&islands.planet, &Vec3s::new())?,
+            islands,
+            ticks: 0,
+            walkers,
+            rotations: Quats::new(),
+            tally: Tally::default(),
+            rng,
+            work: Work::default(),
+            spare: Walkers::default(),
+        };
+        armies.work.headings.resize(len, [0.0; 3]);
+        // Some land in deep water, and try again.
+        for _ in 0..8 {
+            armies.die_and_spawn()?;
+            armies.stand()?;
+        }
+        armies.tally = Tally::default();
+        Ok(armies)
+    }
+
+    /// Renumbers the walkers by the last tick's index, which is then stale.
+    pub fn sort_now_and_then(&mut self) -> Result<(), Error> {
+        fn sort<C: Gather<C>>(column: &mut C, order: &[u32], spare: &mut C) -> Result<(), Error> {
+            gather(column, order, spare).map(|()| std::mem::swap(column, spare))
+        }
+        if self.ticks % TICKS_BETWEEN_SORTS == 1 {
+            let Self { walkers, spare, .. } = self;
+            let order = self.index.order();
+            sort(&mut walkers.positions, order, &mut spare.positions)?;
+            sort(&mut walkers.teams, order, &mut spare.teams)?;
+            sort(&mut walkers.sizes, order, &mut spare.sizes)?;
+            sort(&mut walkers.strays, order, &mut spare.strays)?;
+            sort(&mut walkers.health, order, &mut spare.health)?;
+            sort(&mut walkers.speeds, order, &mut spare.speeds)?;
+            sort(&mut walkers.aims, order, &mut spare.aims)?;
+            sort(&mut walkers.heights, order, &mut spare.heights)?;
+        }
+        Ok(())
+    }
+
+    /// The one index that serves both pushing and looking.
+    pub fn build_index(&mut self) -> Result<(), Error> {
+        self.index.rebuild(&self.islands.planet, &self.walkers.positions)?;
+        self.index.set_groups(&self.walkers.teams)?;
+        self.index.set_radii(&self.walkers.sizes)
+    }
+
+    pub fn push_apart(&mut self) -> Result<(), Error> {
+        let Self { islands, walkers, index, work, .. } = self;
+        let overlaps = Sum::directions(&mut work.overlaps).weighted(Falloff::Overlap);
+        index.sum_among(Search::touching(0.0), &mut [overlaps], &mut work.scratch)?;
+        islands.planet.add_scaled(&mut walkers.positions, &work.overlaps, -GIVE)
+    }
+
+    /// Some of the walkers each pick the first that they can see of their nearest enemies.
+    pub fn look_and_shoot(&mut self) -> Result<(), Error> {
+        let Self { islands: Islands { planet, terrain, .. }, walkers, work, tally, .. } = self;
+        let first = self.ticks % TICKS_BETWEEN_LOOKS;
+        work.rows.clear();
+        work.rows.extend((first as u32..walkers.teams.len() as u32).step_by(TICKS_BETWEEN_LOOKS));
+        gather(&walkers.positions, &work.rows, &mut work.points)?;
+        gather(&walkers.teams, &work.rows, &mut work.enemies)?;
+        work.enemies.iter_mut().for_each(|team| *team = !*team);
+        let search = Search::within(SIGHT).nearest(CANDIDATES).matching(&work.enemies);
+        self.index.find(&work.points, search, &mut work.found)?;
+
+        for &row in &work.rows {
+            walkers.aims.set(row as usize, [0.0; 3]);
+            walkers.speeds[row as usize] = SPEED;
+        }
+        work.looking.clear();
+        work.looking.extend(0..work.rows.len() as u32);
+        // Those who cannot see the nearest try the second nearest, and so on.
+        for rank in 0..CANDIDATES {
+            let candidate = |&looker: &u32| work.found.indices(looker as usize).get(rank).copied();
+            work.looking.retain(|looker| candidate(looker).is_some());
+            work.candidates.clear();
+            work.candidates.extend(work.looking.iter().filter_map(candidate));
+            gather(&work.points, &work.looking, &mut work.eyes)?;
+            gather(&walkers.positions, &work.candidates, &mut work.their_eyes)?;
+            for eyes in [&mut work.eyes, &mut work.their_eyes] {
+                planet.ups(&eyes, &mut work.normals)?;
+                planet.add_scaled(eyes, &work.normals, EYE_HEIGHT)?;
+            }
+            planet.visible(terrain, &work.eyes, &work.their_eyes, &mut work.seen)?;
+
+            let lines = work.eyes.iter().zip(work.their_eyes.iter());
+            for (line, (from, to)) in lines.enumerate().filter(|&(line, _)| work.seen[line]) {
+                let row = work.rows[work.looking[line] as usize] as usize;
+                let aim = Vec3::from(to) - Vec3::from(from);
+                walkers.aims.set(row, aim);
+                if aim.length_squared() < RANGE * RANGE {
+                    walkers.speeds[row] = 0.0;
+                    walkers.health[work.candidates[line] as usize] -= DAMAGE;
+                }
+            }
+            let mut seen = work.seen.iter();
+            work.looking.retain(|_| seen.next() == Some(&false));
+            tally.lines += work.seen.len();
+            tally.sightings += work.seen.len() - work.looking.len();
+        }
+        Ok(())
+    }
+
+    /// Each walks the way that its team's flow field runs in its cell, and faces whom it has picked.
+    pub fn follow_flow(&mut self) -> Result<(), Error> {
+        let Self { islands: Islands { planet, grid, flow, .. }, walkers, work, .. } = self;
+        planet.cells(*grid, &walkers.positions, &mut work.rows)?;
+        for (cell, team) in work.rows.iter_mut().zip(&walkers.teams) {
+            *cell += team.trailing_zeros() * grid.cell_count() as u32;
+        }
+        gather(flow, &work.rows, &mut work.headings)?;
+        planet.turn(&mut work.headings, &walkers.positions, &walkers.strays)?;
+        planet.add_scaled(&mut walkers.positions, &work.headings, &walkers.speeds)?;
+        planet.add_scaled(&mut work.headings, &walkers.aims, 1.0)
+    }
+
+    /// A recruit at one of its team's camps takes the row of each who has fallen or drowned.
+    pub fn die_and_spawn(&mut self) -> Result<(), Error> {
+        let Self { islands: Islands { planet, camps, .. }, walkers, work, tally, rng, .. } = self;
+        work.rows.clear();
+        work.camps.clear();
+        work.random.clear();
+        for (row, (&health, &height)) in walkers.health.iter().zip(&walkers.heights).enumerate() {
+            if health <= 0.0 || height < -DROWNING_DEPTH {
+                *(if health <= 0.0 { &mut tally.fallen } else { &mut tally.drowned }) += 1;
+                let team = walkers.teams[row].trailing_zeros() as usize;
+                work.rows.push(row as u32);
+                work.camps.push(camps[rng.random_range(0..camps.len() / TEAMS) * TEAMS + team]);
+                work.random.push(rng.random::<[f32; 2]>());
+            }
+        }
+        planet.scatter(&work.camps, CAMP_RADIUS, &work.random, &mut work.points)?;
+        for (row, place) in work.rows.iter().map(|&row| row as usize).zip(&work.points) {
+            walkers.positions.set(row, place);
+            walkers.aims.set(row, [0.0; 3]);
+            walkers.health[row] = 1.0;
+            walkers.speeds[row] = SPEED;
+        }
+        Ok(())
+    }
+
+    pub fn stand(&mut self) -> Result<(), Error> {
+        let Self { islands: Islands { planet, terrain, .. }, walkers, work, .. } = self;
+        planet.ground(terrain, &walkers.positions, &mut walkers.heights, &mut work.normals)?;
+        planet.set_heights(&mut walkers.positions, &walkers.heights)?;
+        planet.orientations_on(&work.normals, &work.headings, &mut self.rotations)
+    }
+}
