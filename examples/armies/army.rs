@@ -208,7 +208,8 @@ impl Armies {
         Ok(())
     }
 
-    /// Each walks the way that its team's flow field runs in its cell, and faces whom it has picked.
+    /// Each walks the way that its team's flow field runs in its cell, and faces whom it has
+    /// picked.
     pub fn follow_flow(&mut self) -> Result<(), Error> {
         let Self { islands: Islands { planet, grid, flow, .. }, walkers, work, .. } = self;
         planet.cells(*grid, &walkers.positions, &mut work.rows)?;

@@ -29,7 +29,8 @@ impl<T: Real> Terrain<T> {
     ///
     /// # Errors
     /// If `center` is not finite, or `radius` is negative or NaN. If a new height is not finite, is
-    /// so large that its square is not, or reaches the planet's centre. The terrain is then as it was.
+    /// so large that its square is not, or reaches the planet's centre. The terrain is then as it
+    /// was.
     pub fn edit(
         &mut self,
         planet: &Planet<T>,

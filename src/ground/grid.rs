@@ -117,8 +117,8 @@ impl CubeGrid {
     }
 }
 
-/// Lambert's continued fraction, which is exact to rounding up to 45 degrees. The standard library's
-/// `tan` differs between platforms.
+/// Lambert's continued fraction, which is exact to rounding up to 45 degrees. The standard
+/// library's `tan` differs between platforms.
 fn tangent(radians: f64) -> f64 {
     let square = radians * radians;
     radians / (0..10).rev().fold(21.0, |rest, term| f64::from(2 * term + 1) - square / rest)
@@ -183,7 +183,8 @@ fn from_face(face: u32, [x, y, z]: [i32; 3]) -> [i32; 3] {
 /// A cell's centre or corner, named the same way from every face that has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct CubePoint {
-    /// In half cells from the middle of the cube. None is beyond `±edge`, and one or more are at it.
+    /// In half cells from the middle of the cube. None is beyond `±edge`, and one or more are at
+    /// it.
     position: [i32; 3],
     edge: i32,
 }

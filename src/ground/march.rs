@@ -41,8 +41,8 @@ type Slots = [u64; STRIP / 64];
 const FEWEST_STARTED: usize = 64;
 
 impl<T: Element> March<'_, T> {
-    /// Marches `len` rays. `start` puts the [`Ray`]s from a row on into some of the pool's slots, and
-    /// `end` takes each row's distance.
+    /// Marches `len` rays. `start` puts the [`Ray`]s from a row on into some of the pool's slots,
+    /// and `end` takes each row's distance.
     #[inline(always)]
     pub fn batch(
         &self,

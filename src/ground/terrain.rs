@@ -14,8 +14,8 @@ use crate::{Error, Real};
 /// The height of the ground all over a planet.
 ///
 /// It has a sample at each corner of a [`CubeGrid`]'s cells, and is bilinear between them in the
-/// grid's two angles. Faces share the samples on their edges, so the ground has no seam. Heights are
-/// along up: on an inverted planet, hills reach toward the centre.
+/// grid's two angles. Faces share the samples on their edges, so the ground has no seam. Heights
+/// are along up: on an inverted planet, hills reach toward the centre.
 ///
 /// It lies in planet space, so it turns and moves with whichever planet it is used with. It takes
 /// about `40 * resolution²` values of `T`: 42 MB at 512 in `f32`.
@@ -52,7 +52,7 @@ impl<T: Real> Terrain<T> {
     /// ```
     /// # use planetoid::*;
     /// let (planet, sea) = (Planet::new(500.0_f32)?, Terrain::flat());
-    /// assert_eq!(planet.cast_ray(&sea, [0.0, 600.0, 0.0], [0.0, -1.0, 0.0], f32::INFINITY)?, 100.0);
+    /// assert_eq!(planet.cast_ray(&sea, [0.0, 600.0, 0.0], [0.0, -1.0, 0.0], 1000.0)?, 100.0);
     /// # Ok::<(), Error>(())
     /// ```
     pub fn flat() -> Self {
@@ -103,8 +103,9 @@ impl<T: Real> Terrain<T> {
         self.levels.samples()
     }
 
-    /// The unit vector in planet space to the sample at `index` in [`Self::heights`], or `None` past
-    /// the end. Faces give the same bits for a sample that they share, so a mesh has no cracks.
+    /// The unit vector in planet space to the sample at `index` in [`Self::heights`], or `None`
+    /// past the end. Faces give the same bits for a sample that they share, so a mesh has no
+    /// cracks.
     ///
     /// ```
     /// let terrain = planetoid::Terrain::<f32>::from_fn(2, |[x, _, _]| 7.0 * x)?;

@@ -212,8 +212,8 @@ fn cotangent<L: Lanes>(radians: L) -> L {
     sum.mul_add(radians, radians.constant(1.0) / radians)
 }
 
-/// The ray over its present patch, and that patch's [`Layout::address`]. At the very centre the first is
-/// NaN and the second arbitrary.
+/// The ray over its present patch, and that patch's [`Layout::address`]. At the very centre the
+/// first is NaN and the second arbitrary.
 #[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn probe<L: Lanes>(
     setting: &Setting<L::Scalar>,

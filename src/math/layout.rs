@@ -1,8 +1,8 @@
 //! Where the levels of a terrain are in memory. `ground/levels.rs` says what they hold.
 //!
 //! All levels are rows of one array, so that rays at different levels read in the same way: a
-//! patch's lower corners are at `line * stride + column` and the next, and its upper ones a `stride`
-//! further on.
+//! patch's lower corners are at `line * stride + column` and the next, and its upper ones a
+//! `stride` further on.
 //!
 //! | Level | `stride` | `line` | `column` |
 //! | --- | --- | --- | --- |

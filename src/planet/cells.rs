@@ -65,7 +65,8 @@ impl<T: Real> Planet<T> {
         lookup::cell(&self.context, grid, point.into())
     }
 
-    /// The point of the surface in the middle of every cell of `grid`, in the order of their numbers.
+    /// The point of the surface in the middle of every cell of `grid`, in the order of their
+    /// numbers.
     ///
     /// ```
     /// # use planetoid::*;

@@ -52,7 +52,8 @@ impl<T: Real> Planet<T> {
     ///
     /// ```
     /// # use planetoid::*;
-    /// let (planet, terrain) = (Planet::new(100.0_f32)?, Terrain::from_fn(32, |[_, y, _]| 8.0 * y)?);
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let terrain = Terrain::from_fn(32, |[_, y, _]| 8.0 * y)?;
     /// let (mut planes, mut floors) = (Vec3s::from_iter([[0.0, 101.0, 0.0]]), Vec::new());
     /// planet.ground_heights(&terrain, &planes, &mut floors)?;
     /// planet.clamp_heights(&mut planes, &floors, f32::INFINITY)?;
@@ -93,7 +94,8 @@ impl<T: Real> Planet<T> {
     ///
     /// ```
     /// # use planetoid::*;
-    /// let (planet, terrain) = (Planet::new(100.0_f32)?, Terrain::from_fn(32, |[_, y, _]| 8.0 * y)?);
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let terrain = Terrain::from_fn(32, |[_, y, _]| 8.0 * y)?;
     /// let directions = Vec3s::from_iter([[0.0, -2.0, 0.0], [1.0, 0.0, 0.0]]);
     /// let mut distances = Vec::new();
     /// planet.cast_rays(&terrain, [0.0, 150.0, 0.0], &directions, 1000.0, &mut distances)?;

@@ -1,8 +1,9 @@
-//! Terrain as a game would write it on glam: the same samples on the same grid, an entity at a time.
+//! Terrain as a game would write it on glam: the same samples on the same grid, an entity at a
+//! time.
 //!
 //! It knows that the planet is at the origin, unrotated and lived on from outside, and it has each
-//! sample's normal ready. `by=ground` uses the standard library's arctangent, and `by=ground_polynomial`
-//! a polynomial in its place.
+//! sample's normal ready. `by=ground` uses the standard library's arctangent, and
+//! `by=ground_polynomial` a polynomial in its place.
 
 /// From the highest power down. It is as good as `f32` allows.
 const ARCTANGENT: [f64; 8] = [
@@ -137,7 +138,8 @@ macro_rules! define {
             $t::INFINITY
         }
 
-        /// A job that maps each row's two vectors to a result, of which `number` is the part to check.
+        /// A job that maps each row's two vectors to a result, of which `number` is the part to
+        /// check.
         fn each<V: Copy + Default + 'static>(
             request: &Request,
             work: impl Fn(Vec3, Vec3) -> V + 'static,
