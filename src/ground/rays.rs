@@ -20,7 +20,9 @@ const MARCH_COST: usize = 400;
 #[inline]
 pub(crate) fn tolerance<T: Real>(sphere: &Sphere<T>, terrain: &Terrain<T>) -> f64 {
     let farthest = sphere.center.iter().fold(0.0, |most, &part| part.into().abs().max(most));
-    16.0 * T::ULP * (outer_radius(sphere, terrain) + farthest)
+    let outer = outer_radius(sphere, terrain);
+    // Rays are marched through a shell that includes the tolerance, so that must stay small.
+    (16.0 * T::ULP * (outer + farthest)).min(outer / 4.0)
 }
 
 /// Of the planet or of its ground, whichever is larger.

@@ -167,7 +167,8 @@ impl<T: Real> Planet<T> {
 
     /// The height within which rays and sight are right about level ground: 16 times `T`'s epsilon
     /// times the planet's size. That size is the radius, with any ground outside it, plus the
-    /// largest coordinate of the centre.
+    /// largest coordinate of the centre. It stops at a quarter of that radius: a planet so far from
+    /// the origin is only a few steps of `T` wide, and nothing is promised for it.
     ///
     /// On a slope, multiply it by 1 plus the rise over the run of the steepest side of the cell
     /// or an adjacent one. For a ray from afar, add the origin's distance to the size.

@@ -16,6 +16,7 @@ in_both_precisions!(
     awkward_rays_are_as_documented,
     the_horizon_is_where_the_formula_says,
     no_ray_marches_without_bound,
+    rays_end_on_a_planet_too_far_out_to_resolve,
 );
 
 const INFINITY: f64 = f64::INFINITY;
@@ -410,5 +411,17 @@ fn no_ray_marches_without_bound<T: Real>() {
                 visible(&planet, &terrain, &rays[1], &rays[0])
             );
         }
+    }
+}
+
+fn rays_end_on_a_planet_too_far_out_to_resolve<T: Real>() {
+    let terrain = Terrain::from_fn(8, |[x, _, _]: [T; 3]| T::from(0.1) * x).unwrap();
+    let [center, origin] = [[0.0, 1e36, 0.0], [0.0; 3]].map(narrow::<T, 3>);
+    for planet in planets::<T>(1.0).map(|planet| planet.with_center(center).unwrap()) {
+        let (mut seen, range) = (Vec::new(), T::from_f64(INFINITY));
+        planet.inverted().visible(&terrain, origin, center, &mut seen).unwrap();
+        assert_eq!(seen, [false]);
+        let distance = planet.cast_ray(&terrain, origin, narrow([0.0, 1.0, 0.0]), range);
+        assert_eq!(distance, Ok(center[1]));
     }
 }
