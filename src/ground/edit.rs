@@ -5,59 +5,24 @@ use std::ops::Range;
 
 use super::grid::{CubeGrid, CubePoint, Place, Region, to_face};
 use super::terrain::{Terrain, check_fits, check_height};
+use crate::driver::Context;
+use crate::kernels::distance::Distance;
+use crate::kernels::geography::Up;
 use crate::real::compiled;
-use crate::{Error, Planet, Real};
-
-impl<T: Real> Terrain<T> {
-    /// Gives a new height to each sample within `radius` of `center`, along the surface. `center`
-    /// is in world space. `height` is called once for each, with the unit vector to it in planet
-    /// space, its distance from `center`, and its present height.
-    ///
-    /// The cost follows the area of the disc, and the result is that of building the terrain anew.
-    /// It returns where a height or a normal may have changed, for a renderer to read again.
-    ///
-    /// ```
-    /// # use planetoid::*;
-    /// let (planet, mut terrain) = (Planet::new(500.0_f32)?, Terrain::from_fn(128, |_| 10.0)?);
-    /// let impact = planet.north_pole();
-    /// terrain.edit(&planet, impact, 20.0, |_, distance, height| {
-    ///     height - 6.0 * (1.0 - (distance / 20.0).powi(2))
-    /// })?;
-    /// assert_eq!(planet.ground_height(&terrain, impact)?, 4.0);
-    /// # Ok::<(), Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If `center` is not finite, or `radius` is negative or NaN. If a new height is not finite, is
-    /// so large that its square is not, or reaches the planet's centre. The terrain is then as it
-    /// was.
-    pub fn edit(
-        &mut self,
-        planet: &Planet<T>,
-        center: impl Into<[T; 3]>,
-        radius: T,
-        mut height: impl FnMut([T; 3], T, T) -> T,
-    ) -> Result<&[Region], Error> {
-        edit(self, planet, center.into(), radius, &mut height)?;
-        Ok(&self.changed)
-    }
-}
+use crate::{Error, Real};
 
 compiled! {
-    fn edit<T>(
+    /// `center` is in planet space, and `at_rest` is the planet unrotated at the origin.
+    pub fn disc<T>(
         terrain: &mut Terrain<T>,
-        planet: &Planet<T>,
+        at_rest: &Context<T>,
         center: [T; 3],
         radius: T,
         height: &mut dyn FnMut([T; 3], T, T) -> T,
     ) -> Result<(), Error> {
-        let local = planet.point_to_planet(center);
-        Error::unless(local.iter().all(|part| part.is_finite()), "center", "finite", center)?;
-        Error::unless(radius >= 0.0, "radius", "zero or more", radius)?;
-        let at_rest = planet.with_center([0.0; 3])?.with_rotation([0.0, 0.0, 0.0, 1.0])?;
-        let outward =
-            at_rest.up(local).map(|part| Into::<f64>::into(part * planet.context.sphere.face));
-        let angle = Into::<f64>::into(radius) / Into::<f64>::into(planet.radius());
+        let sphere = &at_rest.sphere;
+        let outward = Up::one(at_rest, center).map(|part| Into::<f64>::into(part * sphere.face));
+        let angle = Into::<f64>::into(radius) / Into::<f64>::into(sphere.radius);
 
         // Every new height is checked before any is set.
         let grid = terrain.grid();
@@ -65,11 +30,11 @@ compiled! {
         for place in (0..6).flat_map(|face| around(grid, face, outward, angle).places()) {
             let corner = CubePoint::corner(grid, place);
             let direction = terrain.direction_to(corner).map(T::from_f64);
-            let distance = at_rest.distance(local, direction);
+            let [distance] = Distance::one(at_rest, center, direction);
             if distance <= radius && corner.first_place() == place {
                 let new = height(direction, distance, terrain.height_at(corner));
                 check_height("height", new, format_args!("toward {direction:.4?}"))?;
-                check_fits("height", &planet.context.sphere, new)?;
+                check_fits("height", sphere, new)?;
                 terrain.pending.try_reserve(1).map_err(|_| {
                     Error::out_of_memory::<(CubePoint, T)>(terrain.pending.len() as u128)
                 })?;

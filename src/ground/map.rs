@@ -1,38 +1,20 @@
 //! A terrain from an image of the whole world.
 
 use super::terrain::{Terrain, check_fits, check_height, sampled};
+use crate::driver::Context;
+use crate::kernels::maps::ToMap;
+use crate::math::Sphere;
 use crate::real::compiled;
-use crate::{Error, Planet, Real};
-
-impl<T: Real> Terrain<T> {
-    /// The terrain of an equirectangular image, `width` pixels wide and top row first, laid out as
-    /// `planet`'s [`to_map`](Planet::to_map): longitude -180 is at the left edge, and the north
-    /// pole at the top. It is not mirrored on either face.
-    ///
-    /// Each pixel is the height at its middle. The image wraps at its sides, and each pole has the
-    /// mean of the row beside it. The grid is as fine as the image is at the equator: its
-    /// resolution is a quarter of the width or half of the rows, whichever is more.
-    ///
-    /// ```
-    /// # use planetoid::*;
-    /// let planet = Planet::new(500.0_f32)?;
-    /// let image = [[9.0; 8], [9.0; 8], [-4.0; 8], [-4.0; 8]];
-    /// let terrain = Terrain::from_map(&planet, 8, image.as_flattened())?;
-    /// assert_eq!(planet.ground_height(&terrain, planet.north_pole())?, 9.0);
-    /// # Ok::<(), Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If `heights` is not one or more whole rows, or the image is more than 16,384 pixels wide or
-    /// 8,192 high. If a height is not finite, is so large that its square is not, or reaches the
-    /// planet's centre.
-    pub fn from_map(planet: &Planet<T>, width: usize, heights: &[T]) -> Result<Self, Error> {
-        from_map(planet, width, heights)
-    }
-}
+use crate::{Error, Real};
 
 compiled! {
-    fn from_map<T>(planet: &Planet<T>, width: usize, heights: &[T]) -> Result<Terrain<T>, Error> {
+    /// The terrain of an image on `sphere`. `globe` has its axes and face, and is at rest.
+    pub fn terrain<T>(
+        sphere: &Sphere<T>,
+        globe: &Context<f64>,
+        width: usize,
+        heights: &[T],
+    ) -> Result<Terrain<T>, Error> {
         let image = Image::new(width, heights)?;
         for (index, &height) in heights.iter().enumerate() {
             check_height(
@@ -40,14 +22,10 @@ compiled! {
                 height,
                 format_args!("in column {} of row {}", index % width, index / width),
             )?;
-            check_fits("heights", &planet.context.sphere, height)?;
+            check_fits("heights", sphere, height)?;
         }
-        // Even for `f32`, since a pixel of a large image is few of its steps wide.
-        let globe =
-            Planet::<f64>::new(1.0)?.with_axes(planet.axes()).with_backend(planet.backend())?;
-        let globe = if planet.is_inverted() { globe.inverted() } else { globe };
         let resolution = width.div_ceil(4).max(image.rows.div_ceil(2)) as u32;
-        sampled(resolution, &mut |direction| T::from_f64(image.at(globe.to_map_one(direction))))
+        sampled(resolution, &mut |direction| T::from_f64(image.at(ToMap::one(globe, direction))))
     }
 }
 
@@ -79,7 +57,7 @@ impl<'a, T: Real> Image<'a, T> {
         Ok(Self { pixels, width, rows, poles })
     }
 
-    /// The height at a mark of [`Planet::to_map`].
+    /// The height at a mark of [`ToMap`].
     fn at(&self, [x, y]: [f64; 2]) -> f64 {
         let along = |row: usize| self.along(row, x);
         // Rows' middles are at whole numbers, and the poles half a row beyond the outer ones.

@@ -8,12 +8,12 @@
 //! | `lookup` | The cell and the ground under each point |
 //! | `rays`, `march` | Rays and sight: in closed form, or patch by patch |
 
-mod edit;
+pub(crate) mod edit;
 mod extremes;
 mod grid;
 mod levels;
 pub(crate) mod lookup;
-mod map;
+pub(crate) mod map;
 mod march;
 pub(crate) mod rays;
 #[cfg(feature = "serde")]

@@ -130,6 +130,11 @@ impl<T: Real> Terrain<T> {
         self.extremes.get()[1]
     }
 
+    /// Where the last edit changed anything.
+    pub(crate) fn changed(&self) -> &[Region] {
+        &self.changed
+    }
+
     /// Checks that all of the ground stays short of a planet's centre.
     #[inline]
     pub(super) fn check_fits(&self, sphere: &Sphere<T>) -> Result<(), Error> {
