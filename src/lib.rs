@@ -24,6 +24,8 @@
 //! | Who is near, who touches, the nearest enemy | [`NeighborIndex`], [`Search`] |
 //! | Flocking, pushing apart, density | [`Sum`], [Columns](Planet#columns) |
 //! | Acceleration; standing on terrain | [Gravity and height](Planet#gravity-and-height) |
+//! | Terrain, rays and line of sight | [Ground, rays and sight](Planet#ground-rays-and-sight), [`Terrain`] |
+//! | Cells for a path finder; random points | [Cells and scattering](Planet#cells-and-scattering), [`CubeGrid`] |
 //! | Flight, throws, orbits and turning | [Movement](Planet#movement) |
 //! | Rotations for models | [Orientation](Planet#orientation) |
 //! | Bearings and routes | [Navigation](Planet#navigation) |
@@ -45,6 +47,7 @@
 mod buffers;
 mod driver;
 mod error;
+mod ground;
 mod kernels;
 mod math;
 mod neighbors;
@@ -59,6 +62,7 @@ pub use buffers::{
 };
 pub use driver::Threads;
 pub use error::Error;
+pub use ground::{CubeGrid, NO_CELL, Region, Terrain};
 pub use neighbors::{Falloff, Neighbors, Scratch, Search, Sum};
 pub use planet::{
     Axes, Gravity, NO_PLANET, NeighborIndex, Planet, Tile, nearest_planet, nearest_planets,
@@ -73,4 +77,5 @@ pub use simd::Backend;
 #[doc = include_str!("../docs/recipes.md")]
 #[doc = include_str!("../docs/neighbors.md")]
 #[doc = include_str!("../docs/sums.md")]
+#[doc = include_str!("../docs/ground.md")]
 struct Manual;

@@ -13,12 +13,14 @@
 //! # Ok::<(), planetoid::Error>(())
 //! ```
 
+mod ground;
 mod motion;
 mod neighbors;
 mod orientation;
 
 use std::array::from_fn;
 
+pub use self::ground::*;
 pub use self::motion::*;
 pub use self::neighbors::*;
 pub use self::orientation::*;

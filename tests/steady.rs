@@ -54,6 +54,8 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
         (Neighbors::new(), NeighborIndex::new(&planet, &birds)?, 8.0 / (len as f32).sqrt());
     let (mut sum_scratch, mut counts) = (Scratch::new(), Vec::new());
     let teams: Vec<u32> = (0..len).map(|row| 1 << (row % 2)).collect();
+    let mut terrain = planetoid::Terrain::from_fn(48, |[x, y, _]| 0.1 * x * y)?;
+    let (sea, mut seen) = (planetoid::Terrain::flat(), Vec::new());
     let mut before = 0;
     for tick in 0..12 {
         if tick == 2 {
@@ -95,6 +97,15 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
             &mut marks,
         )?;
         planetoid::nearest_planets(&[planet, planet.at(1.0)?], &birds, &mut choices, &mut numbers)?;
+        terrain.edit(&planet, [1.0; 3], 0.1, |_, _, height| -height)?;
+        planet.cells(terrain.grid(), &birds, &mut choices)?;
+        planet.centers_of_cells(terrain.grid(), &choices, &mut vectors)?;
+        planet.scatter(&birds, 0.1, [0.5; 2], &mut vectors)?;
+        for terrain in [&terrain, &sea] {
+            planet.ground(terrain, &birds, &mut numbers, &mut vectors)?;
+            planet.cast_rays(terrain, &birds, &velocities, 1.0, &mut numbers)?;
+            planet.visible(terrain, &birds, [0.0, 2.0, 0.0], &mut seen)?;
+        }
         birds.copy_to_rows(&mut rows)?;
     }
     assert!(before > 0);

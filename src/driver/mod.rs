@@ -9,6 +9,8 @@ mod pool;
 pub(crate) mod reduce;
 pub(crate) mod rows;
 pub(crate) mod single;
+pub(crate) mod strips;
+mod value;
 
 pub(crate) use kernel::{Kernel, Pack, Unpack, kernel, operation};
 pub use parallel::Threads;

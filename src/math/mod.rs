@@ -7,6 +7,8 @@
 mod arc;
 mod coefficients;
 mod course;
+mod cube;
+mod layout;
 mod polynomial;
 mod site;
 mod spiral;
@@ -16,6 +18,8 @@ mod world;
 
 pub(crate) use arc::{ArcScale, Chord, squared_angle};
 pub(crate) use course::Course;
+pub(crate) use cube::{CubeFace, as_id, face_position, face_tangents, inside_face, whole_below};
+pub(crate) use layout::{BRANCHING, Layout};
 pub(crate) use site::Site;
 pub(crate) use spiral::Spiral;
 pub(crate) use trig::{Folded, Slope, Turn, Unit};

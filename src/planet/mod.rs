@@ -1,10 +1,12 @@
 //! The public calls, a file per topic. Each checks its arguments, picks a kernel and runs it.
 
 mod axes;
+mod cells;
 mod columns;
 mod distance;
 mod geography;
 mod gravity;
+mod ground;
 mod index;
 mod maps;
 mod motion;
@@ -15,6 +17,7 @@ mod rotation;
 mod spaces;
 #[cfg(feature = "serde")]
 mod stored;
+mod terrain;
 
 use std::fmt;
 

@@ -25,6 +25,7 @@ mod differential;
 mod engines;
 mod formulas;
 mod game;
+mod ground;
 mod matrices;
 mod motion;
 mod neighbors;

@@ -1,6 +1,8 @@
 //! A small game whose every result goes into one hash. With the `deterministic` feature, the hash
 //! is the same on every back end and processor.
 
+mod ground;
+
 use planetoid::{
     Backend, Coordinates, Error, Falloff, Frames, Gravity, NeighborIndex, Neighbors, Planet, Quats,
     Real, Scratch, Search, Sum, Vec2s, Vec3s,
@@ -9,7 +11,7 @@ use planetoid::{
 use super::bits;
 
 /// The hashes in `f32` and in `f64`.
-pub const EXPECTED: [u64; 2] = [0xbfcd64a864ce1a63, 0xc8947c639e498802];
+pub const EXPECTED: [u64; 2] = [0x68f36ca21b51203f, 0x4194c046ba8a0384];
 
 const BIRDS: usize = 83;
 const TICKS: usize = 1000;
@@ -124,5 +126,7 @@ pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
         planet.free_fall(&mut birds, &mut velocities, Gravity::Constant(real(0.5)), real(0.05))?;
         planet = start.at(tick as f64 * 0.05)?;
     }
+    ground::play(&planet, &mut hash)?;
+    ground::play(&planet.inverted(), &mut hash)?;
     Ok(hash.0)
 }

@@ -4,6 +4,7 @@
 //! line of its input and answers with a line of numbers, or an empty one if it has no such job.
 
 pub mod data;
+pub mod ground;
 #[path = "../../../examples/simulation/rules.rs"]
 pub mod rules;
 

@@ -3,6 +3,7 @@
 //! `cargo +nightly fuzz run --fuzz-dir tests/fuzz --sanitizer none api`
 #![no_main]
 
+mod ground;
 #[path = "../../support/mod.rs"]
 mod support;
 
@@ -75,6 +76,9 @@ fn planet<T: Number>(input: &mut Unstructured<'_>) -> Result<Planet<T>> {
 
 fn exercise<T: Number>(input: &mut Unstructured<'_>) -> Result<()> {
     let planet = planet::<T>(input)?;
+    if input.ratio(1, 4)? {
+        return ground::exercise(&planet, input);
+    }
     if input.arbitrary()? {
         let operation = *input.choose(&operations::<T>())?;
         let columns = columns::<T>(input, operation.kinds.iter().map(|kind| kind.width()).sum())?;

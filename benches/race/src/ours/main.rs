@@ -3,6 +3,7 @@
 #[path = "../../../../examples/simulation/flock.rs"]
 #[allow(dead_code, reason = "only its tick is raced")]
 mod flock;
+mod ground;
 mod neighbors;
 mod rows;
 
@@ -65,6 +66,7 @@ fn job<T: Real>(request: &Request) -> Option<Job> {
     let mut out = Vec::new();
     let set = |set| points::<T>(request, set);
     match request.job() {
+        _ if request.has("ground") => ground::job(planet, request),
         "matrix" => {
             let (a, b) = (set(0), set(1));
             Some(Box::new(move |results| {

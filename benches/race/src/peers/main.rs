@@ -3,6 +3,7 @@
 mod floors;
 #[cfg(target_arch = "x86_64")]
 mod grid;
+mod ground;
 #[cfg(feature = "libraries")]
 mod libraries;
 #[cfg(target_arch = "x86_64")]
@@ -18,6 +19,7 @@ fn main() {
         ("wide" | "wide_acos", false) => wide_loops::double::job(request),
         #[cfg(target_arch = "x86_64")]
         ("grid", true) if cfg!(target_feature = "avx2") => on_grid::job(request),
+        ("ground" | "ground_polynomial", _) => ground::job(request),
         ("floor", true) => floors::single::job(request),
         ("floor", false) => floors::double::job(request),
         #[cfg(feature = "libraries")]

@@ -8,6 +8,7 @@ mod chart;
 #[path = "../../../../examples/simulation/flock.rs"]
 #[allow(dead_code, reason = "it only makes flocks here")]
 mod flock;
+mod ground;
 mod headline;
 mod jobs;
 mod neighbors;
@@ -21,13 +22,14 @@ const PRECISIONS: [&str; 2] = ["f32", "f64"];
 
 type Section = fn(&mut Sides);
 
-const SECTIONS: [(&str, Section); 13] = [
+const SECTIONS: [(&str, Section); 14] = [
     ("core", headline::core),
     ("peers", headline::peers),
     ("floors", headline::floors),
     ("backends", headline::backends),
     ("neighbors", neighbors::run),
     ("sums", neighbors::sweep),
+    ("ground", ground::run),
     ("game", sweep::game),
     ("sizes", sweep::sizes),
     ("interfaces", sweep::interfaces),
