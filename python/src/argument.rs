@@ -1,0 +1,213 @@
+//! A call's arguments: their shapes, their common precision, and the borrow of their memory.
+
+use std::convert::Infallible;
+
+use numpy::ndarray::{ArrayViewD, Axis, aview0};
+use numpy::prelude::*;
+use numpy::{Element, PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray};
+use planetoid::Real;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyFloat, PyInt};
+
+use crate::coerce::float_array;
+use crate::error::{invalid, shape_text};
+
+/// `f32` or `f64`.
+pub trait Float: Real + Element {}
+
+impl<T: Real + Element> Float for T {}
+
+/// What a caller passed for an array.
+pub enum Given<'py> {
+    /// A Python `float` or `int`. As in NumPy, it takes the precision of the arrays beside it.
+    Number(f64),
+    Object(Bound<'py, PyAny>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for Given<'py> {
+    type Error = Infallible;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self, Infallible> {
+        let plain =
+            value.is_exact_instance_of::<PyFloat>() || value.is_exact_instance_of::<PyInt>();
+        let number = plain.then(|| value.extract().ok()).flatten();
+        Ok(number.map_or_else(|| Self::Object(value.to_owned()), Self::Number))
+    }
+}
+
+/// What each row of an argument or a result is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Number,
+    Latitude,
+    /// Three numbers, along the last axis.
+    Vector,
+}
+
+impl Kind {
+    /// The number of columns.
+    pub fn width(self) -> usize {
+        if self == Self::Vector { 3 } else { 1 }
+    }
+}
+
+/// An argument whose type and last axis have been checked.
+pub struct Argument<'py> {
+    pub name: &'static str,
+    pub kind: Kind,
+    value: Value<f64, Bound<'py, PyUntypedArray>>,
+}
+
+enum Value<N, A> {
+    Number(N),
+    Array(A),
+}
+
+impl<'py> Argument<'py> {
+    pub fn new(
+        py: Python<'py>,
+        name: &'static str,
+        kind: Kind,
+        given: Given<'py>,
+    ) -> PyResult<Self> {
+        let value = match given {
+            Given::Number(number) => Value::Number(number),
+            Given::Object(object) => Value::Array(float_array(name, &object)?),
+        };
+        let argument = Self { name, kind, value };
+        if kind == Kind::Vector && argument.shape().last() != Some(&3) {
+            let shape = shape_text(py, argument.shape())?;
+            return Err(PyValueError::new_err(format!(
+                "`{name}` must have x, y and z along its last axis, but has shape {shape}; \
+                 `Planet.positions` makes points from latitudes and longitudes"
+            )));
+        }
+        Ok(argument)
+    }
+
+    /// The array, unless this is a plain number.
+    pub fn array(&self) -> Option<&Bound<'py, PyUntypedArray>> {
+        match &self.value {
+            Value::Number(_) => None,
+            Value::Array(array) => Some(array),
+        }
+    }
+
+    pub fn shape(&self) -> &[usize] {
+        self.array().map_or(&[], |array| array.shape())
+    }
+
+    /// The shape without the axis of x, y and z.
+    pub fn rows(&self) -> &[usize] {
+        let shape = self.shape();
+        &shape[..shape.len() - usize::from(self.kind == Kind::Vector)]
+    }
+
+    /// The number of rows, of an argument that must be a flat list of them.
+    pub fn list_len(&self, py: Python<'_>) -> PyResult<usize> {
+        match *self.rows() {
+            [len] => Ok(len),
+            _ => Err(invalid(self.name, "of shape (n, 3)", shape_text(py, self.shape())?)),
+        }
+    }
+
+    /// Borrows the values, or a copy of them if they are in the other precision.
+    pub fn hold<T: Float>(&self) -> PyResult<Held<'py, T>> {
+        let value = match &self.value {
+            Value::Number(number) => Value::Number(T::from_f64(*number)),
+            Value::Array(array) => {
+                let typed = match array.cast::<PyArrayDyn<T>>() {
+                    Ok(typed) => typed.clone(),
+                    Err(_) => {
+                        array.call_method1("astype", (T::get_dtype(array.py()),))?.cast_into()?
+                    }
+                };
+                Value::Array(typed.try_into_readonly().map_err(|_| {
+                    PyValueError::new_err(format!("another call is writing to `{}`", self.name))
+                })?)
+            }
+        };
+        Ok(Held { name: self.name, kind: self.kind, value })
+    }
+}
+
+/// Whether there are arrays among `arguments`, and all are `float32`.
+pub fn all_float32(arguments: &[Argument<'_>]) -> bool {
+    let mut arrays = arguments.iter().filter_map(Argument::array).peekable();
+    arrays.peek().is_some() && arrays.all(|array| array.is_instance_of::<PyArrayDyn<f32>>())
+}
+
+/// The shape that the rows of `arguments` broadcast to, by NumPy's rule.
+pub fn broadcast(py: Python<'_>, arguments: &[Argument<'_>]) -> PyResult<Vec<usize>> {
+    let dimensions = arguments.iter().map(|argument| argument.rows().len()).max();
+    let mut shape = vec![1; dimensions.unwrap_or(0)];
+    for argument in arguments {
+        for (common, &len) in shape.iter_mut().rev().zip(argument.rows().iter().rev()) {
+            if *common == 1 {
+                *common = len;
+            } else if len != 1 && len != *common {
+                return Err(shape_error(py, arguments, "cannot be broadcast together")?);
+            }
+        }
+    }
+    // With room for the axis of x, y and z, as ndarray counts it.
+    let values = shape.iter().try_fold(3_isize, |all, &len| all.checked_mul(len.max(1) as isize));
+    if values.is_none() {
+        return Err(shape_error(py, arguments, "make more rows than can be counted")?);
+    }
+    Ok(shape)
+}
+
+fn shape_error(py: Python<'_>, arguments: &[Argument<'_>], fault: &str) -> PyResult<PyErr> {
+    let mut shapes = Vec::new();
+    for argument in arguments.iter().filter(|argument| !argument.rows().is_empty()) {
+        shapes.push(format!("`{}` of shape {}", argument.name, shape_text(py, argument.shape())?));
+    }
+    Ok(PyValueError::new_err(format!("{} {fault}", shapes.join(" and "))))
+}
+
+/// An argument's values in one precision, which no call on another thread may write to meanwhile.
+pub struct Held<'py, T: Element> {
+    name: &'static str,
+    kind: Kind,
+    value: Value<T, PyReadonlyArrayDyn<'py, T>>,
+}
+
+impl<T: Float> Held<'_, T> {
+    pub fn view(&self) -> View<'_, T> {
+        let values = match &self.value {
+            Value::Number(number) => aview0(number).into_dyn(),
+            Value::Array(array) => array.as_array(),
+        };
+        View { name: self.name, kind: self.kind, values }
+    }
+}
+
+/// An argument's values in a form that needs no GIL.
+pub struct View<'a, T> {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub values: ArrayViewD<'a, T>,
+}
+
+impl<T: Float> View<'_, T> {
+    /// Its one column or its three, broadcast to a `shape` that came from [`broadcast`].
+    pub fn columns(&self, shape: &[usize]) -> impl Iterator<Item = ArrayViewD<'_, T>> {
+        let is_vector = self.kind == Kind::Vector;
+        let axis = Axis(shape.len());
+        let full = if is_vector { &[shape, &[3]].concat() } else { shape };
+        let all = self.values.broadcast(full).expect("the shapes were checked");
+        (0..self.kind.width()).map(move |column| {
+            if is_vector { all.clone().index_axis_move(axis, column) } else { all.clone() }
+        })
+    }
+
+    /// The first value that is `bad`, with its place in C order.
+    pub fn find(&self, bad: impl Fn(f64) -> bool) -> Option<(usize, T)> {
+        // A pass with no way out is vectorised, and the search for the place is not.
+        let any = self.values.fold(false, |any, &value| any | bad(value.into()));
+        let mut values = self.values.iter().copied().enumerate();
+        any.then(|| values.find(|&(_, value)| bad(value.into())))?
+    }
+}

@@ -1,0 +1,112 @@
+//! From anything that `np.asarray` takes to an aligned array of `float32` or `float64`.
+
+use numpy::prelude::*;
+use numpy::{PyArrayDyn, PyUntypedArray};
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyFloat, PyList, PyTuple};
+use pyo3::{PyTypeInfo, intern};
+
+/// The most dimensions that rust-numpy can view.
+const MOST_DIMENSIONS: usize = 32;
+
+/// The module `numpy`.
+pub fn np(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
+    static NUMPY: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+    Ok(NUMPY.get_or_try_init(py, || py.import("numpy").map(Bound::unbind))?.bind(py))
+}
+
+/// `value` as an array of floats, with NaN wherever it is masked. One that is already so is not copied.
+pub fn float_array<'py>(
+    name: &str,
+    value: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyUntypedArray>> {
+    let py = value.py();
+    let array = match value.cast_exact::<PyUntypedArray>() {
+        Ok(array) => as_floats(array.clone()),
+        Err(_) => convert(value),
+    };
+    array.map_err(|cause| {
+        let message = format!("`{name}` is not an array of real numbers: {}", cause.value(py));
+        if cause.is_instance_of::<PyTypeError>(py) {
+            PyTypeError::new_err(message)
+        } else if cause.is_instance_of::<PyValueError>(py)
+            || cause.is_instance_of::<PyOverflowError>(py)
+        {
+            PyValueError::new_err(message)
+        } else {
+            cause
+        }
+    })
+}
+
+/// Whether `value` is a masked array, of NumPy, astropy or pandas.
+pub fn has_mask(value: &Bound<'_, PyAny>) -> PyResult<bool> {
+    // This is the attribute that `np.ma.getmask` reads.
+    Ok(!PyUntypedArray::is_exact_type_of(value) && value.hasattr(intern!(value.py(), "_mask"))?)
+}
+
+fn convert<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray>> {
+    let py = value.py();
+    if value.is_none() {
+        return Err(PyTypeError::new_err("it is None"));
+    }
+    let array = np(py)?.call_method1(intern!(py, "asarray"), (value,))?.cast_into()?;
+    if is_sequence(value) {
+        refuse_masked_items(value, &array)?;
+    } else if has_mask(value)? {
+        let mask = value.getattr("_mask")?;
+        let filled = np(py)?.call_method1("where", (mask, f32::NAN, as_floats(array)?))?;
+        return Ok(filled.cast_into()?);
+    }
+    as_floats(array)
+}
+
+fn is_sequence(value: &Bound<'_, PyAny>) -> bool {
+    value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>()
+}
+
+/// `np.asarray` drops the masks of arrays inside a list.
+fn refuse_masked_items(
+    value: &Bound<'_, PyAny>,
+    array: &Bound<'_, PyUntypedArray>,
+) -> PyResult<()> {
+    fn search(sequence: &Bound<'_, PyAny>, depth: usize) -> PyResult<bool> {
+        for item in sequence.try_iter()? {
+            let item = item?;
+            let masked = if is_sequence(&item) {
+                depth > 1 && search(&item, depth - 1)?
+            } else {
+                !item.is_instance_of::<PyFloat>() && has_mask(&item)?
+            };
+            if masked {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+    // NumPy itself turns a masked element into NaN, so the last level need not be searched.
+    if array.ndim() > 1 && search(value, array.ndim() - 1)? {
+        return Err(PyTypeError::new_err("it is a list of masked arrays; use `np.ma.stack`"));
+    }
+    Ok(())
+}
+
+fn as_floats(array: Bound<'_, PyUntypedArray>) -> PyResult<Bound<'_, PyUntypedArray>> {
+    if array.ndim() > MOST_DIMENSIONS {
+        return Err(PyValueError::new_err(format!("it has over {MOST_DIMENSIONS} dimensions")));
+    }
+    let is_float =
+        array.is_instance_of::<PyArrayDyn<f64>>() || array.is_instance_of::<PyArrayDyn<f32>>();
+    if is_float && array.is_aligned() {
+        return Ok(array);
+    }
+    let dtype = array.dtype();
+    let wanted = match (dtype.kind(), dtype.itemsize()) {
+        (b'f', 4) => "float32",
+        (b'f' | b'i' | b'u' | b'b' | b'O', _) => "float64",
+        _ => return Err(PyTypeError::new_err(format!("its dtype is {dtype}"))),
+    };
+    Ok(array.call_method1(intern!(array.py(), "astype"), (wanted,))?.cast_into()?)
+}

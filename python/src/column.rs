@@ -1,0 +1,92 @@
+//! A column with any strides, read as the slices that the crate takes.
+
+use std::ops::Range;
+
+use numpy::ndarray::iter::LanesIter;
+use numpy::ndarray::{ArrayView1, ArrayViewD, ArrayViewMut1, Axis, IxDyn};
+use pyo3::prelude::*;
+
+use crate::argument::{Argument, Float};
+use crate::error::try_vec;
+
+/// Reads a column in C order, in consecutive ranges.
+pub enum Column<'a, T> {
+    /// Values that lie side by side, and need no copy.
+    Contiguous(&'a [T]),
+    /// One value for all rows, repeated to the longest range.
+    Repeated(Vec<T>),
+    Strided {
+        /// The runs along the last axis that have not been started.
+        lanes: LanesIter<'a, T, IxDyn>,
+        /// What is left of the current run.
+        lane: ArrayView1<'a, T>,
+        copy: Vec<T>,
+    },
+}
+
+impl<'a, T: Float> Column<'a, T> {
+    /// A reader for ranges of up to `longest` rows.
+    pub fn new(values: &'a ArrayViewD<'_, T>, longest: usize) -> PyResult<Self> {
+        if let Some(slice) = values.as_slice() {
+            return Ok(Self::Contiguous(slice));
+        }
+        let longest = longest.min(values.len());
+        let mut copy = try_vec(longest)?;
+        copy.resize(longest, values.first().copied().unwrap_or_default());
+        if values.strides().iter().all(|&stride| stride == 0) {
+            return Ok(Self::Repeated(copy));
+        }
+        Ok(Self::Strided { lanes: values.rows().into_iter(), lane: ArrayView1::from(&[]), copy })
+    }
+
+    /// The values of `rows`, which must start where the last range ended.
+    pub fn read(&mut self, rows: Range<usize>) -> &[T] {
+        match self {
+            Self::Contiguous(slice) => &slice[rows],
+            Self::Repeated(copy) => &copy[..rows.len()],
+            Self::Strided { lanes, lane, copy } => {
+                let mut unfilled = &mut copy[..rows.len()];
+                while !unfilled.is_empty() {
+                    if lane.is_empty() {
+                        *lane = lanes.next().expect("the range is inside the column");
+                    }
+                    let len = lane.len().min(unfilled.len());
+                    let (from, rest) = lane.split_at(Axis(0), len);
+                    let to = unfilled.split_off_mut(..len).expect("it is no longer than that");
+                    ArrayViewMut1::from(to).assign(&from);
+                    *lane = rest;
+                }
+                &copy[..rows.len()]
+            }
+        }
+    }
+}
+
+/// A reader for each of `columns`.
+pub fn readers<'a, T: Float>(
+    columns: &'a [ArrayViewD<'_, T>],
+    longest: usize,
+) -> PyResult<Vec<Column<'a, T>>> {
+    columns.iter().map(|values| Column::new(values, longest)).collect()
+}
+
+/// The same `rows` of the first three of `columns`.
+pub fn read_points<'a, T: Float>(
+    columns: &'a mut [Column<'_, T>],
+    rows: Range<usize>,
+) -> planetoid::Columns<'a, T, 3> {
+    let columns = columns.first_chunk_mut().expect("x, y and z");
+    planetoid::Columns(columns.each_mut().map(|column| column.read(rows.clone())))
+}
+
+/// Calls `work` with all of `points` in C order, copied only if their columns are not contiguous.
+pub fn with_points<T: Float, R>(
+    points: &Argument<'_>,
+    work: impl FnOnce(planetoid::Columns<'_, T, 3>) -> PyResult<R>,
+) -> PyResult<R> {
+    let held = points.hold::<T>()?;
+    let view = held.view();
+    let columns: Vec<_> = view.columns(points.rows()).collect();
+    let len = columns[0].len();
+    work(read_points(&mut readers(&columns, len)?, 0..len))
+}

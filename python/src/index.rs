@@ -1,0 +1,187 @@
+//! The class `NeighborIndex`.
+
+use std::sync::OnceLock;
+
+use numpy::PyUntypedArray;
+use planetoid::{NeighborIndex as Tree, Neighbors, Planet as Sphere};
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::argument::{Argument, Float, Given, Kind, all_float32};
+use crate::column::with_points;
+use crate::error::{exception, invalid};
+use crate::planet::Planet;
+use crate::search;
+
+const MAX_RESULTS: i128 = Neighbors::<f64>::DEFAULT_LIMIT as i128;
+
+/// A copy of `points`, of shape (n, 3), to be searched by distance along the surface of `planet`.
+///
+/// Results are exactly those of brute force over `Planet.distance_matrix`. A point that is not
+/// finite has no neighbours, and is nobody's.
+///
+/// >>> earth = Planet(6371.0088)
+/// >>> index = NeighborIndex(earth, earth.positions([0, 0, 0], [0, 1, 3]))
+/// >>> len(index)
+/// 3
+#[pyclass(frozen, module = "planetoid")]
+pub struct NeighborIndex {
+    /// The planet that distances are measured on.
+    #[pyo3(get)]
+    planet: Py<Planet>,
+    /// The indexed points, read-only.
+    #[pyo3(get)]
+    points: Py<PyUntypedArray>,
+    /// Only for `float32` points.
+    single: Option<Tree<f32>>,
+    /// For `float32` points, this waits for the first `float64` query.
+    double: OnceLock<Tree<f64>>,
+}
+
+fn build<T: Float>(py: Python<'_>, planet: &Sphere<T>, points: &Argument<'_>) -> PyResult<Tree<T>> {
+    with_points(points, |points| py.detach(|| Tree::new(planet, points)).map_err(exception))
+}
+
+/// A count, with any that is too large to matter taken as the largest.
+fn count(argument: &'static str, value: i128) -> PyResult<usize> {
+    if value < 0 {
+        return Err(invalid(argument, "zero or more", value));
+    }
+    Ok(value.try_into().unwrap_or(usize::MAX))
+}
+
+impl NeighborIndex {
+    /// The tree in `f32`, if the points and all arrays among `arguments` are.
+    fn single_for(&self, arguments: &[Argument<'_>]) -> Option<&Tree<f32>> {
+        self.single.as_ref().filter(|_| all_float32(arguments))
+    }
+
+    fn double(&self, py: Python<'_>) -> PyResult<&Tree<f64>> {
+        if let Some(tree) = self.double.get() {
+            return Ok(tree);
+        }
+        // Built outside the lock, which a fork from another thread could otherwise leave held.
+        let points = Given::Object(self.points.bind(py).clone().into_any());
+        let points = Argument::new(py, "points", Kind::Vector, points)?;
+        let tree = build(py, self.planet.get().double(), &points)?;
+        Ok(self.double.get_or_init(|| tree))
+    }
+}
+
+#[pymethods]
+impl NeighborIndex {
+    #[new]
+    fn new<'py>(py: Python<'py>, planet: Py<Planet>, points: Given<'py>) -> PyResult<Self> {
+        let given = Argument::new(py, "points", Kind::Vector, points)?;
+        let len = given.list_len(py)?;
+        if u32::try_from(len).is_err() {
+            // The crate would say so only after the copy.
+            return Err(invalid("points", "of a length that a u32 can index", len));
+        }
+        let copy = given.array().expect("it has a shape").call_method1("copy", ("F",))?;
+        copy.getattr("flags")?.setattr("writeable", false)?;
+        let points = [Argument::new(py, "points", Kind::Vector, Given::Object(copy.clone()))?];
+        let (single, double) = if all_float32(&points) {
+            (Some(build(py, planet.get().single()?, &points[0])?), OnceLock::new())
+        } else {
+            (None, build(py, planet.get().double(), &points[0])?.into())
+        };
+        Ok(Self { planet, points: copy.cast_into()?.unbind(), single, double })
+    }
+
+    /// The distances and rows of the `k` nearest to each point, along a last axis of length `k`.
+    ///
+    /// The closest comes first, and of equal distances the lower row. Where fewer than `k` are
+    /// within `radius`, which is one number or one for each point, the rest are `inf` and
+    /// `len(index)`, as in SciPy.
+    ///
+    /// >>> earth = Planet(6371.0088)
+    /// >>> index = NeighborIndex(earth, earth.positions([0, 0, 0], [0, 1, 3]))
+    /// >>> distances, rows = index.nearest(earth.positions(0, 0.9), 3, radius=150)
+    /// >>> distances.round(), rows
+    /// (array([ 11., 100.,  inf]), array([1, 0, 3]))
+    #[pyo3(signature = (points, k = 1, *, radius = None, out = None))]
+    fn nearest<'py>(
+        &self,
+        py: Python<'py>,
+        points: Given<'py>,
+        k: i128,
+        radius: Option<Given<'py>>,
+        out: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let k = count("k", k)?;
+        let queries = search::queries(py, points, radius.unwrap_or(Given::Number(f64::INFINITY)))?;
+        match self.single_for(&queries) {
+            Some(tree) => search::nearest(py, tree, &queries, k, out),
+            None => search::nearest(py, self.double(py)?, &queries, k, out),
+        }
+    }
+
+    /// The `Neighbors` at most `radius` from each point: one number, or one for each point.
+    ///
+    /// More than `max_results` in all raise `MemoryError`.
+    ///
+    /// >>> earth = Planet(6371.0088)
+    /// >>> index = NeighborIndex(earth, earth.positions([0, 0, 0], [0, 1, 3]))
+    /// >>> found = index.within(earth.positions(0, [0.9, 3]), 150).sorted()
+    /// >>> found.offsets, found.indices, found.distances.round()
+    /// (array([0, 2, 3]), array([1, 0, 2]), array([ 11., 100.,   0.]))
+    #[pyo3(
+        signature = (points, radius, *, max_results = MAX_RESULTS),
+        text_signature = "($self, points, radius, *, max_results=268435456)"
+    )]
+    fn within<'py>(
+        &self,
+        py: Python<'py>,
+        points: Given<'py>,
+        radius: Given<'py>,
+        max_results: i128,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let limit = count("max_results", max_results)?;
+        let queries = search::queries(py, points, radius)?;
+        match self.single_for(&queries) {
+            Some(tree) => search::within(py, tree, &queries, limit),
+            None => search::within(py, self.double(py)?, &queries, limit),
+        }
+    }
+
+    /// Each pair of indexed points at most `radius` apart, once: `first`, `second` and `distances`.
+    ///
+    /// `first` never falls, and is below `second`. More than `max_results` raise `MemoryError`.
+    ///
+    /// >>> earth = Planet(6371.0088)
+    /// >>> index = NeighborIndex(earth, earth.positions([0, 0, 0], [0, 1, 3]))
+    /// >>> first, second, distances = index.pairs(250)
+    /// >>> first, second, distances.round()
+    /// (array([0, 1]), array([1, 2]), array([111., 222.]))
+    #[pyo3(
+        signature = (radius, *, max_results = MAX_RESULTS),
+        text_signature = "($self, radius, *, max_results=268435456)"
+    )]
+    fn pairs<'py>(
+        &self,
+        py: Python<'py>,
+        radius: f64,
+        max_results: i128,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let limit = count("max_results", max_results)?;
+        match &self.single {
+            Some(tree) => search::pairs(py, tree, radius, limit),
+            None => search::pairs(py, self.double(py)?, radius, limit),
+        }
+    }
+
+    fn __len__(&self, py: Python<'_>) -> PyResult<usize> {
+        self.points.bind(py).as_any().len()
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        let (planet, dtype) =
+            (self.planet.bind(py).repr()?, self.points.bind(py).getattr("dtype")?);
+        Ok(format!("<NeighborIndex of {} {dtype} points on {planet}>", self.__len__(py)?))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (py.get_type::<Self>(), (&self.planet, &self.points)).into_pyobject(py)
+    }
+}

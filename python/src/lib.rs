@@ -1,0 +1,34 @@
+//! The native half of the Python package. It holds no geometry: it turns what NumPy users pass into
+//! columns, hands those to the crate a piece at a time, and turns its errors into exceptions.
+//!
+//! | File | Its job |
+//! | --- | --- |
+//! | `planet`, `operations`, `matrices`, `index` | The classes and their methods |
+//! | `rows`, `search`, `lists` | Running row operations and searches, and laying out their results |
+//! | `coerce`, `argument`, `column`, `output` | From Python objects to slices, and back |
+//! | `pace`, `error` | The GIL and Ctrl-C; exceptions |
+#![forbid(unsafe_code)]
+
+mod argument;
+mod coerce;
+mod column;
+mod error;
+mod index;
+mod lists;
+mod matrices;
+mod operations;
+mod output;
+mod pace;
+mod planet;
+mod rows;
+mod search;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{index::NeighborIndex, lists::sort_lists, planet::Planet};
+
+    #[pymodule_export]
+    #[expect(non_upper_case_globals, reason = "Python's name for it")]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,230 @@
+//! Distances between all pairs, in bands of rows.
+
+use std::ops::Range;
+
+use planetoid::{Columns, Planet as Sphere};
+use pyo3::prelude::*;
+
+use crate::argument::{Argument, Float, Given, Kind, all_float32};
+use crate::column::with_points;
+use crate::error::{exception, invalid};
+use crate::operations::kernels;
+use crate::output::Output;
+use crate::planet::{Planet, at_origin};
+use crate::{pace, rows};
+
+/// About the distances in a band: some milliseconds of work, which is enough for many threads.
+const BAND: usize = 1 << 23;
+
+/// The crate prepares the columns' points for each band, so a band has at least so many rows.
+const FEWEST_ROWS: usize = 16;
+
+/// A band of a triangle computes half a square that it does not keep, so it has at most so many.
+const MOST_TRIANGLE_ROWS: usize = 256;
+
+type Out<'py> = Option<Bound<'py, PyAny>>;
+
+#[pymethods]
+impl Planet {
+    /// The distance from every point of `a` to every point of `b`, as SciPy's `cdist` lays it out.
+    ///
+    /// >>> Planet(100).distance_matrix([[0, 0, 100], [100, 0, 0]], [[0, 0, 100], [0, 0, -100]]).round()
+    /// array([[  0., 314.],
+    ///        [157., 157.]])
+    #[pyo3(signature = (a, b, *, out = None))]
+    fn distance_matrix<'py>(
+        &self,
+        py: Python<'py>,
+        a: Given<'py>,
+        b: Given<'py>,
+        out: Out<'py>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let sets =
+            [Argument::new(py, "a", Kind::Vector, a)?, Argument::new(py, "b", Kind::Vector, b)?];
+        if all_float32(&sets) {
+            full(py, self.single()?, &sets, out)
+        } else {
+            full(py, self.double(), &sets, out)
+        }
+    }
+
+    /// `distance_matrix` straight from degrees.
+    ///
+    /// >>> Planet(100).distance_matrix_deg([90, 0], [0, 0], [90, -90], [0, 0]).round()
+    /// array([[  0., 314.],
+    ///        [157., 157.]])
+    #[pyo3(signature = (lat1, lon1, lat2, lon2, *, out = None))]
+    fn distance_matrix_deg<'py>(
+        &self,
+        py: Python<'py>,
+        lat1: Given<'py>,
+        lon1: Given<'py>,
+        lat2: Given<'py>,
+        lon2: Given<'py>,
+        out: Out<'py>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let degrees = [
+            Argument::new(py, "lat1", Kind::Latitude, lat1)?,
+            Argument::new(py, "lon1", Kind::Number, lon1)?,
+            Argument::new(py, "lat2", Kind::Latitude, lat2)?,
+            Argument::new(py, "lon2", Kind::Number, lon2)?,
+        ];
+        if all_float32(&degrees) {
+            full_from_degrees(py, &at_origin(self.single()?), degrees, out)
+        } else {
+            full_from_degrees(py, &at_origin(self.double()), degrees, out)
+        }
+    }
+
+    /// The distance of each pair once, in the order of SciPy's `pdist`.
+    ///
+    /// >>> Planet(100).pairwise_distances([[0, 0, 100], [100, 0, 0], [0, 0, -100]]).round()
+    /// array([157., 314., 157.])
+    #[pyo3(signature = (points, *, out = None))]
+    fn pairwise_distances<'py>(
+        &self,
+        py: Python<'py>,
+        points: Given<'py>,
+        out: Out<'py>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let set = [Argument::new(py, "points", Kind::Vector, points)?];
+        if all_float32(&set) {
+            triangle(py, self.single()?, &set, out)
+        } else {
+            triangle(py, self.double(), &set, out)
+        }
+    }
+
+    /// `pairwise_distances` straight from degrees.
+    ///
+    /// >>> Planet(100).pairwise_distances_deg([90, 0, -90], 0).round()
+    /// array([157., 314., 157.])
+    #[pyo3(signature = (lat_deg, lon_deg, *, out = None))]
+    fn pairwise_distances_deg<'py>(
+        &self,
+        py: Python<'py>,
+        lat_deg: Given<'py>,
+        lon_deg: Given<'py>,
+        out: Out<'py>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let degrees = [
+            Argument::new(py, "lat_deg", Kind::Latitude, lat_deg)?,
+            Argument::new(py, "lon_deg", Kind::Number, lon_deg)?,
+        ];
+        if all_float32(&degrees) {
+            triangle_from_degrees(py, &at_origin(self.single()?), degrees, out)
+        } else {
+            triangle_from_degrees(py, &at_origin(self.double()), degrees, out)
+        }
+    }
+}
+
+fn full_from_degrees<'py, T: Float>(
+    py: Python<'py>,
+    planet: &Sphere<T>,
+    [lat1, lon1, lat2, lon2]: [Argument<'py>; 4],
+    out: Out<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let sets = [on_surface(py, planet, [lat1, lon1])?, on_surface(py, planet, [lat2, lon2])?];
+    full(py, planet, &sets, out)
+}
+
+fn triangle_from_degrees<'py, T: Float>(
+    py: Python<'py>,
+    planet: &Sphere<T>,
+    degrees: [Argument<'py>; 2],
+    out: Out<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    triangle(py, planet, &[on_surface(py, planet, degrees)?], out)
+}
+
+/// The points at some latitudes and longitudes.
+fn on_surface<'py, T: Float>(
+    py: Python<'py>,
+    planet: &Sphere<T>,
+    [lat, lon]: [Argument<'py>; 2],
+) -> PyResult<Argument<'py>> {
+    let arguments = [lat, lon, Argument::new(py, "height", Kind::Number, Given::Number(0.0))?];
+    let mut points = rows::run(py, planet, kernels::positions, &arguments, &[Kind::Vector], None)?;
+    Argument::new(py, "points", Kind::Vector, Given::Object(points.swap_remove(0)))
+}
+
+fn full<'py, T: Float>(
+    py: Python<'py>,
+    planet: &Sphere<T>,
+    sets: &[Argument<'py>; 2],
+    out: Out<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let [a, b] = sets;
+    let mut output = Output::<T>::to(py, out, &[a.rows(), b.rows()].concat(), Kind::Number, sets)?;
+    let distances = output.values();
+    if !distances.is_empty() {
+        with_points(a, |from| {
+            with_points(b, |to| {
+                let (height, width) = (from.0[0].len(), to.0[0].len());
+                let bands = pace::ranges(height, (BAND / width).max(FEWEST_ROWS));
+                pace::for_each(py, distances.len(), bands, |rows| {
+                    let band = &mut distances[rows.start * width..rows.end * width];
+                    planet.distance_matrix(part(from, rows), to, band).map_err(exception)
+                })
+            })
+        })?;
+    }
+    output.finish()
+}
+
+fn triangle<'py, T: Float>(
+    py: Python<'py>,
+    planet: &Sphere<T>,
+    set: &[Argument<'py>; 1],
+    out: Out<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let len = set[0].list_len(py)?;
+    let pairs = len.checked_mul(len.saturating_sub(1)).map(|twice| twice / 2);
+    let pairs =
+        pairs.ok_or_else(|| invalid("points", "of a length whose pairs can be counted", len))?;
+    let mut output = Output::<T>::to(py, out, &[pairs], Kind::Number, set)?;
+    let mut unfilled = output.values();
+    with_points(&set[0], |points| {
+        let height = (BAND / len.max(1)).clamp(FEWEST_ROWS, MOST_TRIANGLE_ROWS);
+        pace::for_each(py, pairs, pace::ranges(len, height), |rows| {
+            if unfilled.is_empty() {
+                return Ok(());
+            }
+            let written =
+                triangle_band(planet, part(points, rows.start..len), rows.len(), unfilled)?;
+            unfilled = &mut std::mem::take(&mut unfilled)[written..];
+            Ok(())
+        })
+    })?;
+    output.finish()
+}
+
+/// Fills at least the first `height` rows of the triangle of `points`, and gives the number of
+/// distances in them. The later rows are the triangle of the later points.
+fn triangle_band<T: Float>(
+    planet: &Sphere<T>,
+    points: Columns<'_, T, 3>,
+    height: usize,
+    out: &mut [T],
+) -> PyResult<usize> {
+    let len = points.0[0].len();
+    if out.len() <= BAND.max(height * len) {
+        planet.pairwise_distances(points, out).map_err(exception)?;
+        return Ok(out.len());
+    }
+    // The rows are computed whole, over the room of later ones, and then closed up.
+    let whole = &mut out[..height * len];
+    planet.distance_matrix(part(points, 0..height), points, whole).map_err(exception)?;
+    let mut written = 0;
+    for row in 0..height {
+        let kept = row * len + row + 1..(row + 1) * len;
+        whole.copy_within(kept.clone(), written);
+        written += kept.len();
+    }
+    Ok(written)
+}
+
+fn part<T>(points: Columns<'_, T, 3>, rows: Range<usize>) -> Columns<'_, T, 3> {
+    Columns(points.0.map(|column| &column[rows.clone()]))
+}

@@ -1,0 +1,163 @@
+//! Where a result goes: a new array, or the caller's `out`.
+
+use numpy::prelude::*;
+use numpy::{Element, PyArrayDyn, PyReadwriteArrayDyn, PyUntypedArray};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::argument::{Argument, Kind};
+use crate::coerce::{has_mask, np};
+use crate::error::shape_text;
+
+/// A result under way. The crate writes each of its columns side by side, in C order.
+pub struct Output<'py, E: Element> {
+    /// The memory that is written, with any axis of x, y and z first.
+    columns: PyReadwriteArrayDyn<'py, E>,
+    kind: Kind,
+    destination: Destination<'py>,
+}
+
+enum Destination<'py> {
+    New,
+    /// The caller's array, whose memory `columns` is.
+    InPlace(Bound<'py, PyAny>),
+    /// The caller's array, which has another layout or overlaps something, and is filled at the end.
+    Copied(Bound<'py, PyAny>),
+}
+
+impl<'py, E: Element> Output<'py, E> {
+    /// A new array with a `kind` of value for each of `rows`.
+    pub fn new(py: Python<'py>, rows: &[usize], kind: Kind) -> PyResult<Self> {
+        let shape = if kind == Kind::Vector { &[&[3], rows].concat() } else { rows };
+        // rust-numpy's own constructors panic where this raises `MemoryError`.
+        let arguments = (PyTuple::new(py, shape)?, E::get_dtype(py));
+        let array = np(py)?.call_method1(intern!(py, "empty"), arguments)?;
+        let columns = array.cast_into::<PyArrayDyn<E>>()?.try_into_readwrite()?;
+        Ok(Self { columns, kind, destination: Destination::New })
+    }
+
+    /// As [`Self::new`], but to `out` if there is one. `inputs` are read while it is written.
+    pub fn to(
+        py: Python<'py>,
+        out: Option<Bound<'py, PyAny>>,
+        rows: &[usize],
+        kind: Kind,
+        inputs: &[Argument<'py>],
+    ) -> PyResult<Self> {
+        let Some(out) = out else { return Self::new(py, rows, kind) };
+        let mut columns = check::<E>(&out, rows, kind)?;
+        if kind == Kind::Vector {
+            columns = np(py)?.call_method1("moveaxis", (columns, -1, 0))?.cast_into()?;
+        }
+        let mut in_place = columns.is_c_contiguous() && columns.is_aligned();
+        for input in inputs.iter().filter_map(Argument::array) {
+            in_place = in_place && !may_overlap(input, &out)?;
+        }
+        if !in_place {
+            return Ok(Self {
+                destination: Destination::Copied(out),
+                ..Self::new(py, rows, kind)?
+            });
+        }
+        let columns = columns
+            .try_into_readwrite()
+            .map_err(|_| PyValueError::new_err("another call is using `out`"))?;
+        Ok(Self { columns, kind, destination: Destination::InPlace(out) })
+    }
+
+    /// All values, one column after another.
+    pub fn values(&mut self) -> &mut [E] {
+        self.columns.as_slice_mut().expect("it is contiguous and aligned")
+    }
+
+    /// The one column, or the three.
+    pub fn columns(&mut self) -> impl Iterator<Item = &mut [E]> {
+        let len = self.columns.len() / self.kind.width();
+        self.values().chunks_mut(len.max(1))
+    }
+
+    /// What the call returns.
+    pub fn finish(self) -> PyResult<Bound<'py, PyAny>> {
+        let py = self.columns.py();
+        match &self.destination {
+            Destination::New => self.result(),
+            Destination::InPlace(out) => Ok(out.clone()),
+            Destination::Copied(out) => {
+                np(py)?.call_method1("copyto", (out, self.result()?))?;
+                Ok(out.clone())
+            }
+        }
+    }
+
+    /// `columns` as users see it: with x, y and z last, and a lone number as a NumPy scalar.
+    fn result(&self) -> PyResult<Bound<'py, PyAny>> {
+        let dimensions = self.columns.ndim();
+        if dimensions == 0 {
+            self.columns.get_item(())
+        } else if self.kind == Kind::Vector && dimensions > 1 {
+            let axes: Vec<usize> = (1..dimensions).chain([0]).collect();
+            Ok(self.columns.permute(Some(axes))?.into_any())
+        } else {
+            Ok(self.columns.as_any().clone())
+        }
+    }
+}
+
+/// The arrays in `out`, for a call with `count` results: one array, or a tuple as for a ufunc.
+pub fn split(
+    out: Option<Bound<'_, PyAny>>,
+    count: usize,
+) -> PyResult<Vec<Option<Bound<'_, PyAny>>>> {
+    let Some(out) = out else { return Ok(vec![None; count]) };
+    if count == 1 {
+        return Ok(vec![Some(out)]);
+    }
+    let tuple = out.cast::<PyTuple>().ok().filter(|tuple| tuple.len() == count);
+    let tuple = tuple
+        .ok_or_else(|| PyTypeError::new_err(format!("`out` must be a tuple of {count} arrays")))?;
+    let arrays: Vec<_> = tuple.iter().collect();
+    for (place, array) in arrays.iter().enumerate() {
+        for earlier in &arrays[..place] {
+            if np(out.py())?.call_method1("shares_memory", (earlier, array))?.is_truthy()? {
+                return Err(PyValueError::new_err("the arrays of `out` overlap each other"));
+            }
+        }
+    }
+    Ok(arrays.into_iter().map(Some).collect())
+}
+
+fn may_overlap(a: &Bound<'_, PyAny>, b: &Bound<'_, PyAny>) -> PyResult<bool> {
+    np(a.py())?.call_method1(intern!(a.py(), "may_share_memory"), (a, b))?.is_truthy()
+}
+
+/// `out`, if it can take the result as it is.
+fn check<'py, E: Element>(
+    out: &Bound<'py, PyAny>,
+    rows: &[usize],
+    kind: Kind,
+) -> PyResult<Bound<'py, PyArrayDyn<E>>> {
+    let py = out.py();
+    if !out.is_instance_of::<PyUntypedArray>() || has_mask(out)? {
+        let given = out.get_type().name()?;
+        return Err(PyTypeError::new_err(format!("`out` must be a plain array, but is a {given}")));
+    }
+    let Ok(array) = out.cast::<PyArrayDyn<E>>() else {
+        let (wanted, given) = (E::get_dtype(py), out.getattr("dtype")?);
+        return Err(PyTypeError::new_err(format!(
+            "`out` must have the result's dtype, {wanted}, but has {given}"
+        )));
+    };
+    let shape = if kind == Kind::Vector { &[rows, &[3]].concat() } else { rows };
+    if array.shape() != shape {
+        let (wanted, given) = (shape_text(py, shape)?, shape_text(py, array.shape())?);
+        return Err(PyValueError::new_err(format!(
+            "`out` must have the result's shape, {wanted}, but has {given}"
+        )));
+    }
+    if !out.getattr("flags")?.getattr("writeable")?.is_truthy()? {
+        return Err(PyValueError::new_err("`out` is read-only"));
+    }
+    Ok(array.clone())
+}

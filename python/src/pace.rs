@@ -1,0 +1,44 @@
+//! Long work runs without the GIL, and stops for Ctrl-C.
+
+use std::time::{Duration, Instant};
+
+use pyo3::prelude::*;
+
+/// Work on fewer values keeps the GIL: getting it back from a busy thread takes 5 ms.
+const WORTH_DETACHING: usize = 512;
+
+/// How long steps run between looks for a signal, each of which needs the GIL.
+const BETWEEN_SIGNALS: Duration = Duration::from_millis(50);
+
+/// Calls `step` on each of `steps`, which together deal with up to `values` values.
+pub fn for_each<S>(
+    py: Python<'_>,
+    values: usize,
+    mut steps: impl Iterator<Item = S> + Send,
+    mut step: impl FnMut(S) -> PyResult<()> + Send,
+) -> PyResult<()> {
+    if values < WORTH_DETACHING {
+        return steps.try_for_each(step);
+    }
+    loop {
+        let finished = py.detach(|| {
+            let start = Instant::now();
+            for next in &mut steps {
+                step(next)?;
+                if start.elapsed() > BETWEEN_SIGNALS {
+                    return Ok(false);
+                }
+            }
+            PyResult::Ok(true)
+        })?;
+        if finished {
+            return Ok(());
+        }
+        py.check_signals()?;
+    }
+}
+
+/// `0..len` in consecutive ranges of at most `size`.
+pub fn ranges(len: usize, size: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+    (0..len).step_by(size).map(move |start| start..start + size.min(len - start))
+}

@@ -1,0 +1,176 @@
+//! The one driver of all row operations: broadcast, cut into strips, call the crate.
+
+use std::array::from_fn;
+
+use planetoid::{ColumnsMut, Error};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::argument::{Argument, Float, Held, Kind, View, broadcast};
+use crate::column::readers;
+use crate::error::exception;
+use crate::output::{self, Output};
+use crate::pace;
+
+/// Rows whose copies stay in the cache until they are used.
+pub const STRIP: usize = 1024;
+
+/// Rows at a time where nothing is copied: enough for the crate to share between threads.
+const LONG_STRIP: usize = 1 << 20;
+
+/// The same strip of each input column in turn.
+pub type Inputs<'a, 'b, T> = &'a mut dyn Iterator<Item = &'b [T]>;
+
+/// The same strip of each output column in turn.
+pub type Outputs<'a, 'b, T> = &'a mut dyn Iterator<Item = &'b mut [T]>;
+
+/// An operation on one strip.
+pub type Kernel<T> =
+    fn(&planetoid::Planet<T>, Inputs<'_, '_, T>, Outputs<'_, '_, T>) -> Result<(), Error>;
+
+/// The next `N` columns of a strip.
+pub fn take<C, const N: usize>(columns: &mut dyn Iterator<Item = C>) -> [C; N] {
+    from_fn(|_| columns.next().expect("as many columns as were declared"))
+}
+
+/// Runs `kernel` on all rows of `arguments`, and gives an array for each of `results`.
+pub fn run<'py, T: Float>(
+    py: Python<'py>,
+    planet: &planetoid::Planet<T>,
+    kernel: Kernel<T>,
+    arguments: &[Argument<'py>],
+    results: &[Kind],
+    out: Option<Bound<'py, PyAny>>,
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    let shape = broadcast(py, arguments)?;
+    let len = shape.iter().product();
+    let held = arguments.iter().map(Argument::hold).collect::<PyResult<Vec<Held<T>>>>()?;
+    let views: Vec<_> = held.iter().map(Held::view).collect();
+    if out.is_some() {
+        // The crate would come upon a bad one only after earlier strips had been written.
+        py.detach(|| check_latitudes(&views))?;
+    }
+    let mut outputs = Vec::with_capacity(results.len());
+    for (out, &kind) in output::split(out, results.len())?.into_iter().zip(results) {
+        outputs.push(Output::<T>::to(py, out, &shape, kind, arguments)?);
+    }
+
+    let columns: Vec<_> = views.iter().flat_map(|view| view.columns(&shape)).collect();
+    let contiguous = columns.iter().all(|column| column.is_standard_layout());
+    let strip = if contiguous { LONG_STRIP } else { STRIP };
+    let mut readers = readers(&columns, strip)?;
+    let mut writers: Vec<_> = outputs.iter_mut().flat_map(Output::columns).collect();
+    pace::for_each(py, len, pace::ranges(len, strip), |rows| {
+        let mut inputs = readers.iter_mut().map(|column| column.read(rows.clone()));
+        let mut outputs = writers.iter_mut().map(|column| &mut column[rows.clone()]);
+        kernel(planet, &mut inputs, &mut outputs)
+            .or_else(|error| check_latitudes(&views).and(Err(exception(error))))
+    })?;
+    outputs.into_iter().map(Output::finish).collect()
+}
+
+/// Refuses a latitude past a pole, by its argument and its row there. The crate knows only its row
+/// in a strip.
+fn check_latitudes<T: Float>(views: &[View<'_, T>]) -> PyResult<()> {
+    for view in views.iter().filter(|view| view.kind == Kind::Latitude) {
+        if let Some((row, value)) = view.find(|value| value.abs() > 90.0 && value.is_finite()) {
+            let error = Error::LatitudeOutOfRange { row, latitude_deg: value.into() };
+            return Err(PyValueError::new_err(format!("`{}`: {error}", view.name)));
+        }
+    }
+    Ok(())
+}
+
+/// What a row operation returns.
+pub trait Returns {
+    /// Each array's kind of row.
+    const KINDS: &[Kind];
+
+    /// The arrays as one Python object.
+    fn pack<'py>(
+        _: Python<'py>,
+        mut arrays: Vec<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        Ok(arrays.swap_remove(0))
+    }
+}
+
+/// An argument or a result with a number in each row.
+pub struct Numbers;
+
+/// An argument with a latitude in each row.
+pub struct Latitudes;
+
+/// An argument or a result with a position in each row.
+pub struct Points;
+
+impl Numbers {
+    pub const KIND: Kind = Kind::Number;
+
+    pub fn input<'a, T>(columns: Inputs<'_, 'a, T>) -> &'a [T] {
+        let [column] = take(columns);
+        column
+    }
+
+    pub fn output<'a, T>(columns: Outputs<'_, 'a, T>) -> &'a mut [T] {
+        let [column] = take(columns);
+        column
+    }
+}
+
+impl Returns for Numbers {
+    const KINDS: &[Kind] = &[Self::KIND];
+}
+
+impl Latitudes {
+    pub const KIND: Kind = Kind::Latitude;
+
+    pub fn input<'a, T>(columns: Inputs<'_, 'a, T>) -> &'a [T] {
+        Numbers::input(columns)
+    }
+}
+
+impl Points {
+    pub const KIND: Kind = Kind::Vector;
+
+    pub fn input<'a, T>(columns: Inputs<'_, 'a, T>) -> planetoid::Columns<'a, T, 3> {
+        planetoid::Columns(take(columns))
+    }
+
+    pub fn output<'a, T>(columns: Outputs<'_, 'a, T>) -> ColumnsMut<'a, T, 3> {
+        ColumnsMut(take(columns))
+    }
+}
+
+impl Returns for Points {
+    const KINDS: &[Kind] = &[Self::KIND];
+}
+
+/// Declares a result that is three arrays of one kind, in the package's named tuple of that name.
+macro_rules! named_tuple {
+    ($name:ident, $kind:expr, $columns:literal) => {
+        pub struct $name;
+
+        impl $name {
+            pub fn output<'a, T>(columns: Outputs<'_, 'a, T>) -> ColumnsMut<'a, T, $columns> {
+                ColumnsMut(take(columns))
+            }
+        }
+
+        impl Returns for $name {
+            const KINDS: &[Kind] = &[$kind; 3];
+
+            fn pack<'py>(
+                py: Python<'py>,
+                arrays: Vec<Bound<'py, PyAny>>,
+            ) -> PyResult<Bound<'py, PyAny>> {
+                static CLASS: pyo3::sync::PyOnceLock<Py<PyAny>> = pyo3::sync::PyOnceLock::new();
+                CLASS.import(py, "planetoid", stringify!($name))?.call1(PyTuple::new(py, arrays)?)
+            }
+        }
+    };
+}
+
+named_tuple!(Coordinates, Kind::Number, 3);
+named_tuple!(Frames, Kind::Vector, 9);
