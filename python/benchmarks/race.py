@@ -1,0 +1,228 @@
+"""Races planetoid against its peers, and prints the tables of docs/python.md.
+
+All start from degrees in float64 and run on one thread. Conversion, allocation and the building of
+an index are timed. Entrants take turns, each keeps its best time, and all answers must agree.
+"""
+
+import os
+
+# Before anything loads OpenMP or a BLAS.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import math
+import platform
+import re
+import timeit
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import peers
+from peers import Array
+
+from planetoid import NeighborIndex, Planet
+
+RADIUS = 6371.0088
+SECONDS_PER_JOB = 12.0
+# An entrant that is this many times slower than the quickest peer stops after two rounds.
+OUT_OF_THE_RACE = 4.0
+
+
+@dataclass
+class Entrant:
+    name: str
+    run: Callable[[], Any]
+    # From its answer to a number that all entrants must agree on.
+    digest: Callable[[Any], float]
+    best: float = math.inf
+
+
+@dataclass
+class Job:
+    name: str
+    # What a time is divided by.
+    count: int
+    ours: Callable[[Planet], Any]
+    digest: Callable[[Any], float]
+    peers: list[Entrant]
+
+
+def places(count: int, seed: int) -> tuple[Array, Array]:
+    """Evenly over the sphere, in no order."""
+    random = np.random.default_rng(seed)
+    return np.degrees(np.arcsin(random.uniform(-1, 1, count))), random.uniform(-180, 180, count)
+
+
+def mean_angle(per_radian: float) -> Callable[[Array], float]:
+    return lambda distances: float(distances.mean()) / per_radian
+
+
+def matrix_job() -> Job:
+    degrees = (*places(2000, 1), *places(2000, 2))
+    rivals = [
+        ("numkong `haversine`", peers.numkong_matrix, peers.NUMKONG_RADIUS),
+        ("numkong `cdist` and `arcsin`", peers.numkong_chord_matrix, peers.HALF),
+        ("SciPy `cdist` and `arcsin`", peers.scipy_matrix, peers.HALF),
+        ("scikit-learn", peers.sklearn_matrix, 1.0),
+    ]
+    return Job(
+        "2,000 x 2,000 matrix, a pair",
+        2000 * 2000,
+        lambda earth: earth.distance_matrix_deg(*degrees),
+        mean_angle(RADIUS),
+        [Entrant(name, partial(run, *degrees), mean_angle(unit)) for name, run, unit in rivals],
+    )
+
+
+def rows_job() -> Job:
+    degrees = (*places(1_000_000, 3), *places(1_000_000, 4))
+    rivals = [
+        ("numkong `haversine`", peers.numkong_rows, peers.NUMKONG_RADIUS),
+        ("NumPy", peers.numpy_rows, peers.HALF),
+    ]
+    return Job(
+        "A million rows, a row",
+        1_000_000,
+        lambda earth: earth.distances_deg(*degrees),
+        mean_angle(RADIUS),
+        [Entrant(name, partial(run, *degrees), mean_angle(unit)) for name, run, unit in rivals],
+    )
+
+
+def search_jobs() -> list[Job]:
+    count = 100_000
+    lat, lon = places(count, 5)
+    # The cap that holds 16 others, on average.
+    angle = 2 * math.asin(math.sqrt(16 / count))
+
+    def nearest(earth: Planet) -> Array:
+        points = earth.positions(lat, lon)
+        return NeighborIndex(earth, points).nearest(points, 8)[0]
+
+    def within(earth: Planet) -> Array:
+        points = earth.positions(lat, lon)
+        return NeighborIndex(earth, points).within(points, angle * RADIUS).indices
+
+    def pairs(earth: Planet) -> Array:
+        return NeighborIndex(earth, earth.positions(lat, lon)).pairs(angle * RADIUS)[0]
+
+    def once(results: int) -> float:
+        return (results - count) / 2
+
+    def query_pairs() -> Entrant:
+        return Entrant("`cKDTree.query_pairs`", partial(peers.scipy_pairs, lat, lon, angle), len)
+
+    trees = [
+        Entrant(name, partial(run, lat, lon, 8), mean_angle(unit))
+        for name, run, unit in [
+            ("pykdtree", peers.pykdtree_nearest, peers.HALF),
+            ("`cKDTree`", peers.scipy_nearest, peers.HALF),
+            ("`BallTree`", peers.sklearn_nearest, 1.0),
+        ]
+    ]
+    ball_tree = Entrant(
+        "`BallTree`",
+        partial(peers.sklearn_within, lat, lon, angle),
+        lambda lists: once(sum(map(len, lists))),
+    )
+    return [
+        Job("8 nearest of 100,000, a point", count, nearest, mean_angle(RADIUS), trees),
+        Job("`pairs`, 16 neighbours each, a point", count, pairs, len, [query_pairs()]),
+        Job(
+            "`within`, the same from both sides",
+            count,
+            within,
+            lambda indices: once(len(indices)),
+            [query_pairs(), ball_tree],
+        ),
+    ]
+
+
+def race(job: Job, planets: list[Planet]) -> list[str]:
+    """The job's row of the table."""
+    ours = [Entrant(earth.backend, partial(job.ours, earth), job.digest) for earth in planets]
+    entrants = ours + job.peers
+    expected = job.digest(ours[0].run())
+    for entrant in entrants:
+        answer = entrant.digest(entrant.run())
+        if not math.isclose(answer, expected, rel_tol=1e-7):
+            raise SystemExit(f"{job.name}: {entrant.name} gives {answer}, not {expected}")
+
+    rounds, end = 0, perf_counter() + SECONDS_PER_JOB
+    while perf_counter() < end or rounds < 5:
+        for entrant in entrants:
+            entrant.best = min(entrant.best, timeit.timeit(entrant.run, number=1))
+        rounds += 1
+        if rounds == 2:
+            slowest = OUT_OF_THE_RACE * min(peer.best for peer in job.peers)
+            entrants = ours + [peer for peer in job.peers if peer.best < slowest]
+
+    def nanos(entrant: Entrant) -> str:
+        time = entrant.best * 1e9 / job.count
+        return f"{time:,.0f}" if time >= 20 else f"{time:.2f}"
+
+    quickest, *others = sorted(job.peers, key=lambda peer: peer.best)
+    return [
+        job.name,
+        *(f"{nanos(entrant)} ({quickest.best / entrant.best:.1f}x)" for entrant in ours),
+        f"{quickest.name} {nanos(quickest)}",
+        ", ".join(f"{peer.name} {nanos(peer)}" for peer in others),
+    ]
+
+
+def single_calls(planets: list[Planet]) -> list[list[str]]:
+    """A row of the table for each call on one point."""
+    a, b, c = (planets[0].positions(lat, lon) for lat, lon in [(51, 0), (41, -74), (64, -22)])
+    indexes = [NeighborIndex(earth, earth.positions(*places(100_000, 5))) for earth in planets]
+    calls: list[tuple[str, list[Planet] | list[NeighborIndex], tuple[object, ...]]] = [
+        ("distances_deg", planets, (51.5, -0.5, 40.6, -73.8)),
+        ("positions", planets, (51.5, -0.5)),
+        ("distances", planets, (a, b)),
+        ("coordinates", planets, (a,)),
+        ("frames", planets, (a,)),
+        ("nearest_on_segments", planets, (c, a, b)),
+        ("nearest", indexes, (a, 1)),
+        ("within", indexes, (a, 160.0)),
+    ]
+    rows = []
+    for name, owners, arguments in calls:
+        runs = [partial(getattr(owner, name), *arguments) for owner in owners]
+        rounds = [[timeit.timeit(run, number=500) / 500 for run in runs] for _ in range(100)]
+        rows.append([f"`{name}`", *(f"{best * 1e6:.2f}" for best in np.min(rounds, axis=0))])
+    return rows
+
+
+def print_table(heading: list[str], rows: list[list[str]]) -> None:
+    print()
+    for row in [heading, ["---"] * len(heading), *rows]:
+        print("| " + " | ".join(row) + " |")
+
+
+def processor() -> str:
+    with suppress(OSError):
+        if found := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
+            return found[1]
+    return platform.processor()
+
+
+def main() -> None:
+    planets = [Planet(RADIUS, threads=False)]
+    if planets[0].backend == "AVX-512":
+        planets.append(Planet(RADIUS, threads=False, backend="AVX2"))
+    backends = [earth.backend for earth in planets]
+    packages = ["numpy", "scipy", "scikit-learn", "numkong", "pykdtree"]
+    versions = ", ".join(f"{name} {version(name)}" for name in packages)
+    print(f"{processor()}, Python {platform.python_version()}, {versions}")
+    rows = [race(job, planets) for job in [matrix_job(), rows_job(), *search_jobs()]]
+    print_table(["Nanoseconds", *backends, "Quickest peer", "Others"], rows)
+    print_table(["Microseconds for one point", *backends], single_calls(planets))
+
+
+if __name__ == "__main__":
+    main()

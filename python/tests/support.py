@@ -1,0 +1,58 @@
+"""Inputs that several test files use."""
+
+import numpy as np
+
+RADIUS = 6371.0088
+
+# Each row operation, and what its arguments are.
+ROW_OPERATIONS = {
+    "positions": ("lat", "lon", "number"),
+    "coordinates": ("point",),
+    "frames": ("point",),
+    "distances": ("point", "point"),
+    "distances_deg": ("lat", "lon", "lat", "lon"),
+    "bearings": ("point", "point"),
+    "destinations": ("point", "lon", "number"),
+    "interpolate": ("point", "point", "number"),
+    "cross_track_distances": ("point", "point", "point"),
+    "along_track_distances": ("point", "point", "point"),
+    "nearest_on_segments": ("point", "point", "point"),
+}
+
+MATRICES = {
+    "distance_matrix": ("point", "point"),
+    "distance_matrix_deg": ("lat", "lon", "lat", "lon"),
+    "pairwise_distances": ("point",),
+    "pairwise_distances_deg": ("lat", "lon"),
+}
+
+OPERATIONS = ROW_OPERATIONS | MATRICES
+
+
+def places(count, seed=0):
+    """Latitudes and longitudes, evenly over the sphere."""
+    random = np.random.default_rng(seed)
+    return np.degrees(np.arcsin(random.uniform(-1, 1, count))), random.uniform(-180, 180, count)
+
+
+def arguments(planet, name, count):
+    """Arguments for an operation, with `count` rows: a number or a shape."""
+
+    def make(seed, kind):
+        lat, lon = places(count, seed)
+        return {"lat": lat, "lon": lon, "number": lon / 90, "point": planet.positions(lat, lon)}[
+            kind
+        ]
+
+    return [make(seed, kind) for seed, kind in enumerate(OPERATIONS[name])]
+
+
+def arrays(result):
+    """A result as a tuple of arrays, even if it is one."""
+    return result if isinstance(result, tuple) else (result,)
+
+
+def assert_same(actual, expected):
+    """The same shapes, dtypes and values."""
+    for a, b in zip(arrays(actual), arrays(expected), strict=True):
+        np.testing.assert_array_equal(a, b, strict=True)
