@@ -193,14 +193,14 @@ pub struct View<'a, T> {
 
 impl<T: Float> View<'_, T> {
     /// Its one column or its three, broadcast to a `shape` that came from [`broadcast`].
-    pub fn columns(&self, shape: &[usize]) -> impl Iterator<Item = ArrayViewD<'_, T>> {
-        let is_vector = self.kind == Kind::Vector;
-        let axis = Axis(shape.len());
-        let full = if is_vector { &[shape, &[3]].concat() } else { shape };
-        let all = self.values.broadcast(full).expect("the shapes were checked");
-        (0..self.kind.width()).map(move |column| {
-            if is_vector { all.clone().index_axis_move(axis, column) } else { all.clone() }
-        })
+    pub fn columns(&self, shape: &[usize]) -> Vec<ArrayViewD<'_, T>> {
+        let broadcast =
+            |shape: &[usize]| self.values.broadcast(shape).expect("the shapes were checked");
+        if self.kind != Kind::Vector {
+            return vec![broadcast(shape)];
+        }
+        let all = broadcast(&[shape, &[3]].concat());
+        (0..3).map(|column| all.clone().index_axis_move(Axis(shape.len()), column)).collect()
     }
 
     /// The first value that is `bad`, with its place in C order.

@@ -1,4 +1,5 @@
-//! From anything that `np.asarray` takes to an aligned array of `float32` or `float64`.
+//! From Python's values to numbers, and from anything that `np.asarray` takes to an aligned array
+//! of `float32` or `float64`.
 
 use numpy::prelude::*;
 use numpy::{PyArrayDyn, PyUntypedArray};
@@ -15,6 +16,26 @@ const MOST_DIMENSIONS: usize = 32;
 pub fn np(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
     static NUMPY: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
     Ok(NUMPY.get_or_try_init(py, || py.import("numpy").map(Bound::unbind))?.bind(py))
+}
+
+/// A setting of one number or a few. One that is out of range is a `ValueError`, like other bad
+/// values. pyo3 adds the argument's name.
+pub fn number<'py, N>(value: &Bound<'py, PyAny>) -> PyResult<N>
+where
+    N: for<'a> FromPyObject<'a, 'py, Error = PyErr>,
+{
+    value.extract().map_err(|error: PyErr| {
+        let py = value.py();
+        let overflow = error.is_instance_of::<PyOverflowError>(py);
+        if overflow { PyValueError::new_err(error.value(py).to_string()) } else { error }
+    })
+}
+
+/// A number of results.
+pub fn count(value: &Bound<'_, PyAny>) -> PyResult<usize> {
+    let count: isize = number(value)?;
+    let negative = |_| format!("a number of results must be zero or more, but is {count}");
+    count.try_into().map_err(negative).map_err(PyValueError::new_err)
 }
 
 /// `value` as an array of floats, with NaN wherever it is masked. One that is already so is not copied.

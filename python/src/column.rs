@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use numpy::ndarray::iter::LanesIter;
 use numpy::ndarray::{ArrayView1, ArrayViewD, ArrayViewMut1, Axis, IxDyn};
+use planetoid::Columns;
 use pyo3::prelude::*;
 
 use crate::argument::{Argument, Float};
 use crate::error::try_vec;
+use crate::pace;
 
 /// Reads a column in C order, in consecutive ranges.
 pub enum Column<'a, T> {
@@ -70,23 +72,24 @@ pub fn readers<'a, T: Float>(
     columns.iter().map(|values| Column::new(values, longest)).collect()
 }
 
-/// The same `rows` of the first three of `columns`.
-pub fn read_points<'a, T: Float>(
-    columns: &'a mut [Column<'_, T>],
-    rows: Range<usize>,
-) -> planetoid::Columns<'a, T, 3> {
-    let columns = columns.first_chunk_mut().expect("x, y and z");
-    planetoid::Columns(columns.each_mut().map(|column| column.read(rows.clone())))
-}
-
-/// Calls `work` with all of `points` in C order, copied only if their columns are not contiguous.
+/// Calls `work` with `points`, broadcast to `shape`, in C order. Only columns that are not
+/// contiguous are copied.
 pub fn with_points<T: Float, R>(
+    py: Python<'_>,
     points: &Argument<'_>,
-    work: impl FnOnce(planetoid::Columns<'_, T, 3>) -> PyResult<R>,
+    shape: &[usize],
+    work: impl FnOnce(Columns<'_, T, 3>) -> PyResult<R>,
 ) -> PyResult<R> {
     let held = points.hold::<T>()?;
     let view = held.view();
-    let columns: Vec<_> = view.columns(points.rows()).collect();
+    let columns = view.columns(shape);
     let len = columns[0].len();
-    work(read_points(&mut readers(&columns, len)?, 0..len))
+    let mut readers = pace::run(py, len, || readers(&columns, len))?;
+    let readers = readers.first_chunk_mut().expect("x, y and z").each_mut();
+    work(Columns(pace::run(py, len, || readers.map(|reader| reader.read(0..len)))))
+}
+
+/// Some `rows` of `points`.
+pub fn part<T>(points: Columns<'_, T, 3>, rows: Range<usize>) -> Columns<'_, T, 3> {
+    Columns(points.0.map(|column| &column[rows.clone()]))
 }

@@ -8,12 +8,14 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::argument::{Argument, Float, Given, Kind, all_float32};
+use crate::batches::{Queries, Targets};
+use crate::coerce::{count, number};
 use crate::column::with_points;
 use crate::error::{exception, invalid};
 use crate::planet::Planet;
 use crate::search;
 
-const MAX_RESULTS: i128 = Neighbors::<f64>::DEFAULT_LIMIT as i128;
+const MAX_RESULTS: usize = Neighbors::<f64>::DEFAULT_LIMIT;
 
 /// A copy of `points`, of shape (n, 3), to be searched by distance along the surface of `planet`.
 ///
@@ -33,38 +35,44 @@ pub struct NeighborIndex {
     #[pyo3(get)]
     points: Py<PyUntypedArray>,
     /// Only for `float32` points.
-    single: Option<Tree<f32>>,
+    single: Option<Targets<f32>>,
     /// For `float32` points, this waits for the first `float64` query.
-    double: OnceLock<Tree<f64>>,
+    double: OnceLock<Targets<f64>>,
 }
 
-fn build<T: Float>(py: Python<'_>, planet: &Sphere<T>, points: &Argument<'_>) -> PyResult<Tree<T>> {
-    with_points(points, |points| py.detach(|| Tree::new(planet, points)).map_err(exception))
+fn build<T: Float>(
+    py: Python<'_>,
+    planet: &Sphere<T>,
+    points: &Argument<'_>,
+) -> PyResult<Targets<T>> {
+    with_points(py, points, points.rows(), |points| {
+        let tree = py.detach(|| Tree::new(planet, points)).map_err(exception)?;
+        Ok(Targets { planet: *planet, tree })
+    })
 }
 
-/// A count, with any that is too large to matter taken as the largest.
-fn count(argument: &'static str, value: i128) -> PyResult<usize> {
-    if value < 0 {
-        return Err(invalid(argument, "zero or more", value));
-    }
-    Ok(value.try_into().unwrap_or(usize::MAX))
+fn queries<'py>(py: Python<'py>, points: Given<'py>, radius: Given<'py>) -> PyResult<Queries<'py>> {
+    Ok([
+        Argument::new(py, "points", Kind::Vector, points)?,
+        Argument::new(py, "radius", Kind::Number, radius)?,
+    ])
 }
 
 impl NeighborIndex {
-    /// The tree in `f32`, if the points and all arrays among `arguments` are.
-    fn single_for(&self, arguments: &[Argument<'_>]) -> Option<&Tree<f32>> {
+    /// The targets in `f32`, if the points and all arrays among `arguments` are.
+    fn single_for(&self, arguments: &[Argument<'_>]) -> Option<&Targets<f32>> {
         self.single.as_ref().filter(|_| all_float32(arguments))
     }
 
-    fn double(&self, py: Python<'_>) -> PyResult<&Tree<f64>> {
-        if let Some(tree) = self.double.get() {
-            return Ok(tree);
+    fn double(&self, py: Python<'_>) -> PyResult<&Targets<f64>> {
+        if let Some(targets) = self.double.get() {
+            return Ok(targets);
         }
         // Built outside the lock, which a fork from another thread could otherwise leave held.
         let points = Given::Object(self.points.bind(py).clone().into_any());
         let points = Argument::new(py, "points", Kind::Vector, points)?;
-        let tree = build(py, self.planet.get().double(), &points)?;
-        Ok(self.double.get_or_init(|| tree))
+        let targets = build(py, self.planet.get().double(), &points)?;
+        Ok(self.double.get_or_init(|| targets))
     }
 }
 
@@ -105,14 +113,13 @@ impl NeighborIndex {
         &self,
         py: Python<'py>,
         points: Given<'py>,
-        k: i128,
+        #[pyo3(from_py_with = count)] k: usize,
         radius: Option<Given<'py>>,
         out: Option<Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        let k = count("k", k)?;
-        let queries = search::queries(py, points, radius.unwrap_or(Given::Number(f64::INFINITY)))?;
+        let queries = queries(py, points, radius.unwrap_or(Given::Number(f64::INFINITY)))?;
         match self.single_for(&queries) {
-            Some(tree) => search::nearest(py, tree, &queries, k, out),
+            Some(targets) => search::nearest(py, targets, &queries, k, out),
             None => search::nearest(py, self.double(py)?, &queries, k, out),
         }
     }
@@ -135,13 +142,12 @@ impl NeighborIndex {
         py: Python<'py>,
         points: Given<'py>,
         radius: Given<'py>,
-        max_results: i128,
+        #[pyo3(from_py_with = count)] max_results: usize,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let limit = count("max_results", max_results)?;
-        let queries = search::queries(py, points, radius)?;
+        let queries = queries(py, points, radius)?;
         match self.single_for(&queries) {
-            Some(tree) => search::within(py, tree, &queries, limit),
-            None => search::within(py, self.double(py)?, &queries, limit),
+            Some(targets) => search::within(py, targets, &queries, max_results),
+            None => search::within(py, self.double(py)?, &queries, max_results),
         }
     }
 
@@ -161,13 +167,12 @@ impl NeighborIndex {
     fn pairs<'py>(
         &self,
         py: Python<'py>,
-        radius: f64,
-        max_results: i128,
+        #[pyo3(from_py_with = number)] radius: f64,
+        #[pyo3(from_py_with = count)] max_results: usize,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        let limit = count("max_results", max_results)?;
         match &self.single {
-            Some(tree) => search::pairs(py, tree, radius, limit),
-            None => search::pairs(py, self.double(py)?, radius, limit),
+            Some(targets) => search::pairs(py, targets, radius, max_results),
+            None => search::pairs(py, self.double(py)?, radius, max_results),
         }
     }
 

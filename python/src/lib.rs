@@ -4,17 +4,17 @@
 //! | File | Its job |
 //! | --- | --- |
 //! | `planet`, `operations`, `matrices`, `index` | The classes and their methods |
-//! | `rows`, `search`, `lists` | Running row operations and searches, and laying out their results |
+//! | `rows`, `search`, `batches`, `sort` | Running row operations and searches, and laying out their results |
 //! | `coerce`, `argument`, `column`, `output` | From Python objects to slices, and back |
 //! | `pace`, `error` | The GIL and Ctrl-C; exceptions |
 #![forbid(unsafe_code)]
 
 mod argument;
+mod batches;
 mod coerce;
 mod column;
 mod error;
 mod index;
-mod lists;
 mod matrices;
 mod operations;
 mod output;
@@ -22,11 +22,12 @@ mod pace;
 mod planet;
 mod rows;
 mod search;
+mod sort;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::{index::NeighborIndex, lists::sort_lists, planet::Planet};
+    use crate::{index::NeighborIndex, planet::Planet, sort::sort_lists};
 
     #[pymodule_export]
     #[expect(non_upper_case_globals, reason = "Python's name for it")]

@@ -1,12 +1,10 @@
 //! Distances between all pairs, in bands of rows.
 
-use std::ops::Range;
-
 use planetoid::{Columns, Planet as Sphere};
 use pyo3::prelude::*;
 
 use crate::argument::{Argument, Float, Given, Kind, all_float32};
-use crate::column::with_points;
+use crate::column::{part, with_points};
 use crate::error::{exception, invalid};
 use crate::operations::kernels;
 use crate::output::Output;
@@ -159,8 +157,8 @@ fn full<'py, T: Float>(
     let mut output = Output::<T>::to(py, out, &[a.rows(), b.rows()].concat(), Kind::Number, sets)?;
     let distances = output.values();
     if !distances.is_empty() {
-        with_points(a, |from| {
-            with_points(b, |to| {
+        with_points(py, a, a.rows(), |from| {
+            with_points(py, b, b.rows(), |to| {
                 let (height, width) = (from.0[0].len(), to.0[0].len());
                 let bands = pace::ranges(height, (BAND / width).max(FEWEST_ROWS));
                 pace::for_each(py, distances.len(), bands, |rows| {
@@ -185,7 +183,7 @@ fn triangle<'py, T: Float>(
         pairs.ok_or_else(|| invalid("points", "of a length whose pairs can be counted", len))?;
     let mut output = Output::<T>::to(py, out, &[pairs], Kind::Number, set)?;
     let mut unfilled = output.values();
-    with_points(&set[0], |points| {
+    with_points(py, &set[0], &[len], |points| {
         let height = (BAND / len.max(1)).clamp(FEWEST_ROWS, MOST_TRIANGLE_ROWS);
         pace::for_each(py, pairs, pace::ranges(len, height), |rows| {
             if unfilled.is_empty() {
@@ -223,8 +221,4 @@ fn triangle_band<T: Float>(
         written += kept.len();
     }
     Ok(written)
-}
-
-fn part<T>(points: Columns<'_, T, 3>, rows: Range<usize>) -> Columns<'_, T, 3> {
-    Columns(points.0.map(|column| &column[rows.clone()]))
 }

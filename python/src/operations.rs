@@ -7,7 +7,7 @@ use crate::argument::{Argument, Float, Given, all_float32};
 use crate::pace;
 use crate::planet::{Planet, at_origin};
 use crate::rows::{
-    self, Coordinates, Frames, Inputs, Latitudes, Numbers, Outputs, Points, Returns, STRIP,
+    self, Coordinates, Frames, Inputs, Latitudes, Numbers, Outputs, Points, Returns,
 };
 
 /// Makes a method of `Planet` from each `name(argument: Kind, ..) -> Kind = function;`. The function
@@ -144,6 +144,8 @@ fn between_degrees<T: Float>(
     lon2: &[T],
     out: &mut [T],
 ) -> Result<(), Error> {
+    // So short that the processor fetches the next strip's degrees while it works on this one's.
+    const STRIP: usize = 128;
     let planet = at_origin(planet);
     let zeros = vec![T::default(); out.len().min(STRIP)];
     let (mut a, mut b) = (Vec3s::default(), Vec3s::default());

@@ -10,6 +10,11 @@ const WORTH_DETACHING: usize = 512;
 /// How long steps run between looks for a signal, each of which needs the GIL.
 const BETWEEN_SIGNALS: Duration = Duration::from_millis(50);
 
+/// Does `work` on so many `values` in one step.
+pub fn run<R: Send>(py: Python<'_>, values: usize, work: impl FnOnce() -> R + Send) -> R {
+    if values < WORTH_DETACHING { work() } else { py.detach(work) }
+}
+
 /// Calls `step` on each of `steps`, which together deal with up to `values` values.
 pub fn for_each<S>(
     py: Python<'_>,

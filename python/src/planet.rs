@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use crate::argument::Float;
+use crate::coerce::number;
 use crate::error::exception;
 
 /// The names are those that the crate stores, and pickles depend on them.
@@ -112,9 +113,9 @@ impl Planet {
             axes='z_up_right_handed', inverted=False, threads=True, backend=None)"
     )]
     fn new(
-        radius: f64,
-        center: [f64; 3],
-        rotation: [f64; 4],
+        #[pyo3(from_py_with = number)] radius: f64,
+        #[pyo3(from_py_with = number)] center: [f64; 3],
+        #[pyo3(from_py_with = number)] rotation: [f64; 4],
         axes: &str,
         inverted: bool,
         threads: bool,

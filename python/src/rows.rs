@@ -14,7 +14,7 @@ use crate::output::{self, Output};
 use crate::pace;
 
 /// Rows whose copies stay in the cache until they are used.
-pub const STRIP: usize = 1024;
+const STRIP: usize = 1024;
 
 /// Rows at a time where nothing is copied: enough for the crate to share between threads.
 const LONG_STRIP: usize = 1 << 20;
@@ -49,7 +49,7 @@ pub fn run<'py, T: Float>(
     let views: Vec<_> = held.iter().map(Held::view).collect();
     if out.is_some() {
         // The crate would come upon a bad one only after earlier strips had been written.
-        py.detach(|| check_latitudes(&views))?;
+        pace::run(py, len, || check_latitudes(&views))?;
     }
     let mut outputs = Vec::with_capacity(results.len());
     for (out, &kind) in output::split(out, results.len())?.into_iter().zip(results) {

@@ -1,43 +1,25 @@
-//! Searches, a batch of queries at a time.
+//! The searches, and their results as arrays.
 
-use std::ops::Range;
-
-use planetoid::{Columns, Error, NeighborIndex as Tree, Neighbors, Search};
+use planetoid::{Error, Neighbors, Search};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
 
-use crate::argument::{Argument, Float, Given, Kind, View, broadcast};
-use crate::column::{read_points, readers};
-use crate::error::{exception, invalid};
+use crate::argument::{Float, Kind, broadcast};
+use crate::batches::{Queries, Targets, with_batches};
+use crate::error::exception;
 use crate::output::{self, Output};
-use crate::{lists, pace};
+use crate::pace;
 
-/// The queries in a batch, unless the targets are many.
-const BATCH: usize = 1 << 18;
+/// The most results in a batch of `nearest`, unless one query has more.
+const BATCH_RESULTS: usize = 1 << 22;
 
-/// Near queries share their walk down the tree, so a batch must not be sparse among the targets.
-const TARGETS_PER_QUERY: usize = 8;
-
-/// About the most results in a batch of `nearest`.
-const BATCH_RESULTS: usize = 1 << 23;
-
-/// The points that ask, and their radius or radii.
-pub type Queries<'py> = [Argument<'py>; 2];
-
-pub fn queries<'py>(
-    py: Python<'py>,
-    points: Given<'py>,
-    radius: Given<'py>,
-) -> PyResult<Queries<'py>> {
-    Ok([
-        Argument::new(py, "points", Kind::Vector, points)?,
-        Argument::new(py, "radius", Kind::Number, radius)?,
-    ])
-}
+/// The lists of pairs to copy in one step.
+const LISTS_PER_STEP: usize = 256;
 
 pub fn nearest<'py, T: Float>(
     py: Python<'py>,
-    tree: &Tree<T>,
+    targets: &Targets<T>,
     queries: &Queries<'py>,
     k: usize,
     out: Option<Bound<'py, PyAny>>,
@@ -50,97 +32,109 @@ pub fn nearest<'py, T: Float>(
 
     let (all_distances, all_indices) = (distances.values(), indices.values());
     let mut found = Neighbors::with_limit(usize::MAX);
-    let batch = batch_len(tree).min(BATCH_RESULTS / k.max(1)).max(1);
-    for_each_batch(py, tree, queries, &shape, batch, |rows, points, search| {
-        tree.find(points, search.nearest(k), &mut found)?;
-        let cells = rows.start * k..rows.end * k;
-        lists::pad(
-            &found,
-            tree.len(),
-            k,
-            &mut all_distances[cells.clone()],
-            &mut all_indices[cells],
-        );
-        Ok(())
+    with_batches(py, targets, queries, &shape, BATCH_RESULTS / k.max(1), |batches| {
+        batches.for_each(py, |rows, points, search| {
+            targets.tree.find(points, search.nearest(k), &mut found)?;
+            for (query, row) in rows.iter().enumerate() {
+                let distances = &mut all_distances[row * k..][..k];
+                let indices = &mut all_indices[row * k..][..k];
+                let len = copy_list(&found, query, distances, indices);
+                distances[len..].fill(T::from(f32::INFINITY));
+                indices[len..].fill(targets.tree.len() as isize);
+            }
+            Ok(())
+        })
     })?;
     PyTuple::new(py, [distances.finish()?, indices.finish()?])
 }
 
+/// Counts all lists, and then searches again to fill them. That is quicker than touching the fresh
+/// memory to keep them in meanwhile, and a search that is refused has taken none.
 pub fn within<'py, T: Float>(
     py: Python<'py>,
-    tree: &Tree<T>,
+    targets: &Targets<T>,
     queries: &Queries<'py>,
     limit: usize,
 ) -> PyResult<Bound<'py, PyAny>> {
     let shape = broadcast(py, queries)?;
-    // First, so that more queries than memory can answer are refused at once.
-    let offsets = Output::new(py, &[shape.iter().product::<usize>() + 1], Kind::Number)?;
-    let mut batches = Vec::new();
-    let mut total = 0;
-    for_each_batch(py, tree, queries, &shape, batch_len(tree), |_, points, search| {
-        let mut found = Neighbors::with_limit(limit - total);
-        tree.find(points, search, &mut found).map_err(|error| match error {
-            Error::TooManyResults { .. } => Error::TooManyResults { limit },
-            other => other,
+    let mut offsets = Output::new(py, &[shape.iter().product::<usize>() + 1], Kind::Number)?;
+    let starts: &mut [isize] = offsets.values();
+    let mut found = Neighbors::with_limit(limit);
+    let (indices, distances) = with_batches(py, targets, queries, &shape, usize::MAX, |batches| {
+        let mut total = 0;
+        batches.for_each(py, |rows, points, search| {
+            targets.tree.find(points, search, &mut found)?;
+            for (query, row) in rows.iter().enumerate() {
+                starts[row + 1] = found.indices(query).len() as isize;
+            }
+            total += found.total();
+            if total > limit { Err(Error::TooManyResults { limit }) } else { Ok(()) }
         })?;
-        total += found.total();
-        batches.push(found);
-        Ok(())
+        starts[0] = 0;
+        for row in 1..starts.len() {
+            starts[row] += starts[row - 1];
+        }
+
+        let mut indices = Output::new(py, &[total], Kind::Number)?;
+        let mut distances = Output::new(py, &[total], Kind::Number)?;
+        let (all_distances, all_indices) = (distances.values(), indices.values());
+        batches.for_each(py, |rows, points, search| {
+            if batches.are_several() {
+                targets.tree.find(points, search, &mut found)?;
+            }
+            for (query, &row) in rows.iter().enumerate() {
+                let list = starts[row] as usize..starts[row + 1] as usize;
+                copy_list(&found, query, &mut all_distances[list.clone()], &mut all_indices[list]);
+            }
+            Ok(())
+        })?;
+        Ok((indices.finish()?, distances.finish()?))
     })?;
-    lists::join(py, batches, offsets, tree.len())
+    static CLASS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let fields = (offsets.finish()?, indices, distances, targets.tree.len());
+    CLASS.import(py, "planetoid", "Neighbors")?.call1(fields)
 }
 
+/// The crate searches among the targets in one call, so this cannot be cut into batches.
 pub fn pairs<'py, T: Float>(
     py: Python<'py>,
-    tree: &Tree<T>,
+    targets: &Targets<T>,
     radius: f64,
     limit: usize,
 ) -> PyResult<Bound<'py, PyTuple>> {
     let mut found = Neighbors::with_limit(limit);
     let search = Search::within(T::from_f64(radius)).once();
-    py.detach(|| tree.find_among(search, &mut found)).map_err(exception)?;
-    lists::pairs(py, &found)
+    py.detach(|| targets.tree.find_among(search, &mut found)).map_err(exception)?;
+
+    let mut first = Output::new(py, &[found.total()], Kind::Number)?;
+    let mut second = Output::new(py, &[found.total()], Kind::Number)?;
+    let mut distances = Output::new(py, &[found.total()], Kind::Number)?;
+    let (firsts, seconds, all_distances) = (first.values(), second.values(), distances.values());
+    let mut written = 0;
+    let steps = pace::ranges(found.len(), LISTS_PER_STEP);
+    pace::for_each(py, found.len() + found.total(), steps, |queries| {
+        for query in queries {
+            let len =
+                copy_list(&found, query, &mut all_distances[written..], &mut seconds[written..]);
+            firsts[written..][..len].fill(query as isize);
+            written += len;
+        }
+        Ok(())
+    })?;
+    PyTuple::new(py, [first.finish()?, second.finish()?, distances.finish()?])
 }
 
-fn batch_len<T: Float>(tree: &Tree<T>) -> usize {
-    BATCH.max(tree.len() / TARGETS_PER_QUERY)
-}
-
-/// Calls `answer` with the rows, the points and the search of each `batch` of `queries`.
-fn for_each_batch<T: Float>(
-    py: Python<'_>,
-    tree: &Tree<T>,
-    [points, radius]: &Queries<'_>,
-    shape: &[usize],
-    batch: usize,
-    mut answer: impl FnMut(Range<usize>, Columns<'_, T, 3>, Search<'_, T>) -> Result<(), Error> + Send,
-) -> PyResult<()> {
-    let (points, radius) = (points.hold::<T>()?, radius.hold::<T>()?);
-    let (points, radius) = (points.view(), radius.view());
-    check_radii(&radius)?;
-    // The crate has quicker loops for one radius than for a column of equal ones.
-    let shared = radius.values.first().copied().filter(|_| radius.values.len() == 1);
-    let mut columns: Vec<_> = points.columns(shape).collect();
-    if shared.is_none() {
-        columns.extend(radius.columns(shape));
+/// Copies one query's results to the start of two arrays, and gives their number.
+fn copy_list<T: Float>(
+    found: &Neighbors<T>,
+    query: usize,
+    distances: &mut [T],
+    indices: &mut [isize],
+) -> usize {
+    let results = found.distances(query).iter().zip(found.indices(query));
+    let len = results.len();
+    for (cells, (&distance, &index)) in distances.iter_mut().zip(indices).zip(results) {
+        (*cells.0, *cells.1) = (distance, index as isize);
     }
-    let mut readers = readers(&columns, batch)?;
-    let (xyz, radii) = readers.split_at_mut(3);
-    let len: usize = shape.iter().product();
-    pace::for_each(py, len.saturating_mul(tree.len().max(1)), pace::ranges(len, batch), |rows| {
-        let search = match shared {
-            Some(radius) => Search::within(radius),
-            None => Search::within(radii[0].read(rows.clone())),
-        };
-        answer(rows.clone(), read_points(xyz, rows), search).map_err(exception)
-    })
-}
-
-/// Refuses a bad radius before any batch is answered, and by its row among all.
-fn check_radii<T: Float>(radii: &View<'_, T>) -> PyResult<()> {
-    let Some((row, radius)) = radii.find(|radius| radius < 0.0 || radius.is_nan()) else {
-        return Ok(());
-    };
-    let place = if radii.values.ndim() == 0 { String::new() } else { format!(" in row {row}") };
-    Err(invalid(radii.name, "zero or more", format!("{radius:?}{place}")))
+    len
 }

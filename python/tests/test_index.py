@@ -14,7 +14,7 @@ def index(earth):
     return NeighborIndex(earth, earth.positions(*places(20)))
 
 
-@pytest.mark.parametrize("count", [0, 1, 500, 2**18 + 100])
+@pytest.mark.parametrize("count", [0, 1, 500, 2**16 + 100, 2**20 + 100])
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_searches_equal_brute_force(earth, count, dtype):
     targets = earth.positions(*places(10, 1)).astype(dtype)[[*range(10), 3, 3]]
@@ -103,7 +103,7 @@ def test_garbled_lists_are_refused(index):
 
 
 def test_the_limit_is_exact_across_batches(earth, index):
-    points = earth.positions(*places(2**18 + 1000))
+    points = earth.positions(*places(2**16 + 1000))
     total = len(index.within(points, 2000).indices)
     assert len(index.within(points, 2000, max_results=total).indices) == total
     with pytest.raises(MemoryError, match=f"limit of {total - 1};.*`max_results`"):
@@ -125,13 +125,13 @@ def test_a_radius_in_the_wrong_unit_meets_the_default_limit(earth):
         (lambda i: i.within([1, 0, 0], -1), ValueError, "`radius` must be zero or more, but is -1"),
         (lambda i: i.within(i.points[:2], [1, np.nan]), ValueError, "NaN in row 1"),
         (lambda i: i.within(i.points, [1, 2]), ValueError, "cannot be broadcast"),
-        (lambda i: i.within([1, 0, 0], 1, max_results=-1), ValueError, "`max_results` must be"),
+        (lambda i: i.within([1, 0, 0], 1, max_results=-1), ValueError, "results must be zero or more"),
         (lambda i: i.pairs(np.nan), ValueError, "`radius` must be zero or more"),
         (lambda i: i.pairs(np.ones(20)), TypeError, None),
-        (lambda i: i.nearest([1, 0, 0], -1), ValueError, "`k` must be zero or more"),
+        (lambda i: i.nearest([1, 0, 0], -1), ValueError, "results must be zero or more, but is -1"),
         (lambda i: i.nearest([1, 0, 0], 1.5), TypeError, "integer"),
         (lambda i: i.nearest([1, 0, 0], 2**55), MemoryError, None),
-        (lambda i: i.nearest([1, 0, 0], 2**200), ValueError, None),
+        (lambda i: i.nearest([1, 0, 0], 2**200), ValueError, "too large"),
         (lambda i: i.nearest([[51, 0]]), ValueError, "`Planet.positions` makes points"),
         (lambda i: NeighborIndex(i.planet, [1, 0, 0]), ValueError, r"shape \(n, 3\)"),
         (lambda i: NeighborIndex(i.points, i.points), TypeError, "Planet"),

@@ -38,10 +38,12 @@ def long_call(name):
 @pytest.mark.parametrize("name", ["distances", "distance_matrix", "pairwise_distances", "nearest"])
 def test_another_thread_runs_during_a_call_and_can_interrupt_it(name):
     call, out = long_call(name)
-    out[[0, -1]] = -1
+    # Queries are answered in no set order, so results are watched all through the array.
+    watched = out[:: len(out) // 1000]
+    watched[:] = -1
 
     def interrupt_once_started():
-        while out[0] == -1:
+        while (watched == -1).all():
             pass
         signal.raise_signal(signal.SIGINT)
 
@@ -53,7 +55,7 @@ def test_another_thread_runs_during_a_call_and_can_interrupt_it(name):
         call()
         watcher.join()
     signal.signal(signal.SIGINT, previous)
-    assert out[-1] == -1
+    assert (watched == -1).any()
 
 
 def test_threads_share_an_index_and_an_output(earth):

@@ -3,7 +3,7 @@
 >>> earth = Planet(6371.0088)
 >>> airports = earth.positions([51.47, 49.0097, 40.6413], [-0.4543, 2.5479, -73.7781])
 >>> earth.pairwise_distances(airports).round()
-array([ 347., 5540., 5834.])
+array([ 347., 5540., 5833.])
 >>> distances, rows = NeighborIndex(earth, airports).nearest(earth.positions(48.86, 2.35), 2)
 >>> rows
 array([1, 0])

@@ -34,7 +34,7 @@ class Frames(NamedTuple):
     east: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Neighbors:
     """What `NeighborIndex.within` returns: a list for each query, end to end and in no set order.
 

@@ -1,0 +1,63 @@
+//! Sorting lists of neighbours that lie end to end.
+
+use numpy::{PyReadonlyArray1, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::argument::{Argument, Float, Given, Kind, all_float32};
+use crate::error::try_vec;
+use crate::output::Output;
+use crate::pace;
+
+/// New `indices` and `distances`, with each list by rising distance and then row.
+#[pyfunction]
+pub fn sort_lists<'py>(
+    py: Python<'py>,
+    offsets: PyReadonlyArray1<'py, isize>,
+    indices: PyReadonlyArray1<'py, isize>,
+    distances: Given<'py>,
+) -> PyResult<Bound<'py, PyTuple>> {
+    let distances = [Argument::new(py, "distances", Kind::Number, distances)?];
+    if distances[0].shape() != indices.shape() {
+        return Err(PyValueError::new_err("`indices` and `distances` differ in shape"));
+    }
+    let (offsets, indices) = (offsets.as_slice()?, indices.as_slice()?);
+    let spans_all =
+        offsets.first() == Some(&0) && offsets.last() == Some(&(indices.len() as isize));
+    if !spans_all || !offsets.is_sorted() {
+        return Err(PyValueError::new_err("`offsets` must rise from 0 to the length of `indices`"));
+    }
+    if all_float32(&distances) {
+        sort::<f32>(py, offsets, indices, &distances[0])
+    } else {
+        sort::<f64>(py, offsets, indices, &distances[0])
+    }
+}
+
+fn sort<'py, T: Float>(
+    py: Python<'py>,
+    offsets: &[isize],
+    indices: &[isize],
+    distances: &Argument<'py>,
+) -> PyResult<Bound<'py, PyTuple>> {
+    let held = distances.hold::<T>()?;
+    let distances = held.view().values;
+    let mut new_indices = Output::new(py, &[indices.len()], Kind::Number)?;
+    let mut new_distances = Output::<T>::new(py, &[indices.len()], Kind::Number)?;
+    let mut slots = new_distances.values().iter_mut().zip(new_indices.values());
+    let mut results = distances.iter().copied().zip(indices.iter().copied());
+    let lens = offsets.windows(2).map(|ends| ends[1].abs_diff(ends[0]));
+    let mut list = try_vec(lens.clone().max().unwrap_or(0))?;
+    pace::for_each(py, indices.len(), lens, |len| {
+        list.extend(results.by_ref().take(len));
+        list.sort_unstable_by(|a: &(T, isize), b| {
+            f64::total_cmp(&a.0.into(), &b.0.into()).then(a.1.cmp(&b.1))
+        });
+        for (result, (distance, index)) in list.drain(..).zip(&mut slots) {
+            (*distance, *index) = result;
+        }
+        Ok(())
+    })?;
+    PyTuple::new(py, [new_indices.finish()?, new_distances.finish()?])
+}
