@@ -23,9 +23,9 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+
 import peers
 from peers import Array
-
 from planetoid import NeighborIndex, Planet
 
 RADIUS = 6371.0088

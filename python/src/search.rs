@@ -14,6 +14,9 @@ use crate::pace;
 /// The most results in a batch of `nearest`, unless one query has more.
 const BATCH_RESULTS: usize = 1 << 22;
 
+/// The most results and lists that `within` keeps between counting and filling.
+const KEPT_RESULTS: usize = 1 << 22;
+
 /// The lists of pairs to copy in one step.
 const LISTS_PER_STEP: usize = 256;
 
@@ -48,8 +51,8 @@ pub fn nearest<'py, T: Float>(
     PyTuple::new(py, [distances.finish()?, indices.finish()?])
 }
 
-/// Counts all lists, and then searches again to fill them. That is quicker than touching the fresh
-/// memory to keep them in meanwhile, and a search that is refused has taken none.
+/// Counts all lists, and then fills them. The first batches' results are kept meanwhile, and the
+/// rest are searched for again, so that a large or refused search takes little memory on the way.
 pub fn within<'py, T: Float>(
     py: Python<'py>,
     targets: &Targets<T>,
@@ -61,13 +64,18 @@ pub fn within<'py, T: Float>(
     let starts: &mut [isize] = offsets.values();
     let mut found = Neighbors::with_limit(limit);
     let (indices, distances) = with_batches(py, targets, queries, &shape, usize::MAX, |batches| {
-        let mut total = 0;
+        let (mut total, mut asked) = (0, 0);
+        let mut kept = Vec::new();
         batches.for_each(py, |rows, points, search| {
             targets.tree.find(points, search, &mut found)?;
             for (query, row) in rows.iter().enumerate() {
                 starts[row + 1] = found.indices(query).len() as isize;
             }
             total += found.total();
+            asked += rows.len();
+            if batches.are_several() && total + asked <= KEPT_RESULTS {
+                kept.push(found.clone());
+            }
             if total > limit { Err(Error::TooManyResults { limit }) } else { Ok(()) }
         })?;
         starts[0] = 0;
@@ -78,8 +86,11 @@ pub fn within<'py, T: Float>(
         let mut indices = Output::new(py, &[total], Kind::Number)?;
         let mut distances = Output::new(py, &[total], Kind::Number)?;
         let (all_distances, all_indices) = (distances.values(), indices.values());
+        let mut kept = kept.into_iter();
         batches.for_each(py, |rows, points, search| {
-            if batches.are_several() {
+            if let Some(counted) = kept.next() {
+                found = counted;
+            } else if batches.are_several() {
                 targets.tree.find(points, search, &mut found)?;
             }
             for (query, &row) in rows.iter().enumerate() {

@@ -125,7 +125,11 @@ def test_a_radius_in_the_wrong_unit_meets_the_default_limit(earth):
         (lambda i: i.within([1, 0, 0], -1), ValueError, "`radius` must be zero or more, but is -1"),
         (lambda i: i.within(i.points[:2], [1, np.nan]), ValueError, "NaN in row 1"),
         (lambda i: i.within(i.points, [1, 2]), ValueError, "cannot be broadcast"),
-        (lambda i: i.within([1, 0, 0], 1, max_results=-1), ValueError, "results must be zero or more"),
+        (
+            lambda i: i.within([1, 0, 0], 1, max_results=-1),
+            ValueError,
+            "results must be zero or more",
+        ),
         (lambda i: i.pairs(np.nan), ValueError, "`radius` must be zero or more"),
         (lambda i: i.pairs(np.ones(20)), TypeError, None),
         (lambda i: i.nearest([1, 0, 0], -1), ValueError, "results must be zero or more, but is -1"),
