@@ -3,6 +3,8 @@
 //! Near queries share their walk down the tree, and a small batch's results stay in the cache until
 //! they are copied out. So queries are put in the crate's own order before they are cut up.
 
+use std::ops::Range;
+
 use planetoid::{Columns, Error, NeighborIndex as Tree, Planet as Sphere, Search};
 use pyo3::prelude::*;
 
@@ -23,6 +25,9 @@ const TARGETS_PER_QUERY: usize = 10;
 /// The queries that are sorted together, unless the targets are more.
 const BLOCK: usize = 1 << 20;
 
+/// The parts that a batch with too many results is cut into.
+const PARTS: usize = 16;
+
 /// What is searched.
 pub struct Targets<T> {
     pub planet: Sphere<T>,
@@ -38,9 +43,9 @@ pub struct Batches<'a, T> {
     radii: &'a [T],
     /// Every query's row.
     order: Vec<usize>,
-    batch_len: usize,
-    /// The most results that there can be.
-    work: usize,
+    /// Each batch's part of `order`.
+    batches: Vec<Range<usize>>,
+    most_results: usize,
 }
 
 /// Calls `work` with `queries`, broadcast to `shape`, in batches of at most `longest`.
@@ -50,7 +55,7 @@ pub fn with_batches<T: Float, R>(
     [points, radius]: &Queries<'_>,
     shape: &[usize],
     longest: usize,
-    work: impl FnOnce(&Batches<'_, T>) -> PyResult<R>,
+    work: impl FnOnce(Batches<'_, T>) -> PyResult<R>,
 ) -> PyResult<R> {
     let radius = radius.hold::<T>()?;
     let radius = radius.view();
@@ -79,24 +84,27 @@ pub fn with_batches<T: Float, R>(
         // Of equal lengths, so that the last is not a few stragglers.
         let batch_len = len.div_ceil(len.div_ceil(longest).max(1)).max(1);
         let most_results = len.saturating_mul(target_count.max(1));
-        work(&Batches { points, radii, order, batch_len, work: most_results })
+        let batches = pace::ranges(len, batch_len).collect();
+        work(Batches { points, radii, order, batches, most_results })
     })
 }
 
 impl<T: Float> Batches<'_, T> {
-    pub fn are_several(&self) -> bool {
-        self.order.len() > self.batch_len
-    }
-
-    /// Calls `answer` with each batch's rows, points and search.
+    /// Calls `answer` with each batch's rows, points and search. A batch for which it gives
+    /// [`Answer::TooLarge`] is replaced by its parts, now and for later passes.
     pub fn for_each(
-        &self,
+        &mut self,
         py: Python<'_>,
-        mut answer: impl FnMut(&[usize], Columns<'_, T, 3>, Search<'_, T>) -> Result<(), Error> + Send,
+        mut answer: impl FnMut(&[usize], Columns<'_, T, 3>, Search<'_, T>) -> Result<Answer, Error>
+        + Send,
     ) -> PyResult<()> {
-        let mut gathered = try_vec(4 * self.batch_len)?;
-        pace::for_each(py, self.work, self.order.chunks(self.batch_len), |rows| {
-            let own_radii = Some(self.radii).filter(|radii| radii.len() > 1);
+        let mut pending = std::mem::take(&mut self.batches);
+        pending.reverse();
+        let mut gathered = try_vec(4 * pending.iter().map(Range::len).max().unwrap_or(0))?;
+        let own_radii = Some(self.radii).filter(|radii| radii.len() > 1);
+        pace::until_finished(py, self.most_results, || {
+            let Some(batch) = pending.pop() else { return Ok(true) };
+            let rows = &self.order[batch.clone()];
             gathered.clear();
             for column in self.points.0.into_iter().chain(own_radii) {
                 gathered.extend(rows.iter().map(|&row| column[row]));
@@ -107,9 +115,24 @@ impl<T: Float> Batches<'_, T> {
                 Some(_) => Search::within(column(3)),
                 None => Search::within(self.radii[0]),
             };
-            answer(rows, Columns([0, 1, 2].map(column)), search).map_err(exception)
+            match answer(rows, Columns([0, 1, 2].map(column)), search).map_err(exception)? {
+                Answer::Done => self.batches.push(batch),
+                Answer::TooLarge => {
+                    let parts = pace::ranges(batch.len(), batch.len().div_ceil(PARTS)).rev();
+                    pending
+                        .extend(parts.map(|part| batch.start + part.start..batch.start + part.end));
+                }
+            }
+            Ok(pending.is_empty())
         })
     }
+}
+
+/// What became of a batch.
+pub enum Answer {
+    Done,
+    /// It has too many results to hold at once. A batch of one never has.
+    TooLarge,
 }
 
 /// Refuses a bad radius before any batch is answered, and by its row among all.

@@ -3,10 +3,10 @@
 
 use numpy::prelude::*;
 use numpy::{PyArrayDyn, PyUntypedArray};
-use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyException, PyMemoryError, PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyFloat, PyList, PyTuple};
+use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
 use pyo3::{PyTypeInfo, intern};
 
 /// The most dimensions that rust-numpy can view.
@@ -52,8 +52,8 @@ pub fn float_array<'py>(
         let message = format!("`{name}` is not an array of real numbers: {}", cause.value(py));
         if cause.is_instance_of::<PyTypeError>(py) {
             PyTypeError::new_err(message)
-        } else if cause.is_instance_of::<PyValueError>(py)
-            || cause.is_instance_of::<PyOverflowError>(py)
+        } else if cause.is_instance_of::<PyException>(py)
+            && !cause.is_instance_of::<PyMemoryError>(py)
         {
             PyValueError::new_err(message)
         } else {
@@ -73,9 +73,12 @@ fn convert<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray
     if value.is_none() {
         return Err(PyTypeError::new_err("it is None"));
     }
-    let array = np(py)?.call_method1(intern!(py, "asarray"), (value,))?.cast_into()?;
+    let array: Bound<PyUntypedArray> =
+        np(py)?.call_method1(intern!(py, "asarray"), (value,))?.cast_into()?;
     if is_sequence(value) {
-        refuse_masked_items(value, &array)?;
+        if holds_masks(value, array.ndim())? {
+            return Err(PyTypeError::new_err("it is a list of masked arrays; use `np.ma.stack`"));
+        }
     } else if has_mask(value)? {
         let mask = value.getattr("_mask")?;
         let filled = np(py)?.call_method1("where", (mask, f32::NAN, as_floats(array)?))?;
@@ -88,30 +91,22 @@ fn is_sequence(value: &Bound<'_, PyAny>) -> bool {
     value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>()
 }
 
-/// `np.asarray` drops the masks of arrays inside a list.
-fn refuse_masked_items(
-    value: &Bound<'_, PyAny>,
-    array: &Bound<'_, PyUntypedArray>,
-) -> PyResult<()> {
-    fn search(sequence: &Bound<'_, PyAny>, depth: usize) -> PyResult<bool> {
-        for item in sequence.try_iter()? {
-            let item = item?;
-            let masked = if is_sequence(&item) {
-                depth > 1 && search(&item, depth - 1)?
-            } else {
-                !item.is_instance_of::<PyFloat>() && has_mask(&item)?
-            };
-            if masked {
-                return Ok(true);
-            }
+/// Whether a list has masked arrays in its first `depth` levels. `np.asarray` drops their masks.
+fn holds_masks(sequence: &Bound<'_, PyAny>, depth: usize) -> PyResult<bool> {
+    for item in sequence.try_iter()? {
+        let item = item?;
+        let masked = if item.is_instance_of::<PyFloat>() || item.is_instance_of::<PyInt>() {
+            false
+        } else if is_sequence(&item) {
+            depth > 1 && holds_masks(&item, depth - 1)?
+        } else {
+            has_mask(&item)?
+        };
+        if masked {
+            return Ok(true);
         }
-        Ok(false)
     }
-    // NumPy itself turns a masked element into NaN, so the last level need not be searched.
-    if array.ndim() > 1 && search(value, array.ndim() - 1)? {
-        return Err(PyTypeError::new_err("it is a list of masked arrays; use `np.ma.stack`"));
-    }
-    Ok(())
+    Ok(false)
 }
 
 fn as_floats(array: Bound<'_, PyUntypedArray>) -> PyResult<Bound<'_, PyUntypedArray>> {

@@ -1,15 +1,17 @@
 //! Distances between all pairs, in bands of rows.
 
 use planetoid::{Columns, Planet as Sphere};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::argument::{Argument, Float, Given, Kind, all_float32};
+use crate::argument::{Argument, Float, Given, Kind, all_float32, broadcast};
 use crate::column::{part, with_points};
 use crate::error::{exception, invalid};
 use crate::operations::kernels;
-use crate::output::Output;
+use crate::output::{self, Output};
+use crate::pace;
 use crate::planet::{Planet, at_origin};
-use crate::{pace, rows};
+use crate::rows::{self, Latitudes, Numbers, Points};
 
 /// About the distances in a band: some milliseconds of work, which is enough for many threads.
 const BAND: usize = 1 << 23;
@@ -22,99 +24,57 @@ const MOST_TRIANGLE_ROWS: usize = 256;
 
 type Out<'py> = Option<Bound<'py, PyAny>>;
 
-#[pymethods]
-impl Planet {
+/// Makes a method of `Planet` from each `name(argument: Kind, ..) = function;`.
+macro_rules! matrices {
+    ($($(#[$($meta:tt)*])* $name:ident($($argument:ident: $kind:ident),*) = $function:ident;)*) => {
+        #[pymethods]
+        impl Planet {$(
+            $(#[$($meta)*])*
+            #[pyo3(signature = ($($argument,)* *, out = None))]
+            fn $name<'py>(
+                &self,
+                py: Python<'py>,
+                $($argument: Given<'py>,)*
+                out: Out<'py>,
+            ) -> PyResult<Bound<'py, PyAny>> {
+                let arguments = [$(Argument::new(py, stringify!($argument), $kind::KIND, $argument)?),*];
+                let out = output::split(out, 1)?.remove(0);
+                if all_float32(&arguments) {
+                    $function(py, self.single()?, arguments, out)
+                } else {
+                    $function(py, self.double(), arguments, out)
+                }
+            }
+        )*}
+    };
+}
+
+matrices! {
     /// The distance from every point of `a` to every point of `b`, as SciPy's `cdist` lays it out.
     ///
-    /// >>> Planet(100).distance_matrix([[0, 0, 100], [100, 0, 0]], [[0, 0, 100], [0, 0, -100]]).round()
+    /// >>> Planet(100).distance_matrix([[0, 0, 100], [100, 0, 0]], [[0, 0, 1], [0, 0, -1]]).round()
     /// array([[  0., 314.],
     ///        [157., 157.]])
-    #[pyo3(signature = (a, b, *, out = None))]
-    fn distance_matrix<'py>(
-        &self,
-        py: Python<'py>,
-        a: Given<'py>,
-        b: Given<'py>,
-        out: Out<'py>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let sets =
-            [Argument::new(py, "a", Kind::Vector, a)?, Argument::new(py, "b", Kind::Vector, b)?];
-        if all_float32(&sets) {
-            full(py, self.single()?, &sets, out)
-        } else {
-            full(py, self.double(), &sets, out)
-        }
-    }
+    distance_matrix(a: Points, b: Points) = full;
 
     /// `distance_matrix` straight from degrees.
     ///
     /// >>> Planet(100).distance_matrix_deg([90, 0], [0, 0], [90, -90], [0, 0]).round()
     /// array([[  0., 314.],
     ///        [157., 157.]])
-    #[pyo3(signature = (lat1, lon1, lat2, lon2, *, out = None))]
-    fn distance_matrix_deg<'py>(
-        &self,
-        py: Python<'py>,
-        lat1: Given<'py>,
-        lon1: Given<'py>,
-        lat2: Given<'py>,
-        lon2: Given<'py>,
-        out: Out<'py>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let degrees = [
-            Argument::new(py, "lat1", Kind::Latitude, lat1)?,
-            Argument::new(py, "lon1", Kind::Number, lon1)?,
-            Argument::new(py, "lat2", Kind::Latitude, lat2)?,
-            Argument::new(py, "lon2", Kind::Number, lon2)?,
-        ];
-        if all_float32(&degrees) {
-            full_from_degrees(py, &at_origin(self.single()?), degrees, out)
-        } else {
-            full_from_degrees(py, &at_origin(self.double()), degrees, out)
-        }
-    }
+    distance_matrix_deg(lat1: Latitudes, lon1: Numbers, lat2: Latitudes, lon2: Numbers) = full_from_degrees;
 
     /// The distance of each pair once, in the order of SciPy's `pdist`.
     ///
     /// >>> Planet(100).pairwise_distances([[0, 0, 100], [100, 0, 0], [0, 0, -100]]).round()
     /// array([157., 314., 157.])
-    #[pyo3(signature = (points, *, out = None))]
-    fn pairwise_distances<'py>(
-        &self,
-        py: Python<'py>,
-        points: Given<'py>,
-        out: Out<'py>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let set = [Argument::new(py, "points", Kind::Vector, points)?];
-        if all_float32(&set) {
-            triangle(py, self.single()?, &set, out)
-        } else {
-            triangle(py, self.double(), &set, out)
-        }
-    }
+    pairwise_distances(points: Points) = triangle;
 
     /// `pairwise_distances` straight from degrees.
     ///
     /// >>> Planet(100).pairwise_distances_deg([90, 0, -90], 0).round()
     /// array([157., 314., 157.])
-    #[pyo3(signature = (lat_deg, lon_deg, *, out = None))]
-    fn pairwise_distances_deg<'py>(
-        &self,
-        py: Python<'py>,
-        lat_deg: Given<'py>,
-        lon_deg: Given<'py>,
-        out: Out<'py>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let degrees = [
-            Argument::new(py, "lat_deg", Kind::Latitude, lat_deg)?,
-            Argument::new(py, "lon_deg", Kind::Number, lon_deg)?,
-        ];
-        if all_float32(&degrees) {
-            triangle_from_degrees(py, &at_origin(self.single()?), degrees, out)
-        } else {
-            triangle_from_degrees(py, &at_origin(self.double()), degrees, out)
-        }
-    }
+    pairwise_distances_deg(lat_deg: Latitudes, lon_deg: Numbers) = triangle_from_degrees;
 }
 
 fn full_from_degrees<'py, T: Float>(
@@ -123,8 +83,9 @@ fn full_from_degrees<'py, T: Float>(
     [lat1, lon1, lat2, lon2]: [Argument<'py>; 4],
     out: Out<'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
+    let planet = &at_origin(planet);
     let sets = [on_surface(py, planet, [lat1, lon1])?, on_surface(py, planet, [lat2, lon2])?];
-    full(py, planet, &sets, out)
+    full(py, planet, sets, out)
 }
 
 fn triangle_from_degrees<'py, T: Float>(
@@ -133,7 +94,11 @@ fn triangle_from_degrees<'py, T: Float>(
     degrees: [Argument<'py>; 2],
     out: Out<'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    triangle(py, planet, &[on_surface(py, planet, degrees)?], out)
+    if broadcast(py, &degrees)?.len() != 1 {
+        return Err(PyValueError::new_err("`lat_deg` and `lon_deg` must broadcast to shape (n,)"));
+    }
+    let planet = &at_origin(planet);
+    triangle(py, planet, [on_surface(py, planet, degrees)?], out)
 }
 
 /// The points at some latitudes and longitudes.
@@ -150,11 +115,11 @@ fn on_surface<'py, T: Float>(
 fn full<'py, T: Float>(
     py: Python<'py>,
     planet: &Sphere<T>,
-    sets: &[Argument<'py>; 2],
+    sets: [Argument<'py>; 2],
     out: Out<'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let [a, b] = sets;
-    let mut output = Output::<T>::to(py, out, &[a.rows(), b.rows()].concat(), Kind::Number, sets)?;
+    let [a, b] = &sets;
+    let mut output = Output::<T>::to(py, out, &[a.rows(), b.rows()].concat(), Kind::Number, &sets)?;
     let distances = output.values();
     if !distances.is_empty() {
         with_points(py, a, a.rows(), |from| {
@@ -174,14 +139,14 @@ fn full<'py, T: Float>(
 fn triangle<'py, T: Float>(
     py: Python<'py>,
     planet: &Sphere<T>,
-    set: &[Argument<'py>; 1],
+    set: [Argument<'py>; 1],
     out: Out<'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let len = set[0].list_len(py)?;
     let pairs = len.checked_mul(len.saturating_sub(1)).map(|twice| twice / 2);
     let pairs =
         pairs.ok_or_else(|| invalid("points", "of a length whose pairs can be counted", len))?;
-    let mut output = Output::<T>::to(py, out, &[pairs], Kind::Number, set)?;
+    let mut output = Output::<T>::to(py, out, &[pairs], Kind::Number, &set)?;
     let mut unfilled = output.values();
     with_points(py, &set[0], &[len], |points| {
         let height = (BAND / len.max(1)).clamp(FEWEST_ROWS, MOST_TRIANGLE_ROWS);

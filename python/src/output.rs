@@ -111,12 +111,15 @@ pub fn split(
     count: usize,
 ) -> PyResult<Vec<Option<Bound<'_, PyAny>>>> {
     let Some(out) = out else { return Ok(vec![None; count]) };
-    if count == 1 {
+    if count == 1 && !out.is_instance_of::<PyTuple>() {
         return Ok(vec![Some(out)]);
     }
     let tuple = out.cast::<PyTuple>().ok().filter(|tuple| tuple.len() == count);
-    let tuple = tuple
-        .ok_or_else(|| PyTypeError::new_err(format!("`out` must be a tuple of {count} arrays")))?;
+    let tuple = tuple.ok_or_else(|| {
+        PyTypeError::new_err(format!(
+            "`out` must be a tuple with an array for each result, of which there are {count}"
+        ))
+    })?;
     let arrays: Vec<_> = tuple.iter().collect();
     for (place, array) in arrays.iter().enumerate() {
         for earlier in &arrays[..place] {

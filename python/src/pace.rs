@@ -1,5 +1,6 @@
 //! Long work runs without the GIL, and stops for Ctrl-C.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
@@ -22,28 +23,31 @@ pub fn for_each<S>(
     mut steps: impl Iterator<Item = S> + Send,
     mut step: impl FnMut(S) -> PyResult<()> + Send,
 ) -> PyResult<()> {
-    if values < WORTH_DETACHING {
-        return steps.try_for_each(step);
-    }
-    loop {
-        let finished = py.detach(|| {
-            let start = Instant::now();
-            for next in &mut steps {
-                step(next)?;
-                if start.elapsed() > BETWEEN_SIGNALS {
-                    return Ok(false);
-                }
+    until_finished(py, values, || steps.next().map_or(Ok(true), |next| step(next).map(|()| false)))
+}
+
+/// Calls `step` until it gives `true`.
+pub fn until_finished(
+    py: Python<'_>,
+    values: usize,
+    mut step: impl FnMut() -> PyResult<bool> + Send,
+) -> PyResult<()> {
+    let mut spell = || {
+        let start = Instant::now();
+        while !step()? {
+            if start.elapsed() > BETWEEN_SIGNALS {
+                return Ok(false);
             }
-            PyResult::Ok(true)
-        })?;
-        if finished {
-            return Ok(());
         }
+        PyResult::Ok(true)
+    };
+    while !run(py, values, &mut spell)? {
         py.check_signals()?;
     }
+    Ok(())
 }
 
 /// `0..len` in consecutive ranges of at most `size`.
-pub fn ranges(len: usize, size: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+pub fn ranges(len: usize, size: usize) -> impl DoubleEndedIterator<Item = Range<usize>> {
     (0..len).step_by(size).map(move |start| start..start + size.min(len - start))
 }

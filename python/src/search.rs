@@ -6,12 +6,12 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
 
 use crate::argument::{Float, Kind, broadcast};
-use crate::batches::{Queries, Targets, with_batches};
+use crate::batches::{Answer, Queries, Targets, with_batches};
 use crate::error::exception;
 use crate::output::{self, Output};
 use crate::pace;
 
-/// The most results in a batch of `nearest`, unless one query has more.
+/// The most results in a batch, unless one query has more.
 const BATCH_RESULTS: usize = 1 << 22;
 
 /// The most results and lists that `within` keeps between counting and filling.
@@ -35,7 +35,7 @@ pub fn nearest<'py, T: Float>(
 
     let (all_distances, all_indices) = (distances.values(), indices.values());
     let mut found = Neighbors::with_limit(usize::MAX);
-    with_batches(py, targets, queries, &shape, BATCH_RESULTS / k.max(1), |batches| {
+    with_batches(py, targets, queries, &shape, BATCH_RESULTS / k.max(1), |mut batches| {
         batches.for_each(py, |rows, points, search| {
             targets.tree.find(points, search.nearest(k), &mut found)?;
             for (query, row) in rows.iter().enumerate() {
@@ -45,7 +45,7 @@ pub fn nearest<'py, T: Float>(
                 distances[len..].fill(T::from(f32::INFINITY));
                 indices[len..].fill(targets.tree.len() as isize);
             }
-            Ok(())
+            Ok(Answer::Done)
         })
     })?;
     PyTuple::new(py, [distances.finish()?, indices.finish()?])
@@ -60,47 +60,59 @@ pub fn within<'py, T: Float>(
     limit: usize,
 ) -> PyResult<Bound<'py, PyAny>> {
     let shape = broadcast(py, queries)?;
-    let mut offsets = Output::new(py, &[shape.iter().product::<usize>() + 1], Kind::Number)?;
+    let query_count: usize = shape.iter().product();
+    let mut offsets = Output::new(py, &[query_count + 1], Kind::Number)?;
     let starts: &mut [isize] = offsets.values();
-    let mut found = Neighbors::with_limit(limit);
-    let (indices, distances) = with_batches(py, targets, queries, &shape, usize::MAX, |batches| {
-        let (mut total, mut asked) = (0, 0);
-        let mut kept = Vec::new();
-        batches.for_each(py, |rows, points, search| {
-            targets.tree.find(points, search, &mut found)?;
-            for (query, row) in rows.iter().enumerate() {
-                starts[row + 1] = found.indices(query).len() as isize;
+    let mut found = Neighbors::with_limit(BATCH_RESULTS.max(targets.tree.len()));
+    let (indices, distances) =
+        with_batches(py, targets, queries, &shape, usize::MAX, |mut batches| {
+            let (mut total, mut asked) = (0, 0);
+            let mut kept = Vec::new();
+            batches.for_each(py, |rows, points, search| {
+                match targets.tree.find(points, search, &mut found) {
+                    Err(Error::TooManyResults { .. }) => return Ok(Answer::TooLarge),
+                    outcome => outcome?,
+                }
+                for (query, row) in rows.iter().enumerate() {
+                    starts[row + 1] = found.indices(query).len() as isize;
+                }
+                total += found.total();
+                asked += rows.len();
+                if rows.len() < query_count && total + asked <= KEPT_RESULTS {
+                    kept.push(found.clone());
+                }
+                if total > limit { Err(Error::TooManyResults { limit }) } else { Ok(Answer::Done) }
+            })?;
+            starts[0] = 0;
+            for row in 1..starts.len() {
+                starts[row] += starts[row - 1];
             }
-            total += found.total();
-            asked += rows.len();
-            if batches.are_several() && total + asked <= KEPT_RESULTS {
-                kept.push(found.clone());
-            }
-            if total > limit { Err(Error::TooManyResults { limit }) } else { Ok(()) }
-        })?;
-        starts[0] = 0;
-        for row in 1..starts.len() {
-            starts[row] += starts[row - 1];
-        }
 
-        let mut indices = Output::new(py, &[total], Kind::Number)?;
-        let mut distances = Output::new(py, &[total], Kind::Number)?;
-        let (all_distances, all_indices) = (distances.values(), indices.values());
-        let mut kept = kept.into_iter();
-        batches.for_each(py, |rows, points, search| {
-            if let Some(counted) = kept.next() {
-                found = counted;
-            } else if batches.are_several() {
-                targets.tree.find(points, search, &mut found)?;
-            }
-            for (query, &row) in rows.iter().enumerate() {
-                let list = starts[row] as usize..starts[row + 1] as usize;
-                copy_list(&found, query, &mut all_distances[list.clone()], &mut all_indices[list]);
-            }
-            Ok(())
+            let mut indices = Output::new(py, &[total], Kind::Number)?;
+            let mut distances = Output::new(py, &[total], Kind::Number)?;
+            let (all_distances, all_indices) = (distances.values(), indices.values());
+            let mut kept = kept.into_iter();
+            batches.for_each(py, |rows, points, search| {
+                if let Some(counted) = kept.next() {
+                    found = counted;
+                } else if rows.len() < query_count {
+                    // The results of a batch of all queries are still in `found`.
+
+                    targets.tree.find(points, search, &mut found)?;
+                }
+                for (query, &row) in rows.iter().enumerate() {
+                    let list = starts[row] as usize..starts[row + 1] as usize;
+                    copy_list(
+                        &found,
+                        query,
+                        &mut all_distances[list.clone()],
+                        &mut all_indices[list],
+                    );
+                }
+                Ok(Answer::Done)
+            })?;
+            Ok((indices.finish()?, distances.finish()?))
         })?;
-        Ok((indices.finish()?, distances.finish()?))
-    })?;
     static CLASS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let fields = (offsets.finish()?, indices, distances, targets.tree.len());
     CLASS.import(py, "planetoid", "Neighbors")?.call1(fields)

@@ -141,6 +141,10 @@ def test_masks_are_never_dropped(earth):
     for nested in [[point], [[point, point]], ([1, 2, 3], point)]:
         with pytest.raises(TypeError, match=r"`a` .* list of masked arrays"):
             earth.distances(nested, [1, 0, 0])
+    with pytest.raises(TypeError, match="list of masked arrays"):
+        earth.positions([np.ma.array(1.0), 2.0], 0)
+    with pytest.raises(ValueError, match=r"`lat_deg` .* masked element"):
+        earth.positions([np.ma.array(1, mask=True), 2], 0)
 
 
 @pytest.mark.parametrize(

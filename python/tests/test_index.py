@@ -33,6 +33,14 @@ def test_searches_equal_brute_force(earth, count, dtype):
         assert_same(index.nearest(points, 12, radius=radius), expected)
 
 
+def test_long_lists_cut_their_batch_up(earth):
+    targets, points = earth.positions(*places(3000, 1)), earth.positions(*places(4000, 2))
+    matrix = earth.distance_matrix(points, targets)
+    graph = NeighborIndex(earth, targets).within(points, 12_000).to_csr()
+    assert graph.nnz > 2**22
+    assert np.array_equal(graph.toarray(), np.where(matrix <= 12_000, matrix, 0))
+
+
 def test_shapes(earth, index):
     grid = earth.positions(*places((4, 5)))
     flat = index.nearest(grid.reshape(-1, 3), 2)

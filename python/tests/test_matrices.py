@@ -33,3 +33,5 @@ def test_a_matrix_has_the_axes_of_both_sets(earth, a, b):
 def test_pairwise_needs_a_list(earth):
     with pytest.raises(ValueError, match=r"must be of shape \(n, 3\), but is \(2, 2, 3\)"):
         earth.pairwise_distances(np.ones((2, 2, 3)))
+    with pytest.raises(ValueError, match="`lat_deg` and `lon_deg` must broadcast to shape"):
+        earth.pairwise_distances_deg([[1, 2]], 0)

@@ -24,6 +24,7 @@ def test_out_is_filled_and_returned(earth, name, layout):
     result = call(*given, out=out if len(out) > 1 else out[0])
     assert all(a is b for a, b in zip(arrays(result), out, strict=True))
     assert_same(out, expected)
+    assert_same(call(*given, out=out), expected)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -64,7 +65,7 @@ def test_results_may_share_an_array_but_not_its_elements(earth):
     assert_same(tuple(table.T), earth.coordinates(points))
     with pytest.raises(ValueError, match="overlap each other"):
         earth.coordinates(points, out=(table[:, 0], table[:, 1], table[:, 0]))
-    with pytest.raises(TypeError, match="tuple of 3 arrays"):
+    with pytest.raises(TypeError, match="for each result, of which there are 3"):
         earth.coordinates(points, out=table)
 
 
