@@ -4,8 +4,9 @@
 //! they are copied out. So queries are put in the crate's own order before they are cut up.
 
 use std::ops::Range;
+use std::sync::Mutex;
 
-use planetoid::{Columns, Error, NeighborIndex as Tree, Planet as Sphere, Search};
+use planetoid::{Columns, Error, NeighborIndex as Tree, Neighbors, Planet as Sphere, Search};
 use pyo3::prelude::*;
 
 use crate::argument::{Argument, Float, View};
@@ -29,9 +30,12 @@ const BLOCK: usize = 1 << 20;
 const PARTS: usize = 16;
 
 /// What is searched.
-pub struct Targets<T> {
+pub struct Targets<T: Float> {
     pub planet: Sphere<T>,
     pub tree: Tree<T>,
+    /// The working memory of the last small `within` on one point, which takes as long to set up as
+    /// all the rest of such a call. Nothing waits for the lock, so a fork cannot leave it stuck.
+    pub spare: Mutex<Option<Neighbors<T>>>,
 }
 
 /// The points that ask, and their radius or radii.

@@ -47,7 +47,7 @@ fn build<T: Float>(
 ) -> PyResult<Targets<T>> {
     with_points(py, points, points.rows(), |points| {
         let tree = py.detach(|| Tree::new(planet, points)).map_err(exception)?;
-        Ok(Targets { planet: *planet, tree })
+        Ok(Targets { planet: *planet, tree, spare: None.into() })
     })
 }
 

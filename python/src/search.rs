@@ -17,6 +17,9 @@ const BATCH_RESULTS: usize = 1 << 22;
 /// The most results and lists that `within` keeps between counting and filling.
 const KEPT_RESULTS: usize = 1 << 22;
 
+/// The most results whose memory an index keeps for its next `within`.
+const SPARE_RESULTS: usize = 1 << 12;
+
 /// The lists of pairs to copy in one step.
 const LISTS_PER_STEP: usize = 256;
 
@@ -63,7 +66,9 @@ pub fn within<'py, T: Float>(
     let query_count: usize = shape.iter().product();
     let mut offsets = Output::new(py, &[query_count + 1], Kind::Number)?;
     let starts: &mut [isize] = offsets.values();
-    let mut found = Neighbors::with_limit(BATCH_RESULTS.max(targets.tree.len()));
+    let spare = targets.spare.try_lock().ok().and_then(|mut spare| spare.take());
+    let batch_limit = BATCH_RESULTS.max(targets.tree.len());
+    let mut found = spare.unwrap_or_else(|| Neighbors::with_limit(batch_limit));
     let (indices, distances) =
         with_batches(py, targets, queries, &shape, usize::MAX, |mut batches| {
             let (mut total, mut asked) = (0, 0);
@@ -113,6 +118,12 @@ pub fn within<'py, T: Float>(
             })?;
             Ok((indices.finish()?, distances.finish()?))
         })?;
+    if query_count == 1
+        && found.total() <= SPARE_RESULTS
+        && let Ok(mut spare) = targets.spare.try_lock()
+    {
+        *spare = Some(found);
+    }
     static CLASS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let fields = (offsets.finish()?, indices, distances, targets.tree.len());
     CLASS.import(py, "planetoid", "Neighbors")?.call1(fields)

@@ -41,6 +41,13 @@ def test_long_lists_cut_their_batch_up(earth):
     assert np.array_equal(graph.toarray(), np.where(matrix <= 12_000, matrix, 0))
 
 
+def test_a_search_from_one_point_leaves_nothing_behind(index):
+    batch = index.within(index.points, 6000).sorted()
+    for row, point in enumerate(index.points):
+        assert_same(index.within(point, 6000).sorted()[0], batch[row])
+    assert_same(index.within(index.points, 6000).sorted().indices, batch.indices)
+
+
 def test_shapes(earth, index):
     grid = earth.positions(*places((4, 5)))
     flat = index.nearest(grid.reshape(-1, 3), 2)
