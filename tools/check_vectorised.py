@@ -13,7 +13,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 REGISTERS = {"vectorize_avx512": "zmm", "vectorize_avx2": "ymm", "run_portable": "xmm"}
-LOOPS = re.compile(r"rows::Sweep<|march::Round<|TileTask<|short::Band<|::scan_squares|::find_squares|accumulate::Leaf<.*>::add::")
+LOOPS = re.compile(
+    r"rows::Sweep<|march::Round<|TileTask<|short::Band<|::scan_squares|::find_squares|accumulate::Leaf<.*>::add::"
+)
 # A function of lanes that exists on its own was not inlined. Each `concrete` is a public entry.
 LANES = re.compile(r"^<*(planetoid::(math|kernels|simd::pair)::|core::core_arch::)(?!.*::concrete)")
 PACKED = re.compile(r"\sv?(mul|sub|add|fn?m(add|sub)\d+)p[sd] ")

@@ -69,6 +69,7 @@ pub(crate) struct ArcScale<T> {
 }
 
 impl<T: Real> ArcScale<T> {
+    #[inline(always)]
     pub fn new(radius: f64) -> Self {
         let mut coefficients = [T::default(); _];
         for (term, value) in coefficients[..ARC.terms::<T>().len()].iter_mut().enumerate() {

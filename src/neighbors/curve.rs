@@ -231,7 +231,8 @@ impl<T: Real> Task<T> for Keys<'_, T> {
             cloud.fill::<R>(token, number * BATCH, items, &mut batch);
             let mut keys = curve.keys(&batch.0, 0);
             for (key, &x) in keys.iter_mut().zip(&batch.0[0]) {
-                *key = if x.into().is_nan() { NOWHERE } else { *key };
+                // A choice between the two would become a masked store.
+                *key = (u32::from(x.into().is_nan()) * NOWHERE).max(*key);
             }
             for &key in &keys[..items.len()] {
                 bits = bits.union(KeyBits::of(key));

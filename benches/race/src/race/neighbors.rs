@@ -59,11 +59,15 @@ fn against(sides: &mut Sides, label: &str, request: &str, count: usize, peer: &s
 }
 
 /// A row with a job's time over that of another, on AVX2 and on the best back end.
-fn relative(sides: &mut Sides, label: &str, common: &str, [job, base]: [&str; 2]) {
+fn relative(sides: &mut Sides, label: &str, common: &str, jobs: [&str; 2]) {
+    row(label, &ratios(sides, common, jobs));
+}
+
+fn ratios(sides: &mut Sides, common: &str, [job, base]: [&str; 2]) -> [f64; 2] {
     let [avx2, avx2_base] = [job, base].map(|words| format!("avx2 {words}"));
     let times =
         sides.race(common, 1, [(Ours, &avx2), (Ours, &avx2_base), (Ours, job), (Ours, base)]);
-    row(label, &[times[0] / times[1], times[2] / times[3]]);
+    [times[0] / times[1], times[2] / times[3]]
 }
 
 pub fn run(sides: &mut Sides) {
@@ -188,7 +192,8 @@ pub fn run(sides: &mut Sides) {
             &large,
             [job, &format!("{job} threads")],
         );
-        relative(sides, &format!("{job}: a million over 100,000"), job, [&million, &large]);
+        let for_each_point = ratios(sides, job, [&million, &large]).map(|ratio| ratio / 10.0);
+        row(&format!("{job}: each of a million, over each of 100,000"), &for_each_point);
     }
 
     table("300,000 on one spawn point, in milliseconds", "Search | planetoid");
