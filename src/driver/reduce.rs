@@ -4,16 +4,11 @@ use std::array::from_fn;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::rows::Runner;
+use super::strips::{STRIP, Strips};
 use super::{Context, Kernel, Workers, parallel};
 use crate::Real;
 use crate::buffers::{Column, Points};
 use crate::simd::{Element, GROUP, Lanes, Mask, Register, Task, dispatch};
-
-/// The rows whose intermediate results are kept on the stack at once.
-const STRIP: usize = 256;
-
-#[repr(align(64))]
-struct Strips<T, const N: usize>([[T; STRIP]; N]);
 
 /// The sum of each of `K`'s outputs. The order of additions depends on the number of rows alone.
 pub(crate) fn sums<T: Element, K: Kernel<3, O>, const O: usize>(

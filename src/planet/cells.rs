@@ -1,7 +1,7 @@
 //! The cells of a grid, and points spread at random.
 
 use super::Planet;
-use super::geography::{Latitudes, check_latitudes};
+use super::limits::{Limits, check_limits};
 use crate::ground::lookup;
 use crate::kernels::ground::Scatter;
 use crate::{CubeGrid, Error, Input, Output, Real};
@@ -9,10 +9,10 @@ use crate::{CubeGrid, Error, Input, Output, Real};
 /// The lengths that are not negative. `$argument` is what the error calls them.
 macro_rules! lengths {
     ($argument:literal) => {
-        Latitudes {
+        Limits {
             column: 0,
-            south: 0.0,
-            north: f64::INFINITY,
+            low: 0.0,
+            high: f64::INFINITY,
             error: |row, length| Error::InvalidArgument {
                 argument: $argument,
                 requirement: "zero or more",
@@ -23,13 +23,13 @@ macro_rules! lengths {
 }
 pub(super) use lengths;
 
-const RADII: Latitudes = lengths!("radii");
+const RADII: Limits = lengths!("radii");
 
-const fn random_numbers(column: usize) -> Latitudes {
-    Latitudes {
+const fn random_numbers(column: usize) -> Limits {
+    Limits {
         column,
-        south: 0.0,
-        north: 1.0,
+        low: 0.0,
+        high: 1.0,
         error: |row, number| Error::InvalidArgument {
             argument: "random",
             requirement: "from 0 to 1",
@@ -127,9 +127,9 @@ impl<T: Real> Planet<T> {
         random: impl Input<[T; 2]>,
         out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
-        check_latitudes(&self.context, radii.source(), RADII)?;
+        check_limits(&self.context, radii.source(), RADII)?;
         for column in 0..2 {
-            check_latitudes(&self.context, random.source(), random_numbers(column))?;
+            check_limits(&self.context, random.source(), random_numbers(column))?;
         }
         Scatter::batch(&self.context, centers.source(), radii.source(), random.source(), out.sink())
     }

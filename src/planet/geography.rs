@@ -1,10 +1,8 @@
 //! Frames, heights and coordinates.
 
 use super::Planet;
-use crate::buffers::Source;
-use crate::driver::{Context, reduce};
+use super::limits::{Limits, check_limits};
 use crate::kernels::geography::{Height, LocalFrame, Survey, ToCoordinate, ToPosition, Up};
-use crate::real::compiled;
 use crate::{Coordinate, Error, Frame, Input, Output, Real, Row};
 
 /// # Frames and coordinates
@@ -153,7 +151,7 @@ impl<T: Real> Planet<T> {
         coordinates: impl Input<Coordinate<T>>,
         out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
-        check_latitudes(&self.context, coordinates.source(), LATITUDES)?;
+        check_limits(&self.context, coordinates.source(), LATITUDES)?;
         ToPosition::batch(&self.context, coordinates.source(), out.sink())
     }
 
@@ -190,35 +188,9 @@ impl<T: Real> Planet<T> {
     }
 }
 
-/// Which column of an argument runs from pole to pole, and its values there.
-#[derive(Clone, Copy)]
-pub(super) struct Latitudes {
-    pub column: usize,
-    pub south: f64,
-    pub north: f64,
-    /// The error for a row's value that lies beyond them.
-    pub error: fn(usize, f64) -> Error,
-}
-
-const LATITUDES: Latitudes = Latitudes {
+const LATITUDES: Limits = Limits {
     column: 0,
-    south: -90.0,
-    north: 90.0,
+    low: -90.0,
+    high: 90.0,
     error: |row, latitude_deg| Error::LatitudeOutOfRange { row, latitude_deg },
 };
-
-impl Latitudes {
-    #[inline]
-    pub fn check(self, row: usize, value: f64) -> Result<(), Error> {
-        let beyond = value.is_finite() && !(self.south..=self.north).contains(&value);
-        if beyond { Err((self.error)(row, value)) } else { Ok(()) }
-    }
-}
-
-compiled! {
-    pub(super) fn check_latitudes<T>(context: &Context<T>, source: Source<'_, T>, latitudes: Latitudes) -> Result<(), Error> {
-        let column = source.column(latitudes.column);
-        let found = reduce::first_outside(context, column, T::from_f64(latitudes.south), T::from_f64(latitudes.north));
-        found.map_or(Ok(()), |row| latitudes.check(row, Into::into(column.get(row))))
-    }
-}

@@ -2,11 +2,11 @@
 
 use super::Planet;
 use super::cells::lengths;
-use super::geography::{Latitudes, check_latitudes};
+use super::limits::{Limits, check_limits};
 use crate::ground::{lookup, rays};
 use crate::{Error, Input, Output, Real, Terrain};
 
-const RANGES: Latitudes = lengths!("ranges");
+const RANGES: Limits = lengths!("ranges");
 
 /// # Ground, rays and sight
 ///
@@ -113,7 +113,7 @@ impl<T: Real> Planet<T> {
         ranges: impl Input<T>,
         out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
-        check_latitudes(&self.context, ranges.source(), RANGES)?;
+        check_limits(&self.context, ranges.source(), RANGES)?;
         let [origins, directions] = [origins.source(), directions.source()];
         rays::cast(&self.context, terrain, origins, directions, ranges.source(), out.sink())
     }

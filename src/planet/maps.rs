@@ -1,17 +1,17 @@
 //! Maps.
 
 use super::Planet;
-use super::geography::{Latitudes, check_latitudes};
+use super::limits::{Limits, check_limits};
 use crate::buffers::Source;
 use crate::driver::{Context, single};
 use crate::kernels::maps::{FromMap, FromMinimap, ToMap, ToMinimap, View};
 use crate::real::compiled;
 use crate::{Error, Input, Output, Real};
 
-const MAP_Y: Latitudes = Latitudes {
+const MAP_Y: Limits = Limits {
     column: 1,
-    south: 0.0,
-    north: 1.0,
+    low: 0.0,
+    high: 1.0,
     error: |row, y| Error::InvalidArgument {
         argument: "marks",
         requirement: "on the map, with y from 0 to 1",
@@ -67,7 +67,7 @@ impl<T: Real> Planet<T> {
         heights: impl Input<T>,
         out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
-        check_latitudes(&self.context, marks.source(), MAP_Y)?;
+        check_limits(&self.context, marks.source(), MAP_Y)?;
         FromMap::batch(&self.context, marks.source(), heights.source(), out.sink())
     }
 

@@ -8,6 +8,7 @@ mod geography;
 mod gravity;
 mod ground;
 mod index;
+mod limits;
 mod maps;
 mod motion;
 mod navigation;

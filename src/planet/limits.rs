@@ -1,0 +1,32 @@
+//! The check that a column's values are within limits, such as latitudes within ±90.
+
+use crate::buffers::Source;
+use crate::driver::{Context, reduce};
+use crate::real::compiled;
+use crate::{Error, Real};
+
+/// Which column of an argument has limits, and what they are. Values that are not finite pass.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    pub column: usize,
+    pub low: f64,
+    pub high: f64,
+    /// The error for a row's value that lies beyond them.
+    pub error: fn(usize, f64) -> Error,
+}
+
+impl Limits {
+    #[inline]
+    pub fn check(self, row: usize, value: f64) -> Result<(), Error> {
+        let beyond = value.is_finite() && !(self.low..=self.high).contains(&value);
+        if beyond { Err((self.error)(row, value)) } else { Ok(()) }
+    }
+}
+
+compiled! {
+    pub(super) fn check_limits<T>(context: &Context<T>, source: Source<'_, T>, limits: Limits) -> Result<(), Error> {
+        let column = source.column(limits.column);
+        let found = reduce::first_outside(context, column, T::from_f64(limits.low), T::from_f64(limits.high));
+        found.map_or(Ok(()), |row| limits.check(row, Into::into(column.get(row))))
+    }
+}
