@@ -43,7 +43,7 @@ impl<L: Lanes> Bounds<L> {
     }
 
     /// The low and then the high corner of the one box around all lanes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn corners(self) -> [L::Scalar; 6] {
         let Self { low, high } = self;
         [
@@ -63,20 +63,20 @@ impl<L: Lanes> Bounds<L> {
     }
 
     /// The squared distance from `point`, or NaN if that is.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn gap_to(self, point: Vec3<L>) -> L {
         (point - self.nearest_to(point)).square()
     }
 
     /// The squared distance between the boxes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn gap(self, other: Self) -> L {
         let zero = Vec3::all(self.low.x.constant(0.0));
         max(max(self.low - other.high, other.low - self.high), zero).square()
     }
 
     /// The squared distance from `point` to the farthest corner.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn span_from(self, point: Vec3<L>) -> L {
         max(self.high - point, point - self.low).square()
     }

@@ -102,7 +102,7 @@ impl<T: Real> Metric<T> {
     }
 
     /// [`Self::distance`] from [`Self::square`], for a pair within an [exact square](Self::exact_square).
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn near_distance<L: Lanes<Scalar = T>>(&self, square: L) -> L {
         match self.kind {
             Distance::Surface => Chord::near(square).arc_on(&self.arc),
@@ -115,7 +115,7 @@ impl<T: Real> Metric<T> {
     /// It is found by trying the floats around an estimate. A distance is within a few roundings of
     /// a rising function of its square, so a long run of them on each side settles all others.
     /// `None` if the radius is extreme, or if rounding makes the runs overlap, as it rarely does.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn exact_square<L: Lanes<Scalar = T>>(&self, token: L::Token, radius: T) -> Option<T> {
         const RUN: u32 = 20;
         let length: f64 = (radius * self.per_unit).into();
@@ -193,7 +193,7 @@ impl<T: Real> Metric<T> {
     ///
     /// Near the antipode every square rounds to 4, so a crowd there could not be told apart. The
     /// chord to the antipode keeps its digits, and 4 over its square rises with distance too.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn sharpen<L: Lanes<Scalar = T>>(&self, gap: L, bounds: Bounds<L>, point: Vec3<L>) -> L {
         let far = gap.constant(FAR_SQUARE).lt(gap);
         if self.on_surface() && far.any() {
@@ -204,7 +204,7 @@ impl<T: Real> Metric<T> {
 
     /// A distance that no point in the box is below, with no margin. An arc can round down as its
     /// chord grows, so on the surface that is known only for a box of one point.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn least_distance<L: Lanes<Scalar = T>>(&self, bounds: Bounds<L>, point: Vec3<L>) -> L {
         let distance = self.distance(point, bounds.nearest_to(point));
         if self.on_surface() { distance.keep(bounds.low.eq(bounds.high)) } else { distance }

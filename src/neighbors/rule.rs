@@ -133,7 +133,7 @@ impl<'a, T: Real> Rule<'a, T> {
 
     /// The [exact square](Metric::exact_square) of a *plain* search: one with a single radius, and
     /// nothing else that matters. This common kind needs no distances, and has loops of its own.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn plain_square<L: Lanes<Scalar = T>>(&self, token: L::Token) -> Option<L> {
         let (Column::Value(radius), None, None, None) =
             (self.reach, self.radii, self.groups, self.nearest)
@@ -207,7 +207,7 @@ impl<'a, T: Real> Rule<'a, T> {
     }
 
     /// The targets at some places. Their masks are left out.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn targets<L: Lanes<Scalar = T>>(&self, token: L::Token, places: Pick) -> Entities<L> {
         let mut targets =
             Entities::new(places.vectors(token, self.points), places.rows(token, self.rows));
@@ -255,7 +255,7 @@ impl<'a, T: Real> Rule<'a, T> {
     }
 
     /// Whether each pair counts, if there are no nearer ones that crowd it out.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn admits<L: Lanes<Scalar = T>>(
         &self,
         asker: &Entities<L>,
@@ -289,7 +289,7 @@ impl<'a, T: Real> Rule<'a, T> {
     }
 
     /// Whether the points or boxes in some slots, at these squared gaps, may have a pair that counts.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn may_admit<L: Lanes<Scalar = T>>(
         &self,
         scope: &Scope<L>,
@@ -314,7 +314,7 @@ impl<'a, T: Real> Rule<'a, T> {
 
 impl<'a, T: Real> Search<'a, T> {
     /// Checks all that does not depend on the index, and gives the radius or gap.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn check(
         &self,
         rows: (&'static str, usize),
@@ -380,7 +380,7 @@ impl<T: Real> Spilled<T> {
     }
 
     /// One of them in every lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn get<L: Lanes<Scalar = T>>(&self, token: L::Token, lane: usize) -> Entities<L> {
         let (one, [x, y, z, radii, reach]) = (Pick::One(lane), &self.numbers);
         Entities {

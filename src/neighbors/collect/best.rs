@@ -24,7 +24,7 @@ impl<'a, L: Lanes> SortedLists<'a, L> {
         Self { entries, longest: 0, last_useful: 0 }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn insert(&mut self, target: Cutoff<L>) {
         let len = self.entries.len().min(self.longest + 1);
         // What takes the place of an entry that the target beats: it, or the entry before.
@@ -55,7 +55,7 @@ impl<'a, L: Lanes> SortedLists<'a, L> {
     }
 
     /// Writes the lists one after another, and gives their lengths.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn write(
         &self,
         token: L::Token,
@@ -94,7 +94,7 @@ fn is_filled<L: Lanes>(entry: &Cutoff<L>) -> L::Mask {
 impl<L: Lanes> Visitor<L> for SortedLists<'_, L> {
     const ONE_ASKER: bool = false;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn visit(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -203,7 +203,7 @@ impl<'a, L: Lanes> Shortlist<'a, L> {
     }
 
     /// The best k, in order.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn finish(self) -> &'a [Found<L::Scalar>] {
         sort(self.list);
         &self.list[..self.k.min(self.list.len())]
@@ -226,7 +226,7 @@ fn cut<T: Real>(list: &mut Vec<Found<T>>, k: usize) -> Found<T> {
 impl<L: Lanes> Visitor<L> for Shortlist<'_, L> {
     const ONE_ASKER: bool = true;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn visit(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -266,7 +266,7 @@ impl<L: Lanes> Closest<L> {
     }
 
     /// The best of all lanes, whose row is [`NO_ROW`] if there is none.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn best(&self) -> Found<L::Scalar> {
         let distance = self.0.distances.least();
         let rows = self.0.rows.to_array();
@@ -283,7 +283,7 @@ impl<L: Lanes> Closest<L> {
 impl<L: Lanes> Visitor<L> for Closest<L> {
     const ONE_ASKER: bool = true;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn visit(
         &mut self,
         rule: &Rule<'_, L::Scalar>,

@@ -27,7 +27,7 @@ impl<T: Real> Default for ListScratch<T> {
 
 impl<T: Real> ListScratch<T> {
     /// Room for so many candidates, and for at least as many hits.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn split(&mut self, count: usize) -> Result<(Candidates<'_, T>, Hits<'_, T>), Error> {
         /// Enough that points which move about do not make it grow now and then.
         const USUAL: usize = 2048;
@@ -101,7 +101,7 @@ struct Candidates<'a, T> {
 }
 
 impl<T: Real> Candidates<'_, T> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn gather<L: Lanes<Scalar = T>>(
         &mut self,
         rule: &Rule<'_, T>,
@@ -154,7 +154,7 @@ struct Hits<'a, T> {
 
 impl<T: Real> Hits<'_, T> {
     /// Makes the lists of as many askers as there is room for, and gives their number.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn fill<L: Lanes<Scalar = T>>(
         &mut self,
         token: L::Token,
@@ -198,7 +198,7 @@ impl<T: Real> Hits<'_, T> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn scan_squares<L: Lanes<Scalar = T>, const ON_SURFACE: bool, const ONCE: bool>(
         &mut self,
         rule: &Rule<'_, T>,
@@ -230,7 +230,7 @@ impl<T: Real> Hits<'_, T> {
     }
 
     /// Lists for each asker the candidates that `test` passes, with the numbers that it gives.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn scan<L: Lanes<Scalar = T>>(
         &mut self,
         token: L::Token,
@@ -279,7 +279,7 @@ impl<T: Real> Hits<'_, T> {
     }
 
     /// Copies the lists to room for whole vectors, and makes distances of any squares.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn write<L: Lanes<Scalar = T>>(
         &mut self,
         token: L::Token,

@@ -48,7 +48,7 @@ impl<L: Lanes> Members<L> {
     }
 
     /// Makes candidates of the points near `probe` in some leaves. Gives those that did not fit.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn gather<'a>(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -92,7 +92,7 @@ impl<L: Lanes> Members<L> {
 
     /// Finds the members among the candidates. `last` is each asker's farthest neighbour, if only
     /// the nearest count.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn find(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -125,7 +125,7 @@ impl<L: Lanes> Members<L> {
 
     /// [`Self::find`] for a [plain search](Rule::plain_square). The squares are good only if
     /// `needs_distances`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn find_plain(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -144,7 +144,7 @@ impl<L: Lanes> Members<L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn find_squares<const ON_SURFACE: bool>(
         &mut self,
         rule: &Rule<'_, L::Scalar>,

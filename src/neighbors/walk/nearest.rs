@@ -54,7 +54,7 @@ pub(in crate::neighbors) trait Visitor<L: Lanes> {
 }
 
 /// Shows `visitor` the leaves that may hold the askers' nearest, starting with `home`.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(in crate::neighbors) fn nearest_first<L: Lanes, V: Visitor<L>>(
     rule: &Rule<'_, L::Scalar>,
     askers: &Entities<L>,
@@ -147,7 +147,7 @@ impl<T: Real> Key<T> {
 }
 
 /// The keys of a node's boxes.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn open<L: Lanes, V: Visitor<L>>(
     rule: &Rule<'_, L::Scalar>,
     probe: &Probe<L>,
@@ -169,7 +169,7 @@ fn open<L: Lanes, V: Visitor<L>>(
 }
 
 /// Whether a box of a level may hold a target that comes before some asker's cutoff.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn is_wanted<L: Lanes, V: Visitor<L>>(
     rule: &Rule<'_, L::Scalar>,
     askers: &Entities<L>,

@@ -64,7 +64,7 @@ impl RangeWalk {
 
     /// The leaves that may hold a neighbour of some asker in `leaf`. The leaves of a node of
     /// queries must come in order, from its first.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn leaves_near<L: Lanes>(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -124,7 +124,7 @@ impl RangeWalk {
     }
 
     /// Replaces the nodes of a level that were found with those of their boxes that are near `probe`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn open<L: Lanes>(&mut self, rule: &Rule<'_, L::Scalar>, probe: &Probe<L>, level: usize) {
         std::mem::swap(&mut self.found, &mut self.spare);
         let level = rule.layout.levels[level];
@@ -158,7 +158,7 @@ impl RangeWalk {
     }
 
     /// Deals the leaves that were found to the leaves of queries, whose probes are in the lanes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn deal<L: Lanes>(&mut self, rule: &Rule<'_, L::Scalar>, probes: &Probe<L>) {
         let token = probes.scope.reach.token();
         let level = rule.layout.levels[0];
@@ -187,7 +187,7 @@ impl RangeWalk {
 }
 
 /// Drops the boxes of a level that no asker is near.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn keep_wanted<L: Lanes>(
     rule: &Rule<'_, L::Scalar>,
     askers: &Entities<L>,
