@@ -17,7 +17,7 @@ const TICKS: u32 = 400;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let spinning = Planet::new(1000.0)?.with_angular_velocity([0.0, 0.05, 0.0])?;
-    let hollow = Planet::new(500.0)?.inverted();
+    let hollow = Planet::new(1300.0)?.inverted();
     println!("{BIRDS} birds in each world, {TICKS} ticks, {} on one thread", hollow.backend());
 
     let mut flocks = Vec::new();
