@@ -229,10 +229,10 @@ impl<T: Real> Task<T> for Keys<'_, T> {
         let mut bits = KeyBits::EMPTY;
         for (number, items) in cloud.items.chunks(BATCH).enumerate() {
             cloud.fill::<R>(token, number * BATCH, items, &mut batch);
-            let mut keys = curve.keys(&batch.0, 0);
-            for (key, &x) in keys.iter_mut().zip(&batch.0[0]) {
-                // A choice between the two would become a masked store.
-                *key = (u32::from(x.into().is_nan()) * NOWHERE).max(*key);
+            // Into a second array: a change in place would become a masked store.
+            let (on_curve, mut keys) = (curve.keys(&batch.0, 0), [0; BATCH]);
+            for ((key, &on_curve), &x) in keys.iter_mut().zip(&on_curve).zip(&batch.0[0]) {
+                *key = if x.into().is_nan() { NOWHERE } else { on_curve };
             }
             for &key in &keys[..items.len()] {
                 bits = bits.union(KeyBits::of(key));
