@@ -1,7 +1,7 @@
 //! Tells the crate whether it is being built without optimisation.
 //!
 //! Such a build gives every inlined temporary a stack slot of its own, and a whole kernel would take
-//! megabytes. There, a few functions are left as calls.
+//! megabytes. There, each function that is a `snippet!` is left as a call.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

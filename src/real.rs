@@ -3,6 +3,8 @@
 use std::fmt::{Debug, Display};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use bytemuck::cast;
+
 /// `f32` or `f64`.
 pub trait Real:
     Sealed
@@ -25,28 +27,12 @@ pub trait Real:
     fn from_f64(value: f64) -> Self;
 }
 
-/// What the crate needs of a precision and callers do not.
+/// Keeps other types out of [`Real`]. Code outside the crate can neither name nor call this.
 pub trait Sealed: bytemuck::Pod {
-    /// The gap between 1 and the next value.
-    const ULP: f64;
-    /// The smallest normal value.
-    const TINY: f64;
-    /// The largest finite value.
-    const HUGE: f64;
-
     /// The one of two functions that is for this precision.
     fn pick<S: Signature>(single: S::Of<f32>, double: S::Of<f64>) -> S::Of<Self>
     where
         Self: Real;
-
-    /// The float so many places above this one, which is positive and has as many below it.
-    fn step(self, places: i32) -> Self;
-
-    /// Stores an index in the bits of a float, so that it can travel in a lane beside its point.
-    fn from_id(id: u32) -> Self;
-
-    /// The inverse of [`Self::from_id`].
-    fn to_id(self) -> u32;
 }
 
 /// A function type that exists in both precisions.
@@ -55,7 +41,7 @@ pub trait Signature {
 }
 
 macro_rules! real {
-    ($t:ident, $bits:ty, |$single:pat_param, $double:pat_param| $picked:ident) => {
+    ($t:ident, |$single:pat_param, $double:pat_param| $picked:ident) => {
         impl Real for $t {
             #[inline(always)]
             fn from_f64(value: f64) -> Self {
@@ -64,35 +50,58 @@ macro_rules! real {
         }
 
         impl Sealed for $t {
-            const ULP: f64 = $t::EPSILON as f64;
-            const TINY: f64 = $t::MIN_POSITIVE as f64;
-            const HUGE: f64 = $t::MAX as f64;
-
             #[inline(always)]
             fn pick<S: Signature>($single: S::Of<f32>, $double: S::Of<f64>) -> S::Of<Self> {
                 $picked
-            }
-
-            #[inline(always)]
-            fn step(self, places: i32) -> Self {
-                $t::from_bits(self.to_bits().wrapping_add(places as $bits))
-            }
-
-            #[inline(always)]
-            fn from_id(id: u32) -> Self {
-                $t::from_bits(id as $bits)
-            }
-
-            #[inline(always)]
-            fn to_id(self) -> u32 {
-                self.to_bits() as u32
             }
         }
     };
 }
 
-real!(f32, u32, |single, _| single);
-real!(f64, u64, |_, double| double);
+real!(f32, |single, _| single);
+real!(f64, |_, double| double);
+
+/// What the crate needs of a precision and callers do not. As a supertrait it would show through
+/// any `T: Real`.
+pub(crate) trait Bits: Real {
+    const IS_SINGLE: bool = size_of::<Self>() == 4;
+    /// The gap between 1 and the next value.
+    const ULP: f64 = if Self::IS_SINGLE { f32::EPSILON as f64 } else { f64::EPSILON };
+    /// The smallest normal value.
+    const TINY: f64 = if Self::IS_SINGLE { f32::MIN_POSITIVE as f64 } else { f64::MIN_POSITIVE };
+    /// The largest finite value.
+    const HUGE: f64 = if Self::IS_SINGLE { f32::MAX as f64 } else { f64::MAX };
+
+    #[inline(always)]
+    fn bits(self) -> u64 {
+        if const { Self::IS_SINGLE } { cast::<_, u32>(self).into() } else { cast(self) }
+    }
+
+    #[inline(always)]
+    fn with_bits(bits: u64) -> Self {
+        if const { Self::IS_SINGLE } { cast(bits as u32) } else { cast(bits) }
+    }
+
+    /// The float so many places above this one, which is positive and has as many below it.
+    #[inline(always)]
+    fn step(self, places: i32) -> Self {
+        Self::with_bits(self.bits().wrapping_add_signed(places.into()))
+    }
+
+    /// Stores an index in the bits of a float, so that it can travel in a lane beside its point.
+    #[inline(always)]
+    fn from_id(id: u32) -> Self {
+        Self::with_bits(id.into())
+    }
+
+    /// The inverse of [`Self::from_id`].
+    #[inline(always)]
+    fn to_id(self) -> u32 {
+        self.bits() as u32
+    }
+}
+
+impl<T: Real> Bits for T {}
 
 /// Defines a function generic over `T: Real` whose body is compiled here, once per precision.
 ///

@@ -25,6 +25,7 @@ pub use self::motion::*;
 pub use self::neighbors::*;
 pub use self::orientation::*;
 
+use crate::buffers::Parts;
 use crate::{Axes, Coordinate, Falloff, Frame, Gravity, Planet, Row};
 
 type Vector = [f64; 3];
@@ -82,7 +83,8 @@ fn rotate(v: Vector, axis: Vector, angle: f64) -> Vector {
 fn careful_sum<const N: usize>(terms: [[f64; 3]; N]) -> f64 {
     let (mut sum, mut lost) = (0.0_f64, 0.0);
     for [a, b, c] in terms {
-        let (term, total) = (a * b * c, sum + a * b * c);
+        let term = a * b * c;
+        let total = sum + a * b * c;
         lost += a.mul_add(b, -(a * b)) * c + (a * b).mul_add(c, -term);
         lost += if sum.abs() >= term.abs() { (sum - total) + term } else { (term - total) + sum };
         sum = total;
@@ -95,7 +97,8 @@ fn sandwich(q: [f64; 4], v: Vector) -> Vector {
     if q[..3] == [0.0; 3] {
         return v;
     }
-    let (norm, w) = (careful_sum(q.map(|part| [part, part, 1.0])), q[3]);
+    let norm = careful_sum(q.map(|part| [part, part, 1.0]));
+    let w = q[3];
     from_fn(|i| {
         let (j, k) = ((i + 1) % 3, (i + 2) % 3);
         careful_sum([
@@ -148,8 +151,8 @@ fn from_center(planet: &Planet<f64>, point: Vector) -> f64 {
 
 /// The latitude and longitude in radians.
 fn angles(planet: &Planet<f64>, point: Vector) -> (f64, f64) {
-    let (local, [prime, east, pole, _]) =
-        (direction_to_planet(planet, offset(planet, point)), landmarks(planet));
+    let local = direction_to_planet(planet, offset(planet, point));
+    let [prime, east, pole, _] = landmarks(planet);
     let (x, y) = (dot(local, prime), dot(local, east));
     (dot(local, pole).atan2(x.hypot(y)), if x == 0.0 && y == 0.0 { 0.0 } else { y.atan2(x) })
 }
@@ -218,8 +221,8 @@ pub fn height(planet: &Planet<f64>, point: Vector) -> f64 {
 
 /// Up, and the derivatives of position by latitude and longitude.
 pub fn frame(planet: &Planet<f64>, point: Vector) -> Frame<f64> {
-    let ((latitude, longitude), [prime, east, pole, _]) =
-        (angles(planet, point), landmarks(planet));
+    let (latitude, longitude) = angles(planet, point);
+    let [prime, east, pole, _] = landmarks(planet);
     let meridian = mix(prime, longitude.cos(), east, longitude.sin());
     Frame {
         up: up(planet, point),
@@ -252,7 +255,8 @@ pub fn position(planet: &Planet<f64>, coordinate: Coordinate<f64>) -> Vector {
 
 /// The law's strength at the point's height, against up.
 pub fn gravity(planet: &Planet<f64>, point: Vector, gravity: Gravity<f64>) -> Vector {
-    let (height, radius) = (height(planet, point), planet.radius());
+    let height = height(planet, point);
+    let radius = planet.radius();
     let strength = match gravity {
         _ if point == planet.center() => 0.0,
         Gravity::Constant(strength) => strength,
@@ -294,7 +298,8 @@ pub fn direction(planet: &Planet<f64>, from: Vector, to: Vector) -> Vector {
 
 /// Along the great circle that leaves on the bearing.
 pub fn destination(planet: &Planet<f64>, from: Vector, bearing_deg: f64, distance: f64) -> Vector {
-    let (frame, (sin, cos)) = (frame(planet, from), sin_cos_deg(bearing_deg));
+    let frame = frame(planet, from);
+    let (sin, cos) = sin_cos_deg(bearing_deg);
     travel(
         planet,
         from,

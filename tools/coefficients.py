@@ -49,6 +49,15 @@ FITS = [
         (7, 18),
     ),
     Fit(
+        "DOUBLE_ARCTANGENT",
+        "`2 atan(t) = t P(1 - t²)` in quarter turns, for `t` in [-1, 1]. It is exact at both ends.",
+        lambda x: mp.sqrt(1.02 - x) * mp.hyp2f1(0.5, 1, 1.5, x - 1) * 4 / mp.pi,
+        lambda x: mp.sqrt(1.02 - x),
+        mp.mpf(1),
+        1,
+        (7, 18),
+    ),
+    Fit(
         "SINE",
         "`sin(d) = d P(d²)`, for `d` in [-45, 45] degrees.",
         lambda x: mp.sin(mp.sqrt(x) * DEGREE),

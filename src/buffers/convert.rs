@@ -86,7 +86,8 @@ impl<T: Real, const N: usize> Task<T> for Width<'_, T, N> {
     fn run<R: Register<Scalar = T>>(self, _: R::Token) {
         match self.0 {
             Transpose::ToColumns(rows, table) => {
-                let (rows, mut columns) = (rows.as_chunks::<N>().0, table.columns_mut());
+                let rows = rows.as_chunks::<N>().0;
+                let mut columns = table.columns_mut();
                 let mut columns: [_; N] =
                     std::array::from_fn(|_| &mut columns.next().expect("a column")[..rows.len()]);
                 for (index, row) in rows.iter().enumerate() {

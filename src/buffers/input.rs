@@ -38,40 +38,6 @@ pub trait Input<R: Row> {
 #[derive(Clone, Copy, Debug)]
 pub struct Columns<'a, T, const N: usize>(pub [&'a [T]; N]);
 
-/// Objects' 4 x 4 transform matrices, each as 16 values. A single matrix stands for all rows.
-///
-/// The layouts are named for matrices that multiply column vectors, with the translation in the
-/// last column. A row-major matrix for row vectors, as in Unreal and DirectX, has the same bytes
-/// as a column-major one: what counts is where the translation lies.
-#[derive(Clone, Copy, Debug)]
-pub struct Transforms<'a, T> {
-    matrices: &'a [[T; 16]],
-    row_major: bool,
-}
-
-impl<'a, T: Real> Transforms<'a, T> {
-    /// Matrices with the translation at 12, 13 and 14, as in glam, Bevy, Unity and Unreal.
-    pub fn column_major(matrices: &'a [[T; 16]]) -> Self {
-        Self { matrices, row_major: false }
-    }
-
-    /// Matrices with the translation at 3, 7 and 11.
-    pub fn row_major(matrices: &'a [[T; 16]]) -> Self {
-        Self { matrices, row_major: true }
-    }
-
-    /// Each matrix's image of the X, Y or Z axis.
-    pub(crate) fn axis(&self, axis: usize) -> Source<'a, T> {
-        let first = if self.row_major { axis } else { 4 * axis };
-        let step = if self.row_major { 4 } else { 1 };
-        let entries = [first, first + step, first + 2 * step];
-        match self.matrices {
-            [only] => Source::value(entries.map(|entry| only[entry])),
-            matrices => Source::Matrices(matrices, entries),
-        }
-    }
-}
-
 /// Any [`Input`], in a form that code compiled in this crate can take.
 #[derive(Clone, Copy)]
 pub enum Source<'a, T> {
@@ -80,7 +46,6 @@ pub enum Source<'a, T> {
     Slice(&'a [T]),
     Slices(&'a [&'a [T]]),
     Table(&'a Table<T>),
-    Matrices(&'a [[T; 16]], [usize; 3]),
 }
 
 impl<'a, T: Real> Source<'a, T> {
@@ -99,7 +64,34 @@ impl<'a, T: Real> Source<'a, T> {
             Self::Slice(slice) => Column::Slice(slice),
             Self::Slices(slices) => Column::Slice(slices[column]),
             Self::Table(table) => Column::Slice(table.column(column)),
-            Self::Matrices(matrices, entries) => Column::Entry(matrices, entries[column]),
+        }
+    }
+
+    /// Hands over the [values](Column::values) of its columns, whose length must be `known`.
+    #[inline(always)]
+    pub(crate) fn lend<'b>(
+        &'b self,
+        known: &mut Option<(&'static str, usize)>,
+        name: &'static str,
+        to: &mut [&'b [T]],
+    ) -> Result<(), Error> {
+        match self {
+            Self::Value(row) => {
+                to.iter_mut().zip(row).for_each(|(to, value)| *to = std::slice::from_ref(value));
+                Ok(())
+            }
+            Self::Slice(slice) => {
+                to[0] = slice;
+                common_len(known, name, Some(slice.len()))
+            }
+            Self::Slices(slices) => to.iter_mut().zip(*slices).try_for_each(|(to, slice)| {
+                *to = slice;
+                common_len(known, name, Some(slice.len()))
+            }),
+            Self::Table(table) => {
+                to.iter_mut().enumerate().for_each(|(column, to)| *to = table.column(column));
+                common_len(known, name, Some(table.len()))
+            }
         }
     }
 }
@@ -109,8 +101,6 @@ impl<'a, T: Real> Source<'a, T> {
 pub enum Column<'a, T> {
     Value(T),
     Slice(&'a [T]),
-    /// The same entry of each matrix.
-    Entry(&'a [[T; 16]], usize),
 }
 
 impl<T: Copy> Column<'_, T> {
@@ -119,7 +109,6 @@ impl<T: Copy> Column<'_, T> {
         match self {
             Self::Value(_) => None,
             Self::Slice(slice) => Some(slice.len()),
-            Self::Entry(matrices, _) => Some(matrices.len()),
         }
     }
 
@@ -129,19 +118,15 @@ impl<T: Copy> Column<'_, T> {
         match self {
             Self::Value(_) => self,
             Self::Slice(slice) => Self::Slice(&slice[start..]),
-            Self::Entry(matrices, entry) => Self::Entry(&matrices[start..], entry),
         }
     }
 
-    /// Fills `to` with the first rows.
+    /// All its rows, or the one that stands for all.
     #[inline(always)]
-    pub fn copy_to(&self, to: &mut [T]) {
-        match *self {
-            Self::Value(value) => to.fill(value),
-            Self::Slice(slice) => to.copy_from_slice(&slice[..to.len()]),
-            Self::Entry(matrices, entry) => {
-                to.iter_mut().zip(matrices).for_each(|(to, matrix)| *to = matrix[entry])
-            }
+    pub fn values(&self) -> &[T] {
+        match self {
+            Self::Value(value) => std::slice::from_ref(value),
+            Self::Slice(slice) => slice,
         }
     }
 
@@ -150,7 +135,6 @@ impl<T: Copy> Column<'_, T> {
         match *self {
             Self::Value(value) => value,
             Self::Slice(slice) => slice[row],
-            Self::Entry(matrices, entry) => matrices[row][entry],
         }
     }
 }
@@ -181,14 +165,9 @@ impl<'a, T: Real> Points<'a, T> {
         Ok(Self { columns, len: known.map_or(1, |(_, len)| len) })
     }
 
-    /// The columns, of points that come from an [`Input`].
     #[inline]
     pub fn slices(&self) -> [&[T]; 3] {
-        self.columns.each_ref().map(|column| match column {
-            Column::Value(value) => std::slice::from_ref(value),
-            Column::Slice(slice) => slice,
-            Column::Entry(..) => unreachable!("transforms are not an input"),
-        })
+        self.columns.each_ref().map(Column::values)
     }
 
     /// At most `len` points from `start` on.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Buffer, Row, Table};
+use super::{Buffer, Parts, Row, Table};
 
 /// The rows of a [`Buffer`], by value.
 #[derive(Clone)]
@@ -64,7 +64,8 @@ impl<'a, R: Row> IntoIterator for &'a Buffer<R> {
 
 impl<R: Row, V: Into<R>> Extend<V> for Buffer<R> {
     fn extend<I: IntoIterator<Item = V>>(&mut self, rows: I) {
-        let (mut rows, mut len) = (rows.into_iter().fuse(), self.len());
+        let mut rows = rows.into_iter().fuse();
+        let mut len = self.len();
         self.reserve(len.saturating_add(rows.size_hint().0));
         // As many as there is room for go straight in, and any others one at a time.
         let (values, stride) = self.table.strided_mut();

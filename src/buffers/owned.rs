@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Columns, Coordinate, Frame, Row, Rows, Table};
+use super::{Columns, Coordinate, Frame, Parts, Row, Rows, Table};
 use crate::Real;
 
 /// Rows stored as one column per component. Use it through [`Vec3s`], [`Frames`], [`Coordinates`],
@@ -116,7 +116,8 @@ impl<R: Row> Buffer<R> {
     /// # Panics
     /// If memory runs out.
     pub fn resize(&mut self, len: usize, row: impl Into<R>) {
-        let (row, kept) = (row.into(), len.min(self.len()));
+        let row = row.into();
+        let kept = len.min(self.len());
         self.set_len(len);
         for (number, column) in self.table.columns_mut().enumerate() {
             column[kept..].fill(row.part(number));
@@ -133,7 +134,8 @@ impl<R: Row> Buffer<R> {
     /// assert_eq!(birds.x(), [1.0, 3.0]);
     /// ```
     pub fn retain(&mut self, mut keep: impl FnMut(R) -> bool) {
-        let (len, mut kept) = (self.len(), 0);
+        let len = self.len();
+        let mut kept = 0;
         let (values, stride) = self.table.strided_mut();
         for index in 0..len {
             let row = R::from_parts(|column| values[column * stride + index]);

@@ -27,6 +27,7 @@ pub struct Coordinate<T> {
 }
 
 /// One entity's value in a [`Buffer`](crate::Buffer): a fixed number of floats, one per column.
+/// It cannot be implemented outside this crate.
 pub trait Row: Copy {
     /// `f32` or `f64`.
     type Scalar: Real;
@@ -34,22 +35,40 @@ pub trait Row: Copy {
     const WIDTH: usize;
 
     #[doc(hidden)]
-    fn part(&self, column: usize) -> Self::Scalar;
+    fn get_part(&self, column: usize, _: Private) -> Self::Scalar;
     #[doc(hidden)]
-    fn from_parts(part: impl Fn(usize) -> Self::Scalar) -> Self;
+    fn make(part: impl Fn(usize) -> Self::Scalar, _: Private) -> Self;
 }
+
+/// No other crate can name or make one, and so none can implement or call [`Row`]'s methods.
+pub struct Private(());
+
+/// [`Row`]'s methods, for this crate.
+pub(crate) trait Parts: Row {
+    #[inline]
+    fn part(&self, column: usize) -> Self::Scalar {
+        self.get_part(column, Private(()))
+    }
+
+    #[inline]
+    fn from_parts(part: impl Fn(usize) -> Self::Scalar) -> Self {
+        Self::make(part, Private(()))
+    }
+}
+
+impl<R: Row> Parts for R {}
 
 impl<T: Real> Row for T {
     type Scalar = T;
     const WIDTH: usize = 1;
 
     #[inline]
-    fn part(&self, _: usize) -> T {
+    fn get_part(&self, _: usize, _: Private) -> T {
         *self
     }
 
     #[inline]
-    fn from_parts(part: impl Fn(usize) -> T) -> Self {
+    fn make(part: impl Fn(usize) -> T, _: Private) -> Self {
         part(0)
     }
 }
@@ -59,12 +78,12 @@ impl<T: Real, const N: usize> Row for [T; N] {
     const WIDTH: usize = N;
 
     #[inline]
-    fn part(&self, column: usize) -> T {
+    fn get_part(&self, column: usize, _: Private) -> T {
         self[column]
     }
 
     #[inline]
-    fn from_parts(part: impl Fn(usize) -> T) -> Self {
+    fn make(part: impl Fn(usize) -> T, _: Private) -> Self {
         let mut parts = [T::default(); N];
         for (column, value) in parts.iter_mut().enumerate() {
             *value = part(column);
@@ -78,12 +97,12 @@ impl<T: Real> Row for Coordinate<T> {
     const WIDTH: usize = 3;
 
     #[inline]
-    fn part(&self, column: usize) -> T {
+    fn get_part(&self, column: usize, _: Private) -> T {
         [self.latitude_deg, self.longitude_deg, self.height][column]
     }
 
     #[inline]
-    fn from_parts(part: impl Fn(usize) -> T) -> Self {
+    fn make(part: impl Fn(usize) -> T, _: Private) -> Self {
         Self { latitude_deg: part(0), longitude_deg: part(1), height: part(2) }
     }
 }
@@ -93,12 +112,12 @@ impl<T: Real> Row for Frame<T> {
     const WIDTH: usize = 9;
 
     #[inline]
-    fn part(&self, column: usize) -> T {
+    fn get_part(&self, column: usize, _: Private) -> T {
         [self.up, self.north, self.east].as_flattened()[column]
     }
 
     #[inline]
-    fn from_parts(part: impl Fn(usize) -> T) -> Self {
+    fn make(part: impl Fn(usize) -> T, _: Private) -> Self {
         let vector = |first| [part(first), part(first + 1), part(first + 2)];
         Self { up: vector(0), north: vector(3), east: vector(6) }
     }

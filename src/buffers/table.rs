@@ -39,7 +39,9 @@ impl<T: Real> Table<T> {
 
     #[inline]
     pub(crate) fn columns_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
-        let (mut rest, stride, len) = (&mut self.values[self.start..], self.stride, self.len);
+        let mut rest = &mut self.values[self.start..];
+        let stride = self.stride;
+        let len = self.len;
         (0..self.width).map(move |_| &mut rest.split_off_mut(..stride).expect("a column")[..len])
     }
 

@@ -9,8 +9,21 @@ pub(crate) trait Kernel<const I: usize, const O: usize> {
     const IN_PLACE: bool;
     /// Roughly the nanoseconds that one vector takes. It decides only when threads pay.
     const COST: usize;
+    /// Which inputs are the first column of an argument. The rest have the length of the one before.
+    const STARTS_ARGUMENT: [bool; I];
 
     fn apply<L: Lanes>(world: World<'_, L>, inputs: [L; I], outputs: [L; O]) -> impl Pack<L>;
+}
+
+/// [`Kernel::STARTS_ARGUMENT`], from the widths of the arguments.
+pub(crate) const fn starts<const I: usize>(mut widths: &[usize]) -> [bool; I] {
+    let (mut starts, mut column) = ([false; I], 0);
+    while let [width, rest @ ..] = widths {
+        starts[column] = true;
+        column += *width;
+        widths = rest;
+    }
+    starts
 }
 
 /// A kernel's parameter, made from the next few columns.
@@ -122,8 +135,9 @@ macro_rules! kernel {
         impl $crate::driver::Kernel<{ 0 $(+ $i)+ }, { $o }> for $kernel {
             const IN_PLACE: bool = $in_place;
             const COST: usize = $cost;
+            const STARTS_ARGUMENT: [bool; 0 $(+ $i)+] = $crate::driver::starts(&[$($i),+]);
 
-            #[cfg_attr(not(unoptimized), inline(always))]
+            #[inline(always)]
             fn apply<L: $crate::simd::Lanes>(
                 world: $crate::math::World<'_, L>,
                 inputs: [L; 0 $(+ $i)+],
@@ -159,7 +173,8 @@ macro_rules! operation {
                     $($input: $crate::buffers::Source<'_, T>,)+
                     $($output: $crate::buffers::Sink<'_, T>,)+
                 ) -> Result<(), $crate::Error> {
-                    $crate::driver::rows::batch::<T, $kernel, _, _>(
+                    $crate::driver::batch::batch(
+                        &const { $crate::driver::rows::Runner::of::<$kernel, _, _>() },
                         context,
                         &[$($crate::buffers::Argument { name: stringify!($input), width: $i, source: &$input }),+],
                         &mut [$((stringify!($output), $o, { $output }.reborrow())),+],

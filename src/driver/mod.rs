@@ -1,5 +1,6 @@
 //! The loops that kernels run in: lengths, blocks, tails, threads and the choice of back end.
 
+pub(crate) mod batch;
 mod kernel;
 pub(crate) mod matrix;
 pub(crate) mod parallel;
@@ -10,12 +11,12 @@ pub(crate) mod reduce;
 pub(crate) mod rows;
 pub(crate) mod single;
 pub(crate) mod strips;
+mod sweep;
 mod value;
 
-pub(crate) use kernel::{Kernel, Pack, Unpack, kernel, operation};
+pub(crate) use kernel::{Kernel, Pack, Unpack, kernel, operation, starts};
 pub use parallel::Threads;
 pub(crate) use parallel::Workers;
-use pipeline::Pipeline;
 pub(crate) use pipeline::{Later, later};
 
 use crate::Backend;

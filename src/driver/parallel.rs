@@ -134,7 +134,8 @@ pub(crate) fn for_each_with<S: Send, J: Send>(
         return jobs.for_each(|job| work(&mut states[0], job));
     }
     let states = Queue::new(states[..workers.count].iter_mut());
-    let (queue, caller) = (Queue::new(Vec::from_iter(jobs).into_iter()), thread::current().id());
+    let queue = Queue::new(Vec::from_iter(jobs).into_iter());
+    let caller = thread::current().id();
     spread(workers, &|| {
         let from_back = thread::current().id() != caller;
         let state = states.take_from_end(from_back).expect("a state for each worker");

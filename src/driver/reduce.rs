@@ -3,11 +3,12 @@
 use std::array::from_fn;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::rows::Runner;
+use super::rows::Run;
 use super::strips::{STRIP, Strips};
 use super::{Context, Kernel, Workers, parallel};
 use crate::Real;
 use crate::buffers::{Column, Points};
+use crate::real::Bits;
 use crate::simd::{Element, GROUP, Lanes, Mask, Register, Task, dispatch};
 
 /// The sum of each of `K`'s outputs. The order of additions depends on the number of rows alone.
@@ -23,7 +24,7 @@ pub(crate) fn sums<T: Element, K: Kernel<3, O>, const O: usize>(
         for start in (0..part.len).step_by(STRIP) {
             let strip = part.part(start, STRIP);
             let outputs = strips.0.each_mut().map(|column| &mut column[..strip.len]);
-            Runner::of::<K>().run_here(context, &strip.columns, outputs);
+            K::run_here(context, &strip.columns, outputs);
             total =
                 add(total, dispatch(context.backend, Sum { strips: &mut strips, len: strip.len }));
         }
@@ -92,8 +93,8 @@ pub(crate) fn first_outside<T: Element>(
     match context.workers(values.len(), 1) {
         Workers { count: 1, .. } => search(values),
         workers => {
-            let (first, step) =
-                (AtomicUsize::new(usize::MAX), parallel::job_len(values.len(), workers, GROUP));
+            let first = AtomicUsize::new(usize::MAX);
+            let step = parallel::job_len(values.len(), workers, GROUP);
             parallel::for_each(workers, values.chunks(step).enumerate(), |(index, values)| {
                 first.fetch_min(search(values).map_or(usize::MAX, |at| index * step + at), Relaxed);
             });
@@ -116,12 +117,17 @@ impl<T: Real> Task<T> for AnyOutside<'_, T> {
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> usize {
         let (low, high) = (R::Group::splat(token, self.low), R::Group::splat(token, self.high));
         let mut clear = 0;
-        for group in self.values.chunks_exact(GROUP) {
-            let values = R::Group::load(token, group);
-            if (values.lt(low) | high.lt(values)).any() {
+        for run in self.values.chunks(STRIP) {
+            let (mut least, mut most) = (low, high);
+            let (groups, _) = run.as_chunks::<GROUP>();
+            for group in groups {
+                let values = R::Group::load(token, group);
+                (least, most) = (least.at_most(values), most.at_least(values));
+            }
+            if (least.lt(low) | high.lt(most)).any() {
                 break;
             }
-            clear += GROUP;
+            clear += groups.len() * GROUP;
         }
         clear
     }
@@ -150,7 +156,7 @@ pub(crate) fn choose<'a, T: Element, K: Kernel<4, 2>>(
             ids.fill(T::from_id(u32::MAX));
             for (id, context) in contexts.clone().enumerate() {
                 let inputs = [x, y, z, Column::Value(T::from_id(id as u32))];
-                Runner::of::<K>().run_here(context, &inputs, [&mut *values, &mut *ids]);
+                K::run_here(context, &inputs, [&mut *values, &mut *ids]);
             }
             choices.iter_mut().zip(ids).for_each(|(choice, id)| *choice = id.to_id());
         }

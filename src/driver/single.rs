@@ -18,7 +18,8 @@ pub(crate) fn one<T: Element, K: Kernel<I, O>, const I: usize, const O: usize>(
     outputs: &[&[T]],
 ) -> [T; O] {
     let any = &context.sphere.radius;
-    let (inputs, outputs) = (each(inputs, any), K::IN_PLACE.then(|| each(outputs, any)));
+    let inputs = each(inputs, any);
+    let outputs = K::IN_PLACE.then(|| each(outputs, any));
     dispatch_narrow(
         context.backend,
         &One::<T, K, I, O> { context, inputs, outputs, kernel: PhantomData },

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::rows::Runner;
+use super::rows::Run;
 use super::{Context, Kernel};
 use crate::Real;
 use crate::buffers::Column;
@@ -19,6 +19,18 @@ impl<T: Real, const N: usize> Strips<T, N> {
     #[inline(always)]
     pub fn new() -> Self {
         Self([[T::default(); STRIP]; N])
+    }
+
+    #[inline(always)]
+    pub fn columns(&self) -> [Column<'_, T>; N] {
+        std::array::from_fn(|column| Column::Slice(&self.0[column]))
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, at: usize, row: [T; N]) {
+        for (column, value) in self.0.iter_mut().zip(row) {
+            column[at] = value;
+        }
     }
 
     /// A vector of each column, from row `at` on.
@@ -50,7 +62,7 @@ impl<T: Real, const N: usize> Strips<T, N> {
         T: Element,
     {
         let outputs = self.0.each_mut().map(|column| &mut column[rows.clone()]);
-        Runner::of::<K>().run_here(context, inputs, outputs);
+        K::run_here(context, inputs, outputs);
     }
 }
 

@@ -10,6 +10,7 @@ use std::ops::Range;
 use super::grid::{CubeGrid, Place, Region};
 use crate::buffers::make_room;
 use crate::math::{BRANCHING, Layout};
+use crate::real::Bits;
 use crate::{Error, Real};
 
 #[derive(Clone)]

@@ -9,10 +9,11 @@ use std::ops::Range;
 use super::grid::Place;
 use super::{CubeGrid, Terrain};
 use crate::buffers::{Column, Points, Sink, Source, make_room};
-use crate::driver::rows::{Runner, share};
+use crate::driver::rows::{Run, share};
 use crate::driver::strips::{STRIP, Strips, strips, with_constants};
 use crate::driver::{Context, Kernel, single};
 use crate::kernels::ground::{CellCenter, Locate, Normal};
+use crate::real::Bits;
 use crate::real::compiled;
 use crate::simd::{Element, Register, Task, dispatch};
 use crate::{Error, Real};
@@ -78,16 +79,11 @@ impl<'a, T: Element> Locator<'a, T> {
         Location::new(row, self.stride)
     }
 
-    /// Locates the first `len` points a strip at a time, and hands each strip to `read`.
-    fn each_strip(
-        self,
-        points: &[Column<'_, T>; 3],
-        len: usize,
-        mut read: impl FnMut(Range<usize>, Located<'_, T>),
-    ) {
+    /// Locates points a strip at a time, and hands each strip to `read`.
+    fn each_strip(self, points: Points<'_, T>, mut read: impl FnMut(Range<usize>, Located<'_, T>)) {
         let mut results = Strips::new();
-        for rows in strips(len) {
-            let inputs = with_constants(points, rows.start, &self.constants());
+        for rows in strips(points.len) {
+            let inputs = with_constants(&points.columns, rows.start, &self.constants());
             results.fill::<Locate, 5>(self.context, &inputs, 0..rows.len());
             read(rows, Located { results: &results, stride: self.stride });
         }
@@ -141,8 +137,8 @@ compiled! {
     ) -> Result<(), Error> {
         let points = Points::new("points", points)?;
         make_room(out, points.len)?;
-        share(context, Locate::COST, &points.columns, [out], &|points, [out]| {
-            Locator::of_cells(context, grid).each_strip(points, out.len(), |rows, located| {
+        share(context, Locate::COST, [out], &|start, [out]| {
+            Locator::of_cells(context, grid).each_strip(points.part(start, out.len()), |rows, located| {
                 for (cell, row) in out[rows].iter_mut().zip(0..STRIP) {
                     *cell = located.get(row).index;
                 }
@@ -180,16 +176,11 @@ compiled! {
         let mut places = Strips::<T, 3>::new();
         for rows in strips(rows.1) {
             for (at, row) in rows.clone().enumerate() {
-                let place = place_of(grid, cells.map_or(row as u32, |cells| cells[row]));
-                places.0.iter_mut().zip(place).for_each(|(column, number)| column[at] = number);
+                places.set(at, place_of(grid, cells.map_or(row as u32, |cells| cells[row])));
             }
-            let inputs = with_constants(
-                &places.0.each_ref().map(|column| Column::Slice(column)),
-                0,
-                &[grid.resolution_as()],
-            );
+            let inputs = with_constants(&places.columns(), 0, &[grid.resolution_as()]);
             let outputs = columns.each_mut().map(|column| &mut column[rows.clone()]);
-            Runner::of::<CellCenter>().run_here(context, &inputs, outputs);
+            CellCenter::run_here(context, &inputs, outputs);
         }
         Ok(())
     }
@@ -217,8 +208,8 @@ compiled! {
         let mut out = out;
         let out = out.single(("points", points.len), "out")?;
         let samples = terrain.heights().as_chunks().0;
-        share(context, HEIGHTS_COST, &points.columns, [out], &|points, [out]| {
-            locator.each_strip(points, out.len(), |rows, located| {
+        share(context, HEIGHTS_COST, [out], &|start, [out]| {
+            locator.each_strip(points.part(start, out.len()), |rows, located| {
                 dispatch(context.backend, Blend { located, samples, out: [&mut out[rows]] });
             });
         });
@@ -248,7 +239,8 @@ compiled! {
     ) -> Result<(), Error> {
         let locator = Locator::of_samples(context, terrain)?;
         let points = Points::new("points", points)?;
-        let (mut heights, mut normals) = (heights, normals);
+        let mut heights = heights;
+        let mut normals = normals;
         // Making room in a `Vec` changes it, so the heights come last.
         normals.reserve(("points", points.len), "normals", 3)?;
         let heights = heights.single(("points", points.len), "heights")?;
@@ -258,11 +250,11 @@ compiled! {
         share(
             context,
             GROUND_COST,
-            &points.columns,
             outputs,
-            &|points, [heights, mut normals @ ..]| {
+            &|start, [heights, mut normals @ ..]| {
+                let points = points.part(start, heights.len());
                 let mut gradients = Strips::<T, 3>::new();
-                locator.each_strip(points, heights.len(), |rows, located| {
+                locator.each_strip(points, |rows, located| {
                     let heights = &mut heights[rows.clone()];
                     let [x, y, z] = gradients.0.each_mut().map(|column| &mut column[..rows.len()]);
                     dispatch(
@@ -270,10 +262,10 @@ compiled! {
                         Blend { located, samples: &terrain.slopes, out: [heights, x, y, z] },
                     );
                     let [height, x, y, z] = [heights, x, y, z].map(|column| Column::Slice(column));
-                    let points = points.map(|column| column.skip(rows.start));
+                    let points = points.columns.map(|column| column.skip(rows.start));
                     let inputs = [points[0], points[1], points[2], height, x, y, z];
                     let outputs = normals.each_mut().map(|column| &mut column[rows.clone()]);
-                    Runner::of::<Normal>().run_here(context, &inputs, outputs);
+                    Normal::run_here(context, &inputs, outputs);
                 });
             },
         );

@@ -3,12 +3,14 @@
 use super::Terrain;
 use super::march::March;
 use crate::buffers::{Argument, Column, Sink, Source, make_room};
-use crate::driver::rows::{columns, share};
+use crate::driver::batch::columns;
+use crate::driver::rows::share;
 use crate::driver::strips::with_constants;
-use crate::driver::{Context, Kernel, rows::Runner, single};
+use crate::driver::{Context, Kernel, rows::Run, single};
 use crate::kernels::march::{HIT_DEPTH, Setting};
-use crate::kernels::rays::{LevelRay, LevelSight, StartRay, StartSight};
+use crate::kernels::rays::{FlatRay, FlatSight, StartRay, StartSight};
 use crate::math::Sphere;
+use crate::real::Bits;
 use crate::real::compiled;
 use crate::simd::Element;
 use crate::{Error, Real};
@@ -35,7 +37,7 @@ fn outer_radius<T: Real>(sphere: &Sphere<T>, terrain: &Terrain<T>) -> f64 {
 /// How to find what rays meet, with the sizes that the kernels of `kernels/rays.rs` take.
 enum Method<'a, T> {
     /// The ground is a sphere.
-    Level {
+    Flat {
         scale: T,
         surface: T,
         floor: T,
@@ -62,7 +64,7 @@ impl<'a, T: Real> Method<'a, T> {
         if lowest == highest {
             let surface = radius_at(lowest, 0.0);
             let floor = radius_at(lowest, -HIT_DEPTH * tolerance);
-            return Ok(Self::Level { scale: T::from_f64(scale), surface, floor });
+            return Ok(Self::Flat { scale: T::from_f64(scale), surface, floor });
         }
         let ceiling = radius_at(highest, tolerance);
         let setting = Setting {
@@ -86,11 +88,11 @@ fn march_all<T: Element, K: Kernel<I, 9>, V: Send, const I: usize>(
     out: &mut [V],
     result: impl Fn(T) -> V + Sync,
 ) {
-    share(context, MARCH_COST, inputs, [out], &|inputs, [out]| {
+    share(context, MARCH_COST, [out], &|start, [out]| {
         march.batch(
             out.len(),
             |row, rays, slots| {
-                rays.fill::<K, I>(context, &inputs.map(|column| column.skip(row)), slots)
+                rays.fill::<K, I>(context, &inputs.map(|column| column.skip(start + row)), slots)
             },
             |row, distance| out[row] = result(distance),
         );
@@ -118,13 +120,13 @@ compiled! {
             Argument { name: "directions", width: 3, source: &directions },
             Argument { name: "ranges", width: 1, source: &ranges },
         ];
-        let (rays, rows) = columns::<T, 7>(&arguments, None)?;
+        let (rays, rows) = columns::<T, 7>(&arguments)?;
         let mut out = out;
         let out = out.single(rows, "out")?;
         match method {
-            Method::Level { scale, surface, floor } => {
+            Method::Flat { scale, surface, floor } => {
                 let inputs = with_constants(&rays, 0, &[scale, surface, floor]);
-                Runner::of::<LevelRay>().run(context, &inputs, [out]);
+                FlatRay::run(context, &inputs, [out]);
             }
             Method::Marched { march, sizes } => {
                 let inputs = with_constants(&rays, 0, &sizes);
@@ -144,7 +146,7 @@ compiled! {
         range: T,
     ) -> Result<T, Error> {
         Ok(match Method::new(context, terrain)? {
-            Method::Level { scale, surface, floor } => single::one::<T, LevelRay, 10, 1>(
+            Method::Flat { scale, surface, floor } => single::one::<T, FlatRay, 10, 1>(
                 context,
                 &[&origin, &direction, &[range, scale, surface, floor]],
                 &[],
@@ -171,12 +173,12 @@ compiled! {
             Argument { name: "from", width: 3, source: &from },
             Argument { name: "to", width: 3, source: &to },
         ];
-        let (ends, (_, len)) = columns::<T, 6>(&arguments, None)?;
+        let (ends, (_, len)) = columns::<T, 6>(&arguments)?;
         make_room(out, len)?;
         match method {
-            Method::Level { scale, floor, .. } => {
+            Method::Flat { scale, floor, .. } => {
                 let inputs = with_constants(&ends, 0, &[scale, floor]);
-                Runner::of::<LevelSight>().run(context, &inputs, [&mut out[..]]);
+                FlatSight::run(context, &inputs, [&mut out[..]]);
             }
             Method::Marched { march, sizes } => {
                 let inputs = with_constants(&ends, 0, &sizes);
@@ -195,8 +197,8 @@ compiled! {
         to: [T; 3],
     ) -> Result<bool, Error> {
         Ok(match Method::new(context, terrain)? {
-            Method::Level { scale, floor, .. } => {
-                single::one::<T, LevelSight, 8, 1>(context, &[&from, &to, &[scale, floor]], &[])[0]
+            Method::Flat { scale, floor, .. } => {
+                single::one::<T, FlatSight, 8, 1>(context, &[&from, &to, &[scale, floor]], &[])[0]
                     >= 0.0
             }
             Method::Marched { march, sizes } => {

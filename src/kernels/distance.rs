@@ -3,7 +3,7 @@
 use crate::driver::matrix::PairKernel;
 use crate::driver::{Pack, kernel, later, operation};
 use crate::math::{Chord, Scaled, Slope, Vec3, World};
-use crate::real::Sealed;
+use crate::real::Bits;
 use crate::simd::{Lanes, Mask, rarely};
 
 operation!(Distance = distance(from: 3, to: 3) -> (out: 1), cost 4);
@@ -12,7 +12,8 @@ operation!(Distance = distance(from: 3, to: 3) -> (out: 1), cost 4);
 #[inline(always)]
 fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl Pack<L> {
     let (a, b) = (from - world.center(), to - world.center());
-    let (mut sin_square, mut cos) = (a.cross(b).square(), a.dot(b));
+    let mut sin_square = a.cross(b).square();
+    let mut cos = a.dot(b);
     let size = sin_square.max(cos * cos);
     let (low, high) = (Scaled::<L>::LOW, Scaled::<L>::HIGH);
     let safe = world.constant(low).lt(size) & size.lt(world.constant(high * high));
@@ -22,8 +23,8 @@ fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl P
             (a.rescaled(!safe, world.prime()).vector, b.rescaled(!safe, world.prime()).vector);
         (sin_square, cos) = (a.cross(b).square(), a.dot(b));
     }
-    let slope = Slope::from_squares(sin_square, cos * cos);
-    later!(slope.angle(cos, world.surface()))
+    let from_axis = Slope::from_squares(sin_square, cos * cos).unfold(cos, world.surface());
+    later!(from_axis.angle(world.surface()))
 }
 
 kernel!(Outward = outward(point: 3) -> (out: 3), cost 2);

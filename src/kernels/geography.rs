@@ -1,7 +1,7 @@
 //! Frames, heights and coordinates.
 
 use crate::driver::{Pack, later, operation};
-use crate::math::{Folded, Site, Unit, Vec3, World};
+use crate::math::{Site, Vec3, World, sin_cos, sin_cos_within_90};
 use crate::simd::Lanes;
 
 operation!(Up = up(points: 3) -> (out: 3), cost 3);
@@ -22,33 +22,35 @@ operation!(LocalFrame = frame(points: 3) -> (out: 9), cost 5);
 
 #[inline(always)]
 fn frame<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
-    frame_at(world, Site::new(world, world.offset(point)))
+    frame_at(world, Site::of(world, point))
 }
 
 #[inline(always)]
 fn frame_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> impl Pack<L> {
-    let (up, compass) = (world.up(site.offset), site.compass());
-    later!((up, compass.north_east(world)))
+    let vector = site.offset.vector;
+    let compass = site.compass();
+    later!((vector * compass.inverse.times_sign_of(world.face()), compass.north_east(world)))
 }
 
 operation!(ToCoordinate = coordinate(points: 3) -> (out: 3), cost 5);
 
 #[inline(always)]
 fn coordinate<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
-    coordinate_at(world, Site::new(world, world.offset(point)))
+    coordinate_at(world, Site::of(world, point))
 }
 
 #[inline(always)]
 fn coordinate_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> impl Pack<L> {
-    let (angles, height) = (site.angles(), world.height(site.offset));
-    later!([angles.latitude(Unit::DEGREES), angles.longitude(Unit::DEGREES), height])
+    let angles = site.angles();
+    let height = world.height(site.offset);
+    later!([angles.latitude(180.0), angles.longitude(180.0), height])
 }
 
-operation!(Survey = survey(points: 3) -> (frames: 9, coordinates: 3), cost 10);
+operation!(FrameAndCoordinate = frame_and_coordinate(points: 3) -> (frames: 9, coordinates: 3), cost 10);
 
 #[inline(always)]
-fn survey<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
-    let site = Site::new(world, world.offset(point));
+fn frame_and_coordinate<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
+    let site = Site::of(world, point);
     (frame_at(world, site), coordinate_at(world, site))
 }
 
@@ -60,13 +62,15 @@ pub(super) fn position<L: Lanes>(
     [latitude, longitude, height]: [L; 3],
 ) -> impl Pack<L> {
     let length = world.length_at(height).nan_unless_finite(latitude + height + longitude);
-    let (latitude, longitude) = (Folded::within_90(latitude), Folded::new(longitude));
-    let ((sin_latitude, cos_latitude), (sin_longitude, cos_longitude)) =
-        (latitude.sin_cos(), longitude.sin_cos());
+    let (sin_longitude, cos_longitude) = sin_cos(longitude);
+    let (sin_latitude, cos_latitude) = sin_cos_within_90(latitude);
     later!({
-        let level = length * cos_latitude;
-        let east = level * sin_longitude.times_sign_of(world.east_sign());
-        world.geographic_to_world(Vec3::new(level * cos_longitude, east, length * sin_latitude))
-            + world.center()
+        let equatorial = length * cos_latitude;
+        let east = equatorial * sin_longitude.times_sign_of(world.east_sign());
+        world.geographic_to_world(Vec3::new(
+            equatorial * cos_longitude,
+            east,
+            length * sin_latitude,
+        )) + world.center()
     })
 }

@@ -23,7 +23,8 @@ operation!(InverseSquare = inverse_square(points: 3, strength: 1) -> (out: 3), c
 
 #[inline(always)]
 fn inverse_square<L: Lanes>(world: World<'_, L>, point: Vec3<L>, strength: L) -> Vec3<L> {
-    let (offset, one) = (world.offset(point), world.constant(1.0));
+    let offset = world.offset(point);
+    let one = world.constant(1.0);
     let radii = world.height(offset).mul_add(world.inverse_radius(), one);
     let share =
         L::select(radii.lt(one), radii.at_least(world.constant(0.0)), one / (radii * radii));
@@ -39,7 +40,8 @@ fn ramp<L: Lanes>(
     [low, high]: [L; 2],
     [below, above]: [L; 2],
 ) -> Vec3<L> {
-    let (offset, one) = (world.offset(point), world.constant(1.0));
+    let offset = world.offset(point);
+    let one = world.constant(1.0);
     let share =
         ((world.height(offset) - low) / (high - low)).at_least(world.constant(0.0)).at_most(one);
     pull(world, offset, above.mul_add(share, below * (one - share)))

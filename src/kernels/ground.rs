@@ -2,10 +2,10 @@
 
 use crate::driver::{Pack, kernel, later, operation};
 use crate::math::{
-    CubeFace, Folded, Site, Vec3, World, as_id, face_position, face_tangents, inside_face,
-    whole_below,
+    CubeFace, Site, Vec3, World, as_id, face_position, face_tangents, inside_face, sin_cos,
+    sin_cos_within_90, whole_below,
 };
-use crate::real::Sealed;
+use crate::real::Bits;
 use crate::simd::Lanes;
 
 /// The cell of a point that is not finite.
@@ -62,8 +62,8 @@ fn cell_center<L: Lanes>(
     row: L,
     resolution: L,
 ) -> Vec3<L> {
-    let (sin_x, cos_x) = angle_to_middle(column, resolution).sin_cos();
-    let (sin_y, cos_y) = angle_to_middle(row, resolution).sin_cos();
+    let (sin_x, cos_x) = sin_cos_within_90(degrees_to_middle(column, resolution));
+    let (sin_y, cos_y) = sin_cos_within_90(degrees_to_middle(row, resolution));
     let local = Vec3::new(sin_x * cos_y, cos_x * sin_y, cos_x * cos_y);
     let outward = world.planet_to_world(CubeFace::numbered(face).to_planet(local));
     outward.mul_add(world.radius() / local.square().sqrt(), world.center())
@@ -71,9 +71,9 @@ fn cell_center<L: Lanes>(
 
 /// From the middle of a face to the middle of one of its columns or rows.
 #[inline(always)]
-fn angle_to_middle<L: Lanes>(index: L, resolution: L) -> Folded<L> {
+fn degrees_to_middle<L: Lanes>(index: L, resolution: L) -> L {
     let half_cells = (index + index) + (index.constant(1.0) - resolution);
-    Folded::within_90(half_cells * index.constant(45.0) / resolution)
+    half_cells * index.constant(45.0) / resolution
 }
 
 operation!(Scatter = scatter(centers: 3, radii: 1, random: 2) -> (out: 3), cost 12);
@@ -88,11 +88,11 @@ fn scatter<L: Lanes>(
 ) -> Vec3<L> {
     let offset = world.offset(center);
     let (north, east) = Site::new(world, offset).north_east();
-    let (sin, cos) = Folded::new(turn * world.constant(360.0)).sin_cos();
+    let (sin, cos) = sin_cos(turn * world.constant(360.0));
     let forward = east.mul_add(sin, north * cos);
 
     let degrees = radius * world.inverse_radius() * world.constant(90.0 / std::f64::consts::PI);
-    let (rim_sin, rim_cos) = Folded::within_90(degrees.at_most(world.constant(90.0))).sin_cos();
+    let (rim_sin, rim_cos) = sin_cos_within_90(degrees.at_most(world.constant(90.0)));
     let sin_square = (share * rim_sin * rim_sin).nan_unless_finite(radius.at_most(rim_sin) + share);
     // Not `1 - sin_square`, which would lose its digits near the antipode.
     let cos_square = (share * rim_cos).mul_add(rim_cos, world.constant(1.0) - share);

@@ -4,18 +4,16 @@ use super::geography::position;
 use super::navigation::travel;
 use super::orientation::forward;
 use crate::driver::{Pack, kernel, later, operation};
-use crate::math::{Course, Scaled, Site, Unit, Vec3, World};
+use crate::math::{Course, Scaled, Site, Vec3, World};
 use crate::simd::Lanes;
 
 operation!(ToMap = to_map(points: 3) -> (out: 2), cost 5);
 
 #[inline(always)]
 fn to_map<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
-    let (angles, half) = (Site::new(world, world.offset(point)).angles(), world.constant(0.5));
-    later!([
-        half + angles.longitude(Unit::with_half_turn(0.5)),
-        half + angles.latitude(Unit::with_half_turn(1.0))
-    ])
+    let angles = Site::of(world, point).angles();
+    let half = world.constant(0.5);
+    later!([half + angles.longitude(0.5), half + angles.latitude(1.0)])
 }
 
 operation!(FromMap = from_map(marks: 2, heights: 1) -> (out: 3), cost 5);
@@ -68,7 +66,8 @@ fn from_minimap<L: Lanes>(
     facing: Vec3<L>,
 ) -> impl Pack<L> {
     let way = world.right_of(facing, outward).mul_add(x, facing * y).scaled(world.prime());
-    let (forward, angle) = (way.direction(), way.length() * world.inverse_radius());
+    let forward = way.direction();
+    let angle = way.length() * world.inverse_radius();
     later!(travel(
         world,
         outward,

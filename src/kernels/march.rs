@@ -20,7 +20,7 @@ use crate::Real;
 use crate::math::{
     BRANCHING, CubeFace, Layout, Vec3, face_position, face_tangents, inside_face, whole_below,
 };
-use crate::real::Sealed;
+use crate::real::Bits;
 use crate::simd::Lanes;
 
 /// In tolerances. Half of one is left on each side for rounding.
@@ -214,7 +214,7 @@ fn cotangent<L: Lanes>(radians: L) -> L {
 
 /// The ray over its present patch, and that patch's [`Layout::address`]. At the very centre the
 /// first is NaN and the second arbitrary.
-#[cfg_attr(not(unoptimized), inline(always))]
+#[inline(always)]
 pub(crate) fn probe<L: Lanes>(
     setting: &Setting<L::Scalar>,
     ray: Ray<L>,
@@ -269,7 +269,7 @@ struct Clearance<L> {
 }
 
 impl<L: Lanes> Clearance<L> {
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn new(setting: &Setting<L::Scalar>, probe: Probe<L>, corners: [L; 4]) -> Self {
         let Probe { x, y, x_rate, y_rate, inverse_radius, climb, .. } = probe;
         let face = L::splat(x.token(), setting.face);
@@ -327,7 +327,7 @@ fn across_ball<L: Lanes>(point: Vec3<L>, direction: Vec3<L>, radius: L) -> L {
 
 /// Takes one step. The patch is its lower corners' heights, its upper ones', and the greatest rise
 /// along a side there. Those are not scaled.
-#[cfg_attr(not(unoptimized), inline(always))]
+#[inline(always)]
 pub(crate) fn advance<L: Lanes>(
     setting: &Setting<L::Scalar>,
     ray: Ray<L>,

@@ -2,7 +2,7 @@
 
 use super::navigation::blend;
 use crate::driver::{Pack, later, operation};
-use crate::math::{Course, Folded, Scaled, Spiral, Turn, Unit, Vec3, World};
+use crate::math::{Course, Scaled, Spiral, Turn, Unit, Vec3, World, sin_cos};
 use crate::simd::{Lanes, Mask, rarely};
 
 /// Within this many radii of the centre, flight is straight. A spiral would wind round it without end.
@@ -48,7 +48,7 @@ fn advance<L: Lanes>(
 
 /// Takes the lanes in `which` down to the core if they are outside it, and then straight on until
 /// they leave it or their time is up. What remains is a spiral that leads away.
-#[cfg_attr(not(unoptimized), inline(always))]
+#[inline(always)]
 fn cross_core<L: Lanes>(
     world: World<'_, L>,
     flight: Flight<L>,
@@ -102,18 +102,18 @@ operation!(TurnAboutUp = turn(points: 3, angles_deg: 1) -> (mut vectors: 3), cos
 #[inline(always)]
 fn turn<L: Lanes>(world: World<'_, L>, vector: Vec3<L>, point: Vec3<L>, degrees: L) -> Vec3<L> {
     let outward = world.offset(point).direction();
-    let (sin, cos) = Folded::new(degrees).sin_cos();
+    let (sin, cos) = sin_cos(degrees);
     let turn = Turn::from_sin_cos(sin, cos);
     let Scaled { vector, square, scale } = vector.scaled(world.prime());
     let right = world.right_of(vector, outward);
-    let level = world.right_of(outward, right);
-    let change = right.mul_add(turn.sin, level * -turn.versine);
+    let horizontal = world.right_of(outward, right);
+    let change = right.mul_add(turn.sin, horizontal * -turn.versine);
 
     // The rounding of the sine and of up is the same every tick, and would add up. So what the
-    // turn adds to the squared length is taken off the level part again, unless that is tiny.
+    // turn adds to the squared length is taken off the horizontal part again, unless that is tiny.
     let excess = change.dot(vector + vector + change);
-    let share = excess / level.square().at_least(square * world.constant(1.0 / 1024.0));
-    (vector + (level + change).mul_add(share * world.constant(-0.5), change)) * scale
+    let share = excess / horizontal.square().at_least(square * world.constant(1.0 / 1024.0));
+    (vector + (horizontal + change).mul_add(share * world.constant(-0.5), change)) * scale
 }
 
 operation!(Flatten = flatten(points: 3) -> (mut vectors: 3), cost 3);
@@ -134,8 +134,10 @@ fn move_toward<L: Lanes>(
     target: Vec3<L>,
     step: L,
 ) -> impl Pack<L> {
-    let (course, zero) = (Course::route(world, point, target), world.constant(0.0));
-    let (angle, climb) = (course.angle(Unit::RADIANS), course.to.length() - course.from.length());
+    let course = Course::route(world, point, target);
+    let zero = world.constant(0.0);
+    let angle = course.angle(Unit::RADIANS);
+    let climb = course.to.length() - course.from.length();
     let way = Vec3::new(angle * course.from.length(), climb, zero).scaled(world.prime()).length();
     let fraction = (step / way).at_most(world.constant(1.0));
     let fraction = L::select(way.eq(zero), world.constant(1.0), fraction).nan_unless_finite(step);

@@ -1,7 +1,7 @@
 //! Bearings, routes and the mean position.
 
 use crate::driver::{Pack, kernel, later, operation};
-use crate::math::{Course, Folded, Site, Slope, Unit, Vec3, World};
+use crate::math::{Course, Site, Slope, Unit, Vec3, World, sin_cos};
 use crate::simd::Lanes;
 
 operation!(Bearing = bearing(from: 3, to: 3) -> (out: 1), cost 10);
@@ -13,8 +13,9 @@ fn bearing<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl Pa
     let (northward, eastward) = (tangent.dot(north), tangent.dot(east));
     let slope = Slope::new(eastward, northward);
     later!({
-        let (size, zero, full) =
-            (slope.angle(northward, Unit::DEGREES), world.constant(0.0), world.constant(360.0));
+        let size = slope.angle(northward, Unit::DEGREES);
+        let zero = world.constant(0.0);
+        let full = world.constant(360.0);
         let bearing = L::select(eastward.lt(zero), full - size, size);
         L::select(aligned | full.le(bearing), zero, bearing)
     })
@@ -24,9 +25,10 @@ operation!(Direction = direction(from: 3, to: 3) -> (out: 3), cost 6);
 
 #[inline(always)]
 fn direction<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl Pack<L> {
-    let (course, zero) = (Course::new(world, from, to), world.constant(0.0));
-    let (forward, same) =
-        (course.forward, course.aligned & zero.lt(course.from.vector.dot(course.to.vector)));
+    let course = Course::new(world, from, to);
+    let zero = world.constant(0.0);
+    let forward = course.forward;
+    let same = course.aligned & zero.lt(course.from.vector.dot(course.to.vector));
     later!(Vec3::select(same, Vec3::all(zero), forward))
 }
 
@@ -39,7 +41,7 @@ pub(super) fn travel<L: Lanes>(
     angle: L,
     length: L,
 ) -> Vec3<L> {
-    let (sin, cos) = Folded::new(angle * world.constant(Unit::DEGREES.per_radian)).sin_cos();
+    let (sin, cos) = sin_cos(angle * world.constant(Unit::DEGREES.per_radian));
     forward.mul_add(sin, outward * cos).mul_add(length, world.center())
 }
 
@@ -49,7 +51,7 @@ operation!(Destination = destination(from: 3, bearings_deg: 1, distances: 1) -> 
 fn destination<L: Lanes>(world: World<'_, L>, from: Vec3<L>, bearing: L, distance: L) -> Vec3<L> {
     let offset = world.offset(from);
     let (north, east) = Site::new(world, offset).north_east();
-    let (sin, cos) = Folded::new(bearing).sin_cos();
+    let (sin, cos) = sin_cos(bearing);
     let forward = east.mul_add(sin, north * cos);
     let end = travel(
         world,
@@ -87,10 +89,11 @@ pub(super) fn blend<L: Lanes>(
         .length()
         .mul_add(fraction, course.from.length() * (one - fraction))
         .at_least(zero);
-    let (Course { outward, forward, .. }, angle) = (course, course.angle(Unit::RADIANS) * fraction);
+    let Course { outward, forward, .. } = course;
+    let angle = course.angle(Unit::RADIANS) * fraction;
     let fraction = fraction.nan_unless_finite(angle);
-    let (end, at_end) =
-        (Vec3::select(fraction.eq(zero), from, to), fraction.eq(zero) | fraction.eq(one));
+    let end = Vec3::select(fraction.eq(zero), from, to);
+    let at_end = fraction.eq(zero) | fraction.eq(one);
     later!(Vec3::select(at_end, end, travel(world, outward, forward, angle, length)))
 }
 
@@ -99,7 +102,8 @@ kernel!(MeanTerms = mean_terms(point: 3) -> (out: 5), cost 5);
 /// The point's direction, its distance from the centre in radii, and 1; or zeros if not finite.
 #[inline(always)]
 fn mean_terms<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> (Vec3<L>, [L; 2]) {
-    let (offset, zero) = (world.offset(point), world.constant(0.0));
+    let offset = world.offset(point);
+    let zero = world.constant(0.0);
     let finite = offset.square.eq(offset.square);
     let radii = L::select(finite, offset.length() * world.inverse_radius(), zero);
     (

@@ -1,10 +1,10 @@
 //! Rotations for models: upright, on a slope, and in flight.
 
 use crate::driver::{Pack, later, operation};
-use crate::math::{Folded, Scaled, Site, Vec3, World};
+use crate::math::{Scaled, Site, Vec3, World, sin_cos};
 use crate::simd::{Lanes, Mask, rarely};
 
-/// The sine of 0.001 rad, within which a heading counts as vertical. What is level in a falling
+/// The sine of 0.001 rad, within which a heading counts as vertical. What is horizontal in a falling
 /// body's velocity is rounding error, and far from the origin there is a good deal of it.
 const VERTICAL: f64 = 9.999_998_333_333_417e-4;
 
@@ -16,9 +16,9 @@ pub(super) fn forward<L: Lanes>(
     heading: Vec3<L>,
 ) -> Vec3<L> {
     let heading = heading.scaled([L::Scalar::default(); 3]);
-    let level = offset.level(heading.vector);
-    let square = level.square();
-    let mut forward = level * (world.constant(1.0) / square.sqrt());
+    let horizontal = offset.horizontal(heading.vector);
+    let square = horizontal.square();
+    let mut forward = horizontal * (world.constant(1.0) / square.sqrt());
     let vertical = square.le(heading.square * world.constant(VERTICAL * VERTICAL));
     if vertical.any() {
         rarely();
@@ -36,7 +36,7 @@ fn orientation<L: Lanes>(world: World<'_, L>, point: Vec3<L>, heading: Vec3<L>) 
 
 operation!(OrientationOn = orientation_on(normals: 3, headings: 3) -> (out: 4), cost 10);
 
-/// A slope is as the level ground at the place whose up is its normal.
+/// A slope is as the horizontal ground at the place whose up is its normal.
 #[inline(always)]
 fn orientation_on<L: Lanes>(
     world: World<'_, L>,
@@ -48,7 +48,8 @@ fn orientation_on<L: Lanes>(
 
 #[inline(always)]
 fn standing<L: Lanes>(world: World<'_, L>, offset: Scaled<L>, heading: Vec3<L>) -> impl Pack<L> {
-    let (up, forward) = (world.up(offset), forward(world, offset, heading));
+    let up = world.up(offset);
+    let forward = forward(world, offset, heading);
     later!(upright(world, up, forward))
 }
 
@@ -62,14 +63,13 @@ fn attitude<L: Lanes>(
     bank: L,
 ) -> impl Pack<L> {
     let offset = world.offset(point);
-    let level = forward(world, offset, heading);
+    let horizontal = forward(world, offset, heading);
     let heading = heading.scaled(world.prime());
-    let nose = Vec3::select(heading.is_zero(), level, heading.direction());
-    let top = nose.cross(world.up(offset).cross(level));
+    let nose = Vec3::select(heading.is_zero(), horizontal, heading.direction());
+    let top = nose.cross(world.up(offset).cross(horizontal));
     let top = top * (world.constant(1.0) / top.square().sqrt());
-    let bank = Folded::new(bank);
+    let (sin, cos) = sin_cos(bank);
     later!({
-        let (sin, cos) = bank.sin_cos();
         let right = nose.cross(top).times_sign_of(L::splat(world.token, world.sphere.hand));
         upright(world, right.mul_add(sin, top * cos), nose)
     })
@@ -100,7 +100,9 @@ fn quaternion<L: Lanes>(x: Vec3<L>, y: Vec3<L>, z: Vec3<L>) -> [L; 4] {
     let sign = L::select(flipped, -one, one);
     let (y, z) = (y.times_sign_of(sign), z.times_sign_of(sign));
     let trace = x.x + y.y;
-    let (large, twist, use_w) = (one + z.z + trace.abs(), x.y - y.x, zero.le(trace));
+    let large = one + z.z + trace.abs();
+    let twist = x.y - y.x;
+    let use_w = zero.le(trace);
     let q = [
         L::select(use_w, y.z - z.y, x.z + z.x),
         L::select(use_w, z.x - x.z, y.z + z.y),

@@ -5,7 +5,7 @@
 
 use crate::driver::{Pack, kernel};
 use crate::math::{Vec3, World};
-use crate::real::Sealed;
+use crate::real::Bits;
 use crate::simd::{Lanes, Mask, rarely};
 
 /// A line, and where along it it is nearest to the centre.
@@ -82,11 +82,11 @@ fn first_nonzero<L: Lanes>([a, b, c, d]: [L; 4]) -> L {
     L::select(zero.lt(a.abs()), a, L::select(b.eq(zero), L::select(c.eq(zero), d, c), b))
 }
 
-kernel!(LevelRay = level_ray(origins: 3, directions: 3, ranges: 1, sizes: 3) -> (out: 1), cost 7);
+kernel!(FlatRay = flat_ray(origins: 3, directions: 3, ranges: 1, sizes: 3) -> (out: 1), cost 7);
 
 /// The distance to the sphere of `surface`, for a ray that goes on below the sphere of `floor`.
 #[inline(always)]
-fn level_ray<L: Lanes>(
+fn flat_ray<L: Lanes>(
     world: World<'_, L>,
     origin: Vec3<L>,
     direction: Vec3<L>,
@@ -105,11 +105,11 @@ fn level_ray<L: Lanes>(
     L::select(buried, zero, L::select(hits, distance, world.constant(f64::INFINITY))) + flaw
 }
 
-kernel!(LevelSight = level_sight(from: 3, to: 3, sizes: 2) -> (out: 1), cost 4);
+kernel!(FlatSight = flat_sight(from: 3, to: 3, sizes: 2) -> (out: 1), cost 4);
 
 /// Zero or more if no part of the segment is below the sphere of `floor`; otherwise less, or NaN.
 #[inline(always)]
-fn level_sight<L: Lanes>(
+fn flat_sight<L: Lanes>(
     world: World<'_, L>,
     from: Vec3<L>,
     to: Vec3<L>,
@@ -145,7 +145,7 @@ fn excess<L: Lanes>(a: Vec3<L>, b: Vec3<L>, floor: L) -> L {
     a.z.mul_add(b.z, a.y.mul_add(b.y, a.x.mul_add(b.x, -(floor * floor))))
 }
 
-/// [`level_sight`] from outside, for offsets of any size.
+/// [`flat_sight`] from outside, for offsets of any size.
 #[inline(always)]
 fn distant_sight<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>, floor: L) -> L {
     let [near, far] = ordered(from, to);

@@ -1,7 +1,7 @@
 //! Between world space and a planet's own, and between planets.
 
 use crate::driver::{kernel, operation};
-use crate::math::{Folded, Vec3, World};
+use crate::math::{Vec3, World, sin_cos};
 use crate::simd::Lanes;
 
 operation!(PointToPlanet = point_to_planet(points: 3) -> (out: 3), cost 3);
@@ -51,7 +51,8 @@ fn rotation_to_planet<L: Lanes>(world: World<'_, L>, rotation: [L; 4]) -> (Vec3<
 /// The product of the quaternion with parts `axis` and `scalar`, and another.
 #[inline(always)]
 fn compose<L: Lanes>(axis: Vec3<L>, scalar: L, [x, y, z, w]: [L; 4]) -> (Vec3<L>, L) {
-    let (other, w) = (Vec3::new(x, y, z), w.nan_unless_finite(x + y + z + w));
+    let other = Vec3::new(x, y, z);
+    let w = w.nan_unless_finite(x + y + z + w);
     (other.mul_add(scalar, axis.mul_add(w, axis.cross(other))), w * scalar - axis.dot(other))
 }
 
@@ -96,5 +97,5 @@ kernel!(SinCos = sine_and_cosine(degrees: 1) -> (out: 2), cost 2);
 /// The standard library's differ between platforms.
 #[inline(always)]
 fn sine_and_cosine<L: Lanes>(_: World<'_, L>, degrees: L) -> (L, L) {
-    Folded::new(degrees).sin_cos()
+    sin_cos(degrees)
 }

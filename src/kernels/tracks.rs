@@ -3,7 +3,7 @@
 use super::navigation::blend;
 use crate::driver::{Pack, later, operation};
 use crate::math::{Course, Slope, Unit, Vec3, World};
-use crate::real::Sealed;
+use crate::real::Bits;
 use crate::simd::Lanes;
 
 /// The direction of `point` as parts toward the start, along the track there, and to its right.

@@ -25,39 +25,29 @@ impl<L: Lanes> Chord<L> {
         Self { square: opposite.min(direct), far: opposite.lt(direct) }
     }
 
-    /// One that is known not to go to the antipode.
-    #[inline(always)]
-    pub fn near(square: L) -> Self {
-        Self { square, far: square.constant(1.0).lt(square.constant(0.0)) }
-    }
-
     /// The great-circle distance on a sphere of this radius.
     #[inline(always)]
     pub fn arc(self, radius: f64) -> L {
         let square = self.square;
-        self.evaluate(
-            square.constant(PI * radius),
+        let ratio = evaluate(
+            square,
+            ARC.terms::<L::Scalar>().len(),
             #[inline(always)]
             |term| square.constant(coefficient::<L::Scalar>(radius, term)),
-        )
+        );
+        self.scale(ratio, square.constant(-PI * radius))
     }
 
     /// The same bits as [`Self::arc`], for loops too short to repay working out its coefficients.
     #[inline(always)]
     pub fn arc_on(self, scale: &ArcScale<L::Scalar>) -> L {
-        let token = self.square.token();
-        self.evaluate(
-            L::splat(token, scale.half_turn),
-            #[inline(always)]
-            |term| L::splat(token, scale.coefficients[term]),
-        )
+        self.scale(scale.ratio(self.square), L::splat(self.square.token(), -scale.half_turn))
     }
 
+    /// The arc from its `ratio` to the chord. The far side takes no more roundings than the near.
     #[inline(always)]
-    fn evaluate(self, half_turn: L, coefficient: impl Fn(usize) -> L + Copy) -> L {
-        let near =
-            self.square.sqrt() * evaluate(self.square, ARC.terms::<L::Scalar>().len(), coefficient);
-        L::select(self.far, half_turn - near, near)
+    fn scale(self, ratio: L, minus_half_turn: L) -> L {
+        self.square.sqrt().mul_add(ratio, minus_half_turn.keep(self.far)).abs()
     }
 }
 
@@ -76,6 +66,22 @@ impl<T: Real> ArcScale<T> {
             *value = T::from_f64(coefficient::<T>(radius, term));
         }
         Self { half_turn: T::from_f64(PI * radius), coefficients }
+    }
+
+    /// The same bits as [`Chord::arc`], for a squared chord that does not go to the antipode.
+    #[inline(always)]
+    pub fn near_arc<L: Lanes<Scalar = T>>(&self, square: L) -> L {
+        square.sqrt() * self.ratio(square)
+    }
+
+    #[inline(always)]
+    fn ratio<L: Lanes<Scalar = T>>(&self, square: L) -> L {
+        evaluate(
+            square,
+            ARC.terms::<T>().len(),
+            #[inline(always)]
+            |term| L::splat(square.token(), self.coefficients[term]),
+        )
     }
 }
 

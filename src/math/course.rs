@@ -2,7 +2,7 @@
 //! are identical or antipodal.
 
 use super::{Scaled, Site, Slope, Turn, Unit, Vec3, World};
-use crate::real::Sealed;
+use crate::real::Bits;
 use crate::simd::{Lanes, Mask, rarely};
 
 #[derive(Clone, Copy)]
@@ -43,8 +43,10 @@ impl<L: Lanes> Course<L> {
     /// From the points' offsets from the centre.
     #[inline(always)]
     pub fn between(world: World<'_, L>, from: Scaled<L>, to: Scaled<L>) -> Self {
-        let (mut tangent, outward) = (from.level(to.vector), from.direction());
-        let (mut square, mut share) = (tangent.square(), world.constant(1.0));
+        let mut tangent = from.horizontal(to.vector);
+        let outward = from.direction();
+        let mut square = tangent.square();
+        let mut share = world.constant(1.0);
         let rounding = 2.0 * L::Scalar::ULP;
         let aligned = square.lt(to.square * world.constant(rounding * rounding));
         if aligned.any() {
@@ -53,7 +55,8 @@ impl<L: Lanes> Course<L> {
             (square, share) =
                 (L::select(aligned, share, square), L::select(aligned, world.constant(0.0), share));
         }
-        let (length, cos) = (square.sqrt(), outward.dot(to.vector));
+        let length = square.sqrt();
+        let cos = outward.dot(to.vector);
         let forward = tangent * (world.constant(1.0) / length);
         Self { from, to, outward, tangent, forward, aligned, sin: length * share, cos }
     }

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_2_PI;
 
 use super::Vec3;
 use super::coefficients::ARCTANGENT;
-use crate::real::Sealed;
+use crate::real::Bits;
 use crate::simd::Lanes;
 
 /// One of +X, -X, +Y, -Y, +Z and -Z.

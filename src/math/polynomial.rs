@@ -30,7 +30,7 @@ impl Polynomial {
 }
 
 /// The polynomial with `len` coefficients, from the constant term up.
-#[cfg_attr(not(unoptimized), inline(always))]
+#[inline(always)]
 pub(super) fn evaluate<L: Lanes>(x: L, len: usize, coefficient: impl Fn(usize) -> L + Copy) -> L {
     // One long chain would wait on itself, so its small terms make two. The two largest come last
     // and in order either way, which keeps the rounding that of Horner's rule.

@@ -1,7 +1,8 @@
 //! Where a point is on the globe. The one place that decides what happens at a pole.
 
-use super::{Scaled, Slope, Unit, Vec3, World};
-use crate::real::Sealed;
+use super::coefficients::DOUBLE_ARCTANGENT;
+use super::{Scaled, Vec3, World};
+use crate::real::Bits;
 use crate::simd::{Lanes, Mask, rarely};
 
 #[derive(Clone, Copy)]
@@ -12,54 +13,86 @@ pub(crate) struct Site<'a, L: Lanes> {
     polar: L,
     /// The rest of it, in geographic space. On the axis it points along longitude 0.
     meridian: Scaled<L>,
-    /// The squared length of that rest, which may have underflowed.
-    level_square: L,
 }
 
 impl<'a, L: Lanes> Site<'a, L> {
-    #[cfg_attr(not(unoptimized), inline(always))]
+    /// The squared angle from the axis within which rounding hides the longitude.
+    const ON_AXIS: f64 = (1.25 * L::Scalar::ULP) * (1.25 * L::Scalar::ULP);
+
+    /// [`Self::new`] from a point. One comparison clears it of the axis and of extreme sizes.
+    #[inline(always)]
+    pub fn of(world: World<'a, L>, point: Vec3<L>) -> Self {
+        let vector = point - world.center();
+        let offset = Scaled { vector, square: vector.square(), scale: world.constant(1.0) };
+        let site = Self::off_axis(world, offset);
+        let least = offset
+            .square
+            .mul_add(world.constant(2.0 * Self::ON_AXIS), world.constant(Scaled::<L>::LOW));
+        if least.lt(site.meridian.square).all() {
+            return site;
+        }
+        rarely();
+        Self::new(world, vector.scaled(world.prime()))
+    }
+
+    #[inline(always)]
     pub fn new(world: World<'a, L>, offset: Scaled<L>) -> Self {
-        let local = world.world_to_geographic(offset.vector);
-        let zero = world.constant(0.0);
-        let mut meridian = Scaled {
-            vector: Vec3::new(local.x, local.y, zero),
-            square: local.y.mul_add(local.y, local.x * local.x),
-            scale: world.constant(1.0),
-        };
-        let mut level_square = meridian.square;
-        let rounding = 1.25 * L::Scalar::ULP;
-        let near_axis = meridian.square.lt(offset.square * world.constant(rounding * rounding));
-        if near_axis.any() {
+        let mut site = Self::off_axis(world, offset);
+        let on_axis = site.meridian.square.lt(offset.square * world.constant(Self::ON_AXIS));
+        if on_axis.any() {
             rarely();
+            let mut equatorial = site.meridian.vector;
             if world.sphere.rotated {
                 // So near the axis, what the rotation leaves is rounding error and not a longitude.
-                meridian.vector = Vec3::select(near_axis, Vec3::all(zero), meridian.vector);
-                level_square = L::select(near_axis, zero, level_square);
+                equatorial = equatorial.keep(!on_axis);
             }
-            meridian = meridian.vector.rescaled(near_axis, [1.0.into(), 0.0.into(), 0.0.into()]);
+            site.meridian = equatorial.rescaled(on_axis, [1.0.into(), 0.0.into(), 0.0.into()]);
         }
-        Self { world, offset, polar: local.z, meridian, level_square }
+        site
+    }
+
+    #[inline(always)]
+    fn off_axis(world: World<'a, L>, offset: Scaled<L>) -> Self {
+        let Vec3 { x, y, z } = world.world_to_geographic(offset.vector);
+        let meridian = Scaled {
+            vector: Vec3::new(x, y, world.constant(0.0)),
+            square: y.mul_add(y, x * x),
+            scale: world.constant(1.0),
+        };
+        Self { world, offset, polar: z, meridian }
     }
 
     #[inline(always)]
     pub fn angles(self) -> Angles<L> {
-        let Vec3 { x, y, .. } = self.meridian.vector;
+        let Self { world, offset, polar, meridian } = self;
+        let equatorial = meridian.length();
+        // Near a pole this must be the length of the very parts that it is compared with.
+        let length = match world.sphere.rotated {
+            true => polar.mul_add(polar, equatorial * equatorial).sqrt(),
+            false => offset.square.sqrt(),
+        };
+        let x = meridian.vector.x;
+        let eastward = meridian.vector.y.times_sign_of(world.east_sign());
+        let run = x + meridian.square.sqrt().times_sign_of(x);
+        let behind = world.constant(1.0).times_sign_of(eastward).keep(run.lt(world.constant(0.0)));
         Angles {
-            latitude: Slope::from_squares(self.polar * self.polar, self.level_square),
-            longitude: Slope::new(y, x),
-            polar: self.polar,
-            x,
-            west: y.times_sign_of(self.world.east_sign()).lt(self.world.constant(0.0)),
+            latitude: polar / (length + equatorial),
+            longitude: eastward / run,
+            half_turns: behind,
         }
     }
 
     #[inline(always)]
     pub fn compass(self) -> Compass<L> {
-        let (Vec3 { x: cos, y: sin, .. }, inverse) =
-            (self.meridian.direction(), self.offset.inverse_norm());
+        // A root and a division that do not wait for each other keep the divider busy.
+        let one = self.world.constant(1.0);
+        let Self { offset, meridian, .. } = self;
         Compass {
-            longitude: (sin, cos),
-            latitude: (self.polar * inverse, self.meridian.length() * inverse),
+            polar: self.polar,
+            equatorial: meridian.length(),
+            inverse: offset.square.sqrt() * (one / offset.square),
+            meridian: (meridian.vector.x, meridian.vector.y),
+            inverse_meridian: meridian.square.sqrt() * (one / meridian.square),
         }
     }
 
@@ -70,18 +103,25 @@ impl<'a, L: Lanes> Site<'a, L> {
     }
 }
 
-/// The sine and cosine of the latitude, and of the angle from geographic x toward y.
+/// North and east up to their divisions, after which a kernel may wait.
 #[derive(Clone, Copy)]
 pub(crate) struct Compass<L> {
-    latitude: (L, L),
-    longitude: (L, L),
+    /// The offset's parts along the axis and from it, and the inverse of its length.
+    polar: L,
+    equatorial: L,
+    pub inverse: L,
+    /// Geographic x and y, and the inverse of their length.
+    meridian: (L, L),
+    inverse_meridian: L,
 }
 
 impl<L: Lanes> Compass<L> {
     #[inline(always)]
     pub fn north_east(self, world: World<'_, L>) -> (Vec3<L>, Vec3<L>) {
-        let (Self { latitude: (rise, run), longitude: (sin, cos) }, sign) =
-            (self, world.east_sign());
+        let (rise, run) = (self.polar * self.inverse, self.equatorial * self.inverse);
+        let (x, y) = self.meridian;
+        let (cos, sin) = (x * self.inverse_meridian, y * self.inverse_meridian);
+        let sign = world.east_sign();
         let north = Vec3::new(-rise * cos, -rise * sin, run);
         // The last part is zero, or NaN with the others.
         let east = Vec3::new(sin * -sign, cos * sign, run * world.constant(0.0));
@@ -89,30 +129,35 @@ impl<L: Lanes> Compass<L> {
     }
 }
 
-/// A latitude and a longitude, short of their arctangents.
+/// A latitude and a longitude as tangents of half the angle, which need no folding into octants.
 #[derive(Clone, Copy)]
-pub(crate) struct Angles<L: Lanes> {
-    latitude: Slope<L>,
-    longitude: Slope<L>,
-    polar: L,
-    x: L,
-    west: L::Mask,
+pub(crate) struct Angles<L> {
+    latitude: L,
+    /// From the nearer of longitudes 0 and ±180.
+    longitude: L,
+    /// Which that is: -1, 0 or 1.
+    half_turns: L,
 }
 
 impl<L: Lanes> Angles<L> {
+    /// In a unit that has `half_turn` to half a turn.
     #[inline(always)]
-    pub fn latitude(self, unit: Unit) -> L {
-        self.latitude.acute(unit).times_sign_of(self.polar).unsigned_zero()
+    pub fn latitude(self, half_turn: f64) -> L {
+        add_angle(self.latitude.constant(0.0), self.latitude, half_turn)
     }
 
-    /// Above minus half a turn, and up to half a turn.
+    /// Above `-half_turn`, and up to `half_turn`.
     #[inline(always)]
-    pub fn longitude(self, unit: Unit) -> L {
-        let size = self.longitude.angle(self.x, unit);
-        L::select(
-            self.west & size.lt(size.constant(unit.half_turn)),
-            size.constant(0.0) - size,
-            size,
-        )
+    pub fn longitude(self, half_turn: f64) -> L {
+        let seam = self.longitude.constant(half_turn);
+        let angle = add_angle(self.half_turns * seam, self.longitude, half_turn);
+        L::select(angle.eq(-seam), seam, angle)
     }
+}
+
+/// `start`, plus the angle whose half has this tangent.
+#[inline(always)]
+fn add_angle<L: Lanes>(start: L, tangent: L, half_turn: f64) -> L {
+    let rest = tangent.mul_add(-tangent, tangent.constant(1.0));
+    tangent.mul_add(DOUBLE_ARCTANGENT.at(rest, half_turn / 2.0), start)
 }

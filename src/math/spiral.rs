@@ -14,31 +14,31 @@ pub(crate) struct Spiral<L> {
     pub climb: L,
     /// The direction and size of the rest of it.
     pub forward: Vec3<L>,
-    pub level_speed: L,
+    pub horizontal_speed: L,
 }
 
 impl<L: Lanes> Spiral<L> {
     /// `offset` leads from the centre.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn new(world: World<'_, L>, offset: Vec3<L>, velocity: Vec3<L>) -> Self {
         let offset = offset.scaled(world.prime());
         let outward = offset.direction();
         let climb = velocity.dot(outward);
-        let level = outward.mul_add(-climb, velocity).scaled(world.prime());
+        let horizontal = outward.mul_add(-climb, velocity).scaled(world.prime());
         Self {
             outward,
             length: offset.length(),
             climb,
-            forward: level.direction(),
-            level_speed: level.length(),
+            forward: horizontal.direction(),
+            horizontal_speed: horizontal.length(),
         }
     }
 
     /// The radians swept in a time `dt`, which ends at `end_length` from the centre. Both that and
     /// the present length must be above 0.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn angle(self, dt: L, end_length: L) -> L {
-        self.level_speed * dt * mean_inverse(self.length, end_length)
+        self.horizontal_speed * dt * mean_inverse(self.length, end_length)
     }
 
     /// The vector with these parts along `outward` and `forward`.
@@ -50,7 +50,7 @@ impl<L: Lanes> Spiral<L> {
     /// What is added to the velocity by carrying it through `turn`.
     #[inline(always)]
     pub fn velocity_change(self, turn: Turn<L>) -> Vec3<L> {
-        self.vector(turn.change(self.climb, self.level_speed))
+        self.vector(turn.change(self.climb, self.horizontal_speed))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::coefficients::{ARCTANGENT, COSINE, SINE};
-use crate::real::Sealed;
+use crate::real::Bits;
 use crate::simd::{Lanes, Mask, rarely};
 
 /// A unit for angles. Both numbers are given, so that each can be exact.
@@ -15,17 +15,12 @@ pub(crate) struct Unit {
 
 impl Unit {
     pub const RADIANS: Self = Self::arc(1.0);
-    pub const DEGREES: Self = Self::with_half_turn(180.0);
+    pub const DEGREES: Self = Self { per_radian: 180.0 / PI, half_turn: 180.0 };
 
     /// Length along a circle.
     #[inline(always)]
     pub const fn arc(radius: f64) -> Self {
         Self { per_radian: radius, half_turn: PI * radius }
-    }
-
-    #[inline(always)]
-    pub const fn with_half_turn(half_turn: f64) -> Self {
-        Self { per_radian: half_turn / PI, half_turn }
     }
 }
 
@@ -58,84 +53,102 @@ impl<L: Lanes> Slope<L> {
     /// The angle of `(|x|, |y|)`.
     #[inline(always)]
     pub fn acute(self, unit: Unit) -> L {
-        let angle = self.tangent * ARCTANGENT.at(self.square, unit.per_radian);
-        L::select(self.steep, angle.constant(unit.half_turn / 2.0) - angle, angle)
+        let axis = self.tangent.constant(-unit.half_turn / 2.0).keep(self.steep);
+        FromAxis { axis, tangent: self.tangent, square: self.square }.angle(unit).abs()
     }
 
     /// The angle of `(x, |y|)`, from 0 to half a turn.
     #[inline(always)]
     pub fn angle(self, x: L, unit: Unit) -> L {
-        let acute = self.acute(unit);
-        L::select(x.lt(x.constant(0.0)), x.constant(unit.half_turn) - acute, acute)
+        self.unfold(x, unit).angle(unit)
     }
-}
 
-/// An angle folded into the first octant, after which a kernel may wait.
-#[derive(Clone, Copy)]
-pub(crate) struct Folded<L: Lanes> {
-    /// The angle or its complement, in degrees, and its square.
-    small: L,
-    square: L,
-    /// Whether it is the complement.
-    steep: L::Mask,
-    /// The signs of these two are those of the sine and the cosine.
-    sin_sign: L,
-    cos_sign: L,
-}
-
-impl<L: Lanes> Folded<L> {
-    /// An angle in [-90, 90] degrees.
+    /// [`Self::angle`] up to its polynomial.
     #[inline(always)]
-    pub fn within_90(degrees: L) -> Self {
-        let size = degrees.abs();
-        let complement = size.constant(90.0) - size;
-        let (small, steep) = (complement.min(size), complement.lt(size));
-        Self {
-            small,
-            square: small * small,
-            steep,
-            sin_sign: degrees,
-            cos_sign: size.constant(0.0),
+    pub fn unfold(self, x: L, unit: Unit) -> FromAxis<L> {
+        let behind = x.constant(unit.half_turn).keep(x.lt(x.constant(0.0)));
+        FromAxis {
+            axis: L::select(self.steep, x.constant(unit.half_turn / 2.0), behind),
+            tangent: self.tangent.times_sign_of(x).xor_bits(x.constant(-0.0).keep(self.steep)),
+            square: self.square,
         }
     }
+}
 
-    /// Any angle in degrees. The results are NaN if it is not finite.
-    #[inline(always)]
-    pub fn new(degrees: L) -> Self {
-        let (rest, sign) = remove_half_turns(degrees);
-        Self { sin_sign: rest.xor_bits(sign), cos_sign: sign, ..Self::within_90(rest) }
-    }
+/// An angle as that of the nearest axis, and the tangent of the rest with its square.
+#[derive(Clone, Copy)]
+pub(crate) struct FromAxis<L> {
+    axis: L,
+    tangent: L,
+    square: L,
+}
 
+impl<L: Lanes> FromAxis<L> {
     #[inline(always)]
-    pub fn sin_cos(self) -> (L, L) {
-        let (sin, cos) = (self.small * SINE.at(self.square, 1.0), COSINE.at(self.square, 1.0));
-        (
-            L::select(self.steep, cos, sin).times_sign_of(self.sin_sign),
-            L::select(self.steep, sin, cos).xor_bits(self.cos_sign),
-        )
+    pub fn angle(self, unit: Unit) -> L {
+        self.tangent.mul_add(ARCTANGENT.at(self.square, unit.per_radian), self.axis)
     }
+}
+
+/// The sine and cosine of any angle in degrees. They are NaN if it is not finite.
+#[inline(always)]
+pub(crate) fn sin_cos<L: Lanes>(degrees: L) -> (L, L) {
+    let (rest, sign) = remove_half_turns(degrees);
+    let (sin, cos) = sin_cos_within_90(rest);
+    (sin.xor_bits(sign), cos.xor_bits(sign))
+}
+
+/// The sine and cosine of an angle in [-90, 90] degrees.
+#[inline(always)]
+pub(crate) fn sin_cos_within_90<L: Lanes>(degrees: L) -> (L, L) {
+    let size = degrees.abs();
+    let complement = size.constant(90.0) - size;
+    let steep = complement.lt(size);
+    let (sin, cos) = sin_cos_within_45(complement.min(size));
+    (L::select(steep, cos, sin).times_sign_of(degrees), L::select(steep, sin, cos))
+}
+
+#[inline(always)]
+fn sin_cos_within_45<L: Lanes>(degrees: L) -> (L, L) {
+    let square = degrees * degrees;
+    (degrees * SINE.at(square, 1.0), COSINE.at(square, 1.0))
 }
 
 /// The exact rest after whole half turns, and a sign bit that is set if there was an odd number.
 #[inline(always)]
 fn remove_half_turns<L: Lanes>(mut degrees: L) -> (L, L) {
-    // Adding this rounds to a whole number, which lands in the lowest bits.
-    let (rounder, one) = (degrees.constant(1.5 / L::Scalar::ULP), degrees.constant(1.0));
-    loop {
-        // Up to here a multiple of 180 is exact in f32, and the rest overshoots 90 by under 0.01.
-        let huge = degrees.constant(65536.0).lt(degrees.abs());
-        if !huge.any() {
-            break;
-        }
+    if is_huge(degrees).any() {
         rarely();
-        // Whole turns come off some 16 bits at a time, and in two halves so that none overflows.
-        let power = degrees.and_bits(one.constant(f64::INFINITY));
-        let half = (power * one.constant(1.0 / 16_777_216.0)).at_least(one) * one.constant(180.0);
-        let taken = (degrees / (half + half)).whole() * half;
-        degrees = L::select(huge, (degrees - taken) - taken, degrees);
+        degrees = L::apart(
+            degrees.token(),
+            #[inline(always)]
+            move || remove_turns(degrees),
+        );
     }
+    // Adding this rounds to a whole number, which lands in the lowest bits.
+    let rounder = degrees.constant(1.5 / L::Scalar::ULP);
     let count = degrees.mul_add(degrees.constant(1.0 / 180.0), rounder);
     ((count - rounder).mul_add(degrees.constant(-180.0), degrees), count.low_bit_as_sign())
+}
+
+/// Below this a multiple of 180 is exact in f32, and the rest overshoots 90 by under 0.01.
+#[inline(always)]
+fn is_huge<L: Lanes>(degrees: L) -> L::Mask {
+    degrees.constant(65536.0).lt(degrees.abs())
+}
+
+/// Takes whole turns off the huge angles, some 16 bits at a time.
+#[inline(always)]
+fn remove_turns<L: Lanes>(mut degrees: L) -> L {
+    let one = degrees.constant(1.0);
+    while is_huge(degrees).any() {
+        let power = degrees.and_bits(one.constant(f64::INFINITY));
+        let half = (power * one.constant(1.0 / 16_777_216.0)).at_least(one) * one.constant(180.0);
+        // They come off in two halves, so that none overflows.
+        let taken = (degrees / (half + half)).whole() * half;
+        degrees = L::select(is_huge(degrees), (degrees - taken) - taken, degrees);
+    }
+    degrees
 }
 
 /// A rotation in a plane. It holds `1 - cos` in place of the cosine, which rounds to 1 for a small
@@ -152,10 +165,10 @@ impl<L: Lanes> Turn<L> {
         let half = angle.mul_add(angle.constant(90.0 / PI), angle.constant(0.0));
         // A tick's turn needs no folding, and has the same bits without it, as -0 is gone.
         let (sin, cos) = if half.abs().lt(half.constant(45.0)).all() {
-            (half * SINE.at(half * half, 1.0), COSINE.at(half * half, 1.0))
+            sin_cos_within_45(half)
         } else {
             rarely();
-            Folded::within_90(remove_half_turns(half).0).sin_cos()
+            sin_cos_within_90(remove_half_turns(half).0)
         };
         let twice = sin + sin;
         Self { sin: twice * cos, versine: twice * sin }

@@ -2,8 +2,8 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use crate::real::Sealed;
-use crate::simd::{Lanes, Mask, rarely};
+use crate::real::Bits;
+use crate::simd::{Lanes, Mask, rarely, snippet};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Vec3<L> {
@@ -53,18 +53,18 @@ impl<L: Lanes> Scaled<L> {
     /// The part of `other` at right angles to this. Two cross products leave it truly so, even
     /// where the two are nearly parallel and a subtraction would leave mostly rounding error.
     #[inline(always)]
-    pub fn level(self, other: Vec3<L>) -> Vec3<L> {
+    pub fn horizontal(self, other: Vec3<L>) -> Vec3<L> {
         self.vector.cross(other).cross(self.vector) * (self.square.constant(1.0) / self.square)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn length(self) -> L {
-        self.square.sqrt() * self.scale
+        snippet!(L, self.square.token(), self.square.sqrt() * self.scale)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn inverse_norm(self) -> L {
-        self.square.constant(1.0) / self.square.sqrt()
+        snippet!(L, self.square.token(), self.square.constant(1.0) / self.square.sqrt())
     }
 
     #[inline(always)]
@@ -106,7 +106,11 @@ impl<L: Lanes> Vec3<L> {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn dot(self, other: Self) -> L {
-        self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
+        snippet!(
+            L,
+            self.x.token(),
+            self.z.mul_add(other.z, self.y.mul_add(other.y, self.x * other.x))
+        )
     }
 
     #[inline(always)]
@@ -115,68 +119,92 @@ impl<L: Lanes> Vec3<L> {
     }
 
     /// [`Self::square`] with the same bits on every back end.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn unfused_square(self) -> L {
-        self.x * self.x + self.y * self.y + self.z * self.z
+        snippet!(L, self.x.token(), self.x * self.x + self.y * self.y + self.z * self.z)
     }
 
     /// Zero outside the mask.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn keep(self, mask: L::Mask) -> Self {
-        Self::new(self.x.keep(mask), self.y.keep(mask), self.z.keep(mask))
+        snippet!(
+            L,
+            self.x.token(),
+            Self::new(self.x.keep(mask), self.y.keep(mask), self.z.keep(mask))
+        )
     }
 
     /// Never fused: only then is it exactly zero for equal vectors, and exactly antisymmetric.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn cross(self, other: Self) -> Self {
-        Self::new(
-            self.y * other.z - self.z * other.y,
-            self.z * other.x - self.x * other.z,
-            self.x * other.y - self.y * other.x,
+        snippet!(
+            L,
+            self.x.token(),
+            Self::new(
+                self.y * other.z - self.z * other.y,
+                self.z * other.x - self.x * other.z,
+                self.x * other.y - self.y * other.x,
+            )
         )
     }
 
     /// `self * factor + term`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn mul_add(self, factor: L, term: Self) -> Self {
-        Self::new(
-            self.x.mul_add(factor, term.x),
-            self.y.mul_add(factor, term.y),
-            self.z.mul_add(factor, term.z),
+        snippet!(
+            L,
+            self.x.token(),
+            Self::new(
+                self.x.mul_add(factor, term.x),
+                self.y.mul_add(factor, term.y),
+                self.z.mul_add(factor, term.z),
+            )
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        Self::new(
-            L::select(mask, yes.x, no.x),
-            L::select(mask, yes.y, no.y),
-            L::select(mask, yes.z, no.z),
+        snippet!(
+            L,
+            yes.x.token(),
+            Self::new(
+                L::select(mask, yes.x, no.x),
+                L::select(mask, yes.y, no.y),
+                L::select(mask, yes.z, no.z),
+            )
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn times_sign_of(self, sign: L) -> Self {
-        Self::new(
-            self.x.times_sign_of(sign),
-            self.y.times_sign_of(sign),
-            self.z.times_sign_of(sign),
+        snippet!(
+            L,
+            self.x.token(),
+            Self::new(
+                self.x.times_sign_of(sign),
+                self.y.times_sign_of(sign),
+                self.z.times_sign_of(sign),
+            )
         )
     }
 
     /// Where all three components are equal.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn eq(self, other: Self) -> L::Mask {
-        self.x.eq(other.x) & self.y.eq(other.y) & self.z.eq(other.z)
+        snippet!(L, self.x.token(), self.x.eq(other.x) & self.y.eq(other.y) & self.z.eq(other.z))
     }
 
     /// NaN throughout where `probe` is not finite.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn nan_unless_finite(self, probe: L) -> Self {
-        Self::new(
-            self.x.nan_unless_finite(probe),
-            self.y.nan_unless_finite(probe),
-            self.z.nan_unless_finite(probe),
+        snippet!(
+            L,
+            self.x.token(),
+            Self::new(
+                self.x.nan_unless_finite(probe),
+                self.y.nan_unless_finite(probe),
+                self.z.nan_unless_finite(probe),
+            )
         )
     }
 
@@ -200,7 +228,7 @@ impl<L: Lanes> Vec3<L> {
     }
 
     /// Brings the lanes in `which` to a length near 1, and leaves the others alone.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn rescaled(self, which: L::Mask, fallback: [L::Scalar; 3]) -> Scaled<L> {
         let size = self.x.abs() + self.y.abs() + self.z.abs();
         let size = L::select(which, size, size.constant(2.0));
@@ -217,35 +245,35 @@ impl<L: Lanes> Vec3<L> {
 impl<L: Lanes> Add for Vec3<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
+        snippet!(L, self.x.token(), Self::new(self.x + other.x, self.y + other.y, self.z + other.z))
     }
 }
 
 impl<L: Lanes> Sub for Vec3<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn sub(self, other: Self) -> Self {
-        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
+        snippet!(L, self.x.token(), Self::new(self.x - other.x, self.y - other.y, self.z - other.z))
     }
 }
 
 impl<L: Lanes> Mul<L> for Vec3<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn mul(self, factor: L) -> Self {
-        Self::new(self.x * factor, self.y * factor, self.z * factor)
+        snippet!(L, self.x.token(), Self::new(self.x * factor, self.y * factor, self.z * factor))
     }
 }
 
 impl<L: Lanes> Neg for Vec3<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn neg(self) -> Self {
-        Self::new(-self.x, -self.y, -self.z)
+        snippet!(L, self.x.token(), Self::new(-self.x, -self.y, -self.z))
     }
 }

@@ -1,7 +1,7 @@
 //! Bounding boxes, one in each lane.
 
 use crate::math::Vec3;
-use crate::simd::Lanes;
+use crate::simd::{Lanes, snippet};
 
 /// Neither corner is ever NaN. An empty box has them at opposite infinities.
 #[derive(Clone, Copy)]
@@ -10,14 +10,14 @@ pub(super) struct Bounds<L> {
     pub high: Vec3<L>,
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn min<L: Lanes>(a: Vec3<L>, b: Vec3<L>) -> Vec3<L> {
-    Vec3::new(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z))
+    snippet!(L, a.x.token(), Vec3::new(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z)))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn max<L: Lanes>(a: Vec3<L>, b: Vec3<L>) -> Vec3<L> {
-    Vec3::new(a.x.max(b.x), a.y.max(b.y), a.z.max(b.z))
+    snippet!(L, a.x.token(), Vec3::new(a.x.max(b.x), a.y.max(b.y), a.z.max(b.z)))
 }
 
 impl<L: Lanes> Bounds<L> {
@@ -30,7 +30,8 @@ impl<L: Lanes> Bounds<L> {
     /// The box of each point, which is empty if that is NaN.
     #[inline(always)]
     pub fn of(points: Vec3<L>) -> Self {
-        let (finite, empty) = (points.x.eq(points.x), Self::empty(points.x.token()));
+        let finite = points.x.eq(points.x);
+        let empty = Self::empty(points.x.token());
         Self {
             low: Vec3::select(finite, points, empty.low),
             high: Vec3::select(finite, points, empty.high),
@@ -43,7 +44,7 @@ impl<L: Lanes> Bounds<L> {
     }
 
     /// The low and then the high corner of the one box around all lanes.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn corners(self) -> [L::Scalar; 6] {
         let Self { low, high } = self;
         [
@@ -63,20 +64,20 @@ impl<L: Lanes> Bounds<L> {
     }
 
     /// The squared distance from `point`, or NaN if that is.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn gap_to(self, point: Vec3<L>) -> L {
         (point - self.nearest_to(point)).square()
     }
 
     /// The squared distance between the boxes.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn gap(self, other: Self) -> L {
         let zero = Vec3::all(self.low.x.constant(0.0));
         max(max(self.low - other.high, other.low - self.high), zero).square()
     }
 
     /// The squared distance from `point` to the farthest corner.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn span_from(self, point: Vec3<L>) -> L {
         max(self.high - point, point - self.low).square()
     }

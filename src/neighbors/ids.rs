@@ -2,7 +2,7 @@
 //! that one mask serves them and their points, and these types keep arithmetic away from them.
 
 use crate::math::Vec3;
-use crate::real::Sealed;
+use crate::real::Bits;
 use crate::simd::{GROUP, Lanes, SET_BITS};
 
 /// A number that no row has, and that sorts after all that do.

@@ -6,7 +6,8 @@ use std::f64::consts::PI;
 use super::bounds::Bounds;
 use crate::Real;
 use crate::kernels::distance::outward;
-use crate::math::{ArcScale, Chord, Folded, Sphere, Vec3, World};
+use crate::math::{ArcScale, Chord, Sphere, Vec3, World, sin_cos_within_90};
+use crate::real::Bits;
 use crate::simd::{Lanes, Mask, rarely};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,7 +71,7 @@ impl<T: Real> Metric<T> {
     }
 
     /// Positions as they are stored, and NaN throughout if not finite.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn store<L: Lanes<Scalar = T>>(&self, positions: Vec3<L>) -> Vec3<L> {
         let token = positions.x.token();
         match self.kind {
@@ -87,7 +88,7 @@ impl<T: Real> Metric<T> {
     }
 
     /// The distance between stored points, by the formula that results are promised in.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn distance<L: Lanes<Scalar = T>>(&self, a: Vec3<L>, b: Vec3<L>) -> L {
         match self.kind {
             Distance::Surface => Chord::between(a, b).arc_on(&self.arc),
@@ -102,10 +103,10 @@ impl<T: Real> Metric<T> {
     }
 
     /// [`Self::distance`] from [`Self::square`], for a pair within an [exact square](Self::exact_square).
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn near_distance<L: Lanes<Scalar = T>>(&self, square: L) -> L {
         match self.kind {
-            Distance::Surface => Chord::near(square).arc_on(&self.arc),
+            Distance::Surface => self.arc.near_arc(square),
             Distance::Straight => square.sqrt() * L::splat(square.token(), self.unit),
         }
     }
@@ -115,7 +116,7 @@ impl<T: Real> Metric<T> {
     /// It is found by trying the floats around an estimate. A distance is within a few roundings of
     /// a rising function of its square, so a long run of them on each side settles all others.
     /// `None` if the radius is extreme, or if rounding makes the runs overlap, as it rarely does.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn exact_square<L: Lanes<Scalar = T>>(&self, token: L::Token, radius: T) -> Option<T> {
         const RUN: u32 = 20;
         let length: f64 = (radius * self.per_unit).into();
@@ -125,7 +126,7 @@ impl<T: Real> Metric<T> {
         }
         let mut estimate = L::splat(token, T::from_f64(length));
         if self.on_surface() {
-            let (sin, _) = Folded::within_90(estimate * estimate.constant(90.0 / PI)).sin_cos();
+            let (sin, _) = sin_cos_within_90(estimate * estimate.constant(90.0 / PI));
             estimate = sin + sin;
         }
         let estimate = (estimate * estimate).first();
@@ -144,14 +145,14 @@ impl<T: Real> Metric<T> {
     }
 
     /// Whether two stored points are within the outer square of their distance.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn margin_holds<L: Lanes<Scalar = T>>(&self, a: Vec3<L>, b: Vec3<L>) -> bool {
         !self.outer_square(self.distance(a, b)).lt((a - b).square()).any()
     }
 
     /// A square that no pair within `distance` exceeds, nor the [sharpened](Self::sharpen) gap to
     /// any box that holds one.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn outer_square<L: Lanes<Scalar = T>>(&self, distance: L) -> L {
         let length = distance * L::splat(distance.token(), self.per_unit);
         let mut square = length * length;
@@ -193,7 +194,7 @@ impl<T: Real> Metric<T> {
     ///
     /// Near the antipode every square rounds to 4, so a crowd there could not be told apart. The
     /// chord to the antipode keeps its digits, and 4 over its square rises with distance too.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn sharpen<L: Lanes<Scalar = T>>(&self, gap: L, bounds: Bounds<L>, point: Vec3<L>) -> L {
         let far = gap.constant(FAR_SQUARE).lt(gap);
         if self.on_surface() && far.any() {
@@ -204,7 +205,7 @@ impl<T: Real> Metric<T> {
 
     /// A distance that no point in the box is below, with no margin. An arc can round down as its
     /// chord grows, so on the surface that is known only for a box of one point.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn least_distance<L: Lanes<Scalar = T>>(&self, bounds: Bounds<L>, point: Vec3<L>) -> L {
         let distance = self.distance(point, bounds.nearest_to(point));
         if self.on_surface() { distance.keep(bounds.low.eq(bounds.high)) } else { distance }

@@ -123,7 +123,7 @@ impl<'a, T: Real> Queries<'a, T> {
     }
 
     /// `None` for a lone point that is not finite.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn leaf<L: Lanes<Scalar = T>>(
         &self,
         token: L::Token,
@@ -214,7 +214,7 @@ impl<T: Real> Rule<'_, T> {
     }
 
     /// The probes for the askers in some boxes of a level of their tree.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn probe<L: Lanes<Scalar = T>>(
         &self,
         token: L::Token,
@@ -267,7 +267,7 @@ impl<T: Real> Rule<'_, T> {
 
 /// Combines a column over the `size` askers of each of some boxes. Gives the results, and how to
 /// pick them.
-#[cfg_attr(not(unoptimized), inline(always))]
+#[inline(always)]
 fn fold_boxes<V: Copy + Default, L: Lanes>(
     column: &[V],
     rows: &[u32],

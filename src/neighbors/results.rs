@@ -151,7 +151,8 @@ impl<T: Real> Clone for Neighbors<T> {
     fn clone(&self) -> Self {
         let Lists { limit, len, total, ref spans, ref workers, .. } = self.lists;
         let copy = |worker: &Worker<T>| Worker { store: worker.store.clone(), ..Worker::default() };
-        let (spans, workers) = (spans[..len].to_vec(), workers.iter().map(copy).collect());
+        let spans = spans[..len].to_vec();
+        let workers = workers.iter().map(copy).collect();
         Self {
             lists: Lists { limit, len, total, spans, workers, ..Lists::default() },
             sorted: None,

@@ -133,7 +133,7 @@ impl<'a, T: Real> Rule<'a, T> {
 
     /// The [exact square](Metric::exact_square) of a *plain* search: one with a single radius, and
     /// nothing else that matters. This common kind needs no distances, and has loops of its own.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn plain_square<L: Lanes<Scalar = T>>(&self, token: L::Token) -> Option<L> {
         let (Column::Value(radius), None, None, None) =
             (self.reach, self.radii, self.groups, self.nearest)
@@ -207,7 +207,7 @@ impl<'a, T: Real> Rule<'a, T> {
     }
 
     /// The targets at some places. Their masks are left out.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn targets<L: Lanes<Scalar = T>>(&self, token: L::Token, places: Pick) -> Entities<L> {
         let mut targets =
             Entities::new(places.vectors(token, self.points), places.rows(token, self.rows));
@@ -255,7 +255,7 @@ impl<'a, T: Real> Rule<'a, T> {
     }
 
     /// Whether each pair counts, if there are no nearer ones that crowd it out.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn admits<L: Lanes<Scalar = T>>(
         &self,
         asker: &Entities<L>,
@@ -289,7 +289,7 @@ impl<'a, T: Real> Rule<'a, T> {
     }
 
     /// Whether the points or boxes in some slots, at these squared gaps, may have a pair that counts.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn may_admit<L: Lanes<Scalar = T>>(
         &self,
         scope: &Scope<L>,
@@ -314,7 +314,7 @@ impl<'a, T: Real> Rule<'a, T> {
 
 impl<'a, T: Real> Search<'a, T> {
     /// Checks all that does not depend on the index, and gives the radius or gap.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub(super) fn check(
         &self,
         rows: (&'static str, usize),
@@ -353,7 +353,8 @@ fn by_rows<V: Copy + Default, L: Lanes>(column: &[V], rows: RowNumbers<L>) -> [V
 impl<L: Lanes> Entities<L> {
     #[inline(always)]
     pub fn new(points: Vec3<L>, rows: RowNumbers<L>) -> Self {
-        let (zero, none) = (points.x.constant(0.0), Groups::splat(points.x.token(), 0));
+        let zero = points.x.constant(0.0);
+        let none = Groups::splat(points.x.token(), 0);
         Self { points, rows, radii: zero, groups: none, masks: none, reach: zero }
     }
 }
@@ -380,9 +381,10 @@ impl<T: Real> Spilled<T> {
     }
 
     /// One of them in every lane.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn get<L: Lanes<Scalar = T>>(&self, token: L::Token, lane: usize) -> Entities<L> {
-        let (one, [x, y, z, radii, reach]) = (Pick::One(lane), &self.numbers);
+        let one = Pick::One(lane);
+        let [x, y, z, radii, reach] = &self.numbers;
         Entities {
             points: one.vectors(token, [x, y, z]),
             rows: one.rows(token, &self.rows),

@@ -38,7 +38,7 @@ struct Scratch {
 #[derive(Default)]
 pub(super) struct Sorter {
     items: Vec<Item>,
-    spare: Vec<Item>,
+    between_passes: Vec<Item>,
     /// Runs that are too short for threads to sort together.
     shared: Vec<Range<usize>>,
     scratches: Vec<Scratch>,
@@ -56,7 +56,7 @@ impl Sorter {
     ) -> Result<(&[Item], usize), Error> {
         let len = positions[0].len();
         grow(&mut self.items, len)?;
-        grow(&mut self.spare, len)?;
+        grow(&mut self.between_passes, len)?;
         grow(&mut self.scratches, workers.count)?;
         // Room for the most that there can be, so that points which move about allocate nothing.
         self.shared.clear();
@@ -66,7 +66,7 @@ impl Sorter {
         scratch.compared.reserve(COMPARED);
 
         let items = &self.items[..len];
-        let sort = Sort { backend, metric, positions, items, spare: &self.spare };
+        let sort = Sort { backend, metric, positions, items, between_passes: &self.between_passes };
         let curve = match metric.on_surface() {
             true => Some(Curve::for_unit_vectors()),
             false => Curve::for_crowd(sort.measure(0..len, true, workers), metric.center(), len),
@@ -106,7 +106,7 @@ struct Sort<'a, T> {
     metric: &'a Metric<T>,
     positions: [&'a [T]; 3],
     items: &'a [Item],
-    spare: &'a [Item],
+    between_passes: &'a [Item],
 }
 
 impl<T: Element> Sort<'_, T> {
@@ -181,7 +181,7 @@ impl<T: Element> Sort<'_, T> {
         workers: Workers,
         scratch: &mut Scratch,
     ) {
-        let (items, spare) = (&self.items[run.clone()], &self.spare[run.clone()]);
+        let (items, between_passes) = (&self.items[run.clone()], &self.between_passes[run.clone()]);
         if bits.varying() == 0 {
             return;
         }
@@ -197,8 +197,22 @@ impl<T: Element> Sort<'_, T> {
                 ((items.len().ilog2() + 6) / 2).min(WIDEST_DIGIT).min(bits.varying().div_ceil(2));
             unsorted_bits = bits.varying().saturating_sub(2 * width);
             let workers = workers.at_most(items.len() / ITEMS_PER_PART);
-            sort_by_digit(items, spare, unsorted_bits, width, workers, &mut scratch.counts);
-            sort_by_digit(spare, items, unsorted_bits + width, width, workers, &mut scratch.counts);
+            sort_by_digit(
+                items,
+                between_passes,
+                unsorted_bits,
+                width,
+                workers,
+                &mut scratch.counts,
+            );
+            sort_by_digit(
+                between_passes,
+                items,
+                unsorted_bits + width,
+                width,
+                workers,
+                &mut scratch.counts,
+            );
         }
         list_long_runs(items, unsorted_bits, |long| {
             scratch.pending.push(run.start + long.start..run.start + long.end)

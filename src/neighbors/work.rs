@@ -34,7 +34,8 @@ fn shell() -> impl Iterator<Item = glam::Vec3> {
 fn index(kind: Distance, points: impl Iterator<Item = glam::Vec3>) -> Index<f32> {
     let planet = Planet::new(1.0).unwrap().with_backend(Backend::Portable).unwrap();
     let context = planet.with_threads(Threads::Single).context;
-    let (points, mut index) = (&points.collect::<Vec3s<f32>>(), Index::new(&context, kind));
+    let points = &points.collect::<Vec3s<f32>>();
+    let mut index = Index::new(&context, kind);
     index.build(&context, kind, &indexable("points", points.source()).unwrap()).unwrap();
     index
 }
@@ -67,7 +68,8 @@ impl Task<f32> for CountNear<'_> {
     type Output = usize;
 
     fn run<R: Register<Scalar = f32>>(self, token: R::Token) -> usize {
-        let (Self(rule, queries), mut walk) = (self, RangeWalk::default());
+        let Self(rule, queries) = self;
+        let mut walk = RangeWalk::default();
         walk.reserve(rule, queries).unwrap();
         let near = |number| {
             let leaf = queries.leaf::<R::Leaf>(token, rule, number).unwrap();

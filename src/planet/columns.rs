@@ -1,6 +1,7 @@
 //! Arithmetic on columns.
 
 use super::{Planet, ordered};
+use crate::buffers::Parts;
 use crate::kernels::columns::{AddScaledNumber, AddScaledVector, ClampLength};
 use crate::{Error, Input, Output, Real, Row};
 

@@ -1,8 +1,11 @@
 //! Great-circle distances.
 
 use super::Planet;
-use crate::buffers::{Points, Sink, Source, make_room};
-use crate::driver::{Context, matrix};
+use crate::buffers::{Points, Sink, Source, UpAxes, common_len, make_room};
+use crate::driver::matrix::{self, Side};
+use crate::driver::rows::{Run, share};
+use crate::driver::strips::{STRIP, Strips, strips};
+use crate::driver::{Context, Kernel};
 use crate::kernels::distance::{Distance, Outward};
 use crate::real::compiled;
 use crate::{Error, Input, Output, Real, Transforms};
@@ -74,7 +77,8 @@ impl<T: Real> Planet<T> {
         to: impl Input<[T; 3]>,
         out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
-        full(&self.context, from.source(), to.source(), out.sink())
+        let (from, to) = (Points::new("from", from.source())?, Points::new("to", to.source())?);
+        full(&self.context, Side::Points(from), Side::Points(to), out.sink())
     }
 
     /// The distance of each pair once, in the order of SciPy's `pdist`: 0 to 1, 0 to 2 and so on,
@@ -148,7 +152,7 @@ impl<T: Real> Planet<T> {
         to: Transforms<'_, T>,
         out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
-        Distance::batch(&self.at_origin(), self.up_axes(from), self.up_axes(to), out.sink())
+        between_axes(&self.at_origin(), self.up_axes(from), self.up_axes(to), out.sink())
     }
 
     /// [`Self::transform_distances`] for one pair of column-major matrices. For a row-major one,
@@ -175,14 +179,15 @@ impl<T: Real> Planet<T> {
         to: Transforms<'_, T>,
         out: &mut (impl Output<T> + ?Sized),
     ) -> Result<(), Error> {
-        full(&self.at_origin(), self.up_axes(from), self.up_axes(to), out.sink())
+        let (from, to) = (Side::UpAxes(self.up_axes(from)), Side::UpAxes(self.up_axes(to)));
+        full(&self.at_origin(), from, to, out.sink())
     }
 
     fn up_axis(&self) -> usize {
         if self.axes.is_y_up() { 1 } else { 2 }
     }
 
-    fn up_axes<'a>(&self, transforms: Transforms<'a, T>) -> Source<'a, T> {
+    fn up_axes<'a>(&self, transforms: Transforms<'a, T>) -> UpAxes<'a, T> {
         transforms.axis(self.up_axis())
     }
 
@@ -193,15 +198,38 @@ impl<T: Real> Planet<T> {
     }
 }
 
+compiled! {
+    fn between_axes<T>(context: &Context<T>, from: UpAxes<'_, T>, to: UpAxes<'_, T>, out: Sink<'_, T>) -> Result<(), Error> {
+        let mut known = None;
+        let mut out = out;
+        common_len(&mut known, "from", Some(from.len()).filter(|&len| len != 1))?;
+        common_len(&mut known, "to", Some(to.len()).filter(|&len| len != 1))?;
+        let out = out.single(known.unwrap_or(("from", 1)), "out")?;
+        share(context, 4 * Distance::COST, [out], &|start, [out]| {
+            let (mut a, mut b) = (Strips::new(), Strips::new());
+            for rows in strips(out.len()) {
+                // Memory delivers two streams that are read in turn far faster than one after another.
+                for (at, row) in (0..STRIP).zip(rows.clone()) {
+                    a.set(at, from.get(start + row));
+                    b.set(at, to.get(start + row));
+                }
+                let ([ax, ay, az], [bx, by, bz]) = (a.columns(), b.columns());
+                Distance::run_here(context, &[ax, ay, az, bx, by, bz], [&mut out[rows]]);
+            }
+        });
+        Ok(())
+    }
+}
+
 /// `count` as a length, if there can be one so large.
 fn pair_count<T>(count: u128) -> Result<usize, Error> {
     usize::try_from(count).map_err(|_| Error::out_of_memory::<T>(count))
 }
 
 compiled! {
-    fn full<T>(context: &Context<T>, from: Source<'_, T>, to: Source<'_, T>, out: Sink<'_, T>) -> Result<(), Error> {
-        let (from, to, mut out) = (Points::new("from", from)?, Points::new("to", to)?, out);
-        let len = pair_count::<T>(from.len as u128 * to.len as u128)?;
+    fn full<T>(context: &Context<T>, from: Side<'_, T>, to: Side<'_, T>, out: Sink<'_, T>) -> Result<(), Error> {
+        let mut out = out;
+        let len = pair_count::<T>(from.len() as u128 * to.len() as u128)?;
         matrix::full::<T, Outward>(context, from, to, out.single(("from x to", len), "out")?);
         Ok(())
     }
@@ -209,9 +237,10 @@ compiled! {
 
 compiled! {
     fn triangle<T>(context: &Context<T>, points: Source<'_, T>, out: Sink<'_, T>) -> Result<(), Error> {
-        let (points, mut out) = (Points::new("points", points)?, out);
+        let points = Points::new("points", points)?;
+        let mut out = out;
         let len = pair_count::<T>(points.len as u128 * points.len.saturating_sub(1) as u128 / 2)?;
-        matrix::triangle::<T, Outward>(context, points, out.single(("the pairs of points", len), "out")?);
+        matrix::triangle::<T, Outward>(context, Side::Points(points), out.single(("the pairs of points", len), "out")?);
         Ok(())
     }
 }
@@ -232,7 +261,7 @@ compiled! {
             for column in (0..to.len).step_by(SIDE) {
                 let (a, b) = (from.part(row, SIDE), to.part(column, SIDE));
                 let distances = &mut scratch[..a.len * b.len];
-                matrix::full::<T, Outward>(context, a, b, distances);
+                matrix::full::<T, Outward>(context, Side::Points(a), Side::Points(b), distances);
                 visit(Tile { rows: row..row + a.len, columns: column..column + b.len, distances });
             }
         }

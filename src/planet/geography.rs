@@ -2,8 +2,11 @@
 
 use super::Planet;
 use super::limits::{Limits, check_limits};
-use crate::kernels::geography::{Height, LocalFrame, Survey, ToCoordinate, ToPosition, Up};
-use crate::{Coordinate, Error, Frame, Input, Output, Real, Row};
+use crate::buffers::Parts;
+use crate::kernels::geography::{
+    FrameAndCoordinate, Height, LocalFrame, ToCoordinate, ToPosition, Up,
+};
+use crate::{Coordinate, Error, Frame, Input, Output, Real};
 
 /// # Frames and coordinates
 ///
@@ -121,12 +124,12 @@ impl<T: Real> Planet<T> {
         frames: &mut impl Output<Frame<T>>,
         coordinates: &mut impl Output<Coordinate<T>>,
     ) -> Result<(), Error> {
-        Survey::batch(&self.context, points.source(), frames.sink(), coordinates.sink())
+        FrameAndCoordinate::batch(&self.context, points.source(), frames.sink(), coordinates.sink())
     }
 
     /// [`Self::frames_and_coordinates`] for one point.
     pub fn frame_and_coordinate(&self, point: impl Into<[T; 3]>) -> (Frame<T>, Coordinate<T>) {
-        let parts = Survey::one(&self.context, point.into());
+        let parts = FrameAndCoordinate::one(&self.context, point.into());
         (
             Frame::from_parts(|column| parts[column]),
             Coordinate::from_parts(|column| parts[9 + column]),

@@ -67,7 +67,9 @@ impl<T: Real> Planet<T> {
         out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         gravity.check()?;
-        let (context, points, out) = (&self.context, points.source(), out.sink());
+        let context = &self.context;
+        let points = points.source();
+        let out = out.sink();
         match gravity {
             Gravity::Constant(strength) => Constant::batch(context, points, strength.source(), out),
             Gravity::InverseSquare(strength) => {

@@ -32,6 +32,7 @@ use self::rotation::{basis, normalize};
 use crate::buffers::Source;
 use crate::driver::Context;
 use crate::math::Sphere;
+use crate::real::Bits;
 use crate::{Backend, Error, Real, Threads};
 
 /// A sphere that people live on, outside or inside, in `f32` or `f64`.
@@ -134,7 +135,8 @@ impl<T: Real> Planet<T> {
     /// # Errors
     /// If `rotation` is zero or not finite.
     pub fn with_rotation(mut self, rotation: impl Into<[T; 4]>) -> Result<Self, Error> {
-        let (rotation, zero) = (finite("rotation", rotation.into())?, T::default());
+        let rotation = finite("rotation", rotation.into())?;
+        let zero = T::default();
         Error::unless(rotation != [zero; 4], "rotation", "other than zero", rotation)?;
         self.rotation = rotation;
         self.context.sphere.rotation = normalize(rotation).map(T::from_f64);

@@ -76,7 +76,8 @@ impl<T: Real> Planet<T> {
         dt: impl Input<T>,
     ) -> Result<(), Error> {
         gravity.check()?;
-        let (context, dt) = (&self.context, dt.source());
+        let context = &self.context;
+        let dt = dt.source();
         let (positions, velocities) = (positions.sink(), velocities.sink());
         match gravity {
             Gravity::Constant(strength) => {

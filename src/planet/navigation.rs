@@ -5,7 +5,8 @@ use crate::buffers::{Points, Source};
 use crate::driver::{Context, reduce};
 use crate::kernels::navigation::{Bearing, Destination, Direction, Interpolate, MeanTerms};
 use crate::kernels::tracks::{AlongTrack, CrossTrack, NearestOnSegment};
-use crate::real::{Sealed, compiled};
+use crate::real::Bits;
+use crate::real::compiled;
 use crate::{Error, Input, Output, Real};
 
 /// # Navigation
@@ -269,7 +270,8 @@ impl<T: Real> Planet<T> {
 compiled! {
     fn mean<T>(context: &Context<T>, points: Source<'_, T>) -> Result<Option<[T; 3]>, Error> {
         let [x, y, z, radii, count] = reduce::sums::<T, MeanTerms, 5>(context, Points::new("points", points)?);
-        let (norm, sphere) = ((x * x + y * y + z * z).sqrt(), &context.sphere);
+        let norm = (x * x + y * y + z * z).sqrt();
+        let sphere = &context.sphere;
         let scale = Into::<f64>::into(sphere.radius) * radii / count / norm;
         let part = |axis: usize| T::from_f64(Into::<f64>::into(sphere.center[axis]) + [x, y, z][axis] * scale);
         Ok((norm > 2.0 * T::ULP * count).then(|| std::array::from_fn(part)))

@@ -20,7 +20,8 @@ pub(super) fn normalize<T: Real, const N: usize>(parts: [T; N]) -> [f64; N] {
 /// A sum of products, and the error of its rounding.
 fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> (f64, f64) {
     a.into_iter().zip(b).fold((0.0, 0.0), |(sum, error), (a, b)| {
-        let (product, total) = (a * b, sum + a * b);
+        let product = a * b;
+        let total = sum + a * b;
         let added = total - sum;
         (total, error + a.mul_add(b, -product) + ((sum - (total - added)) + (product - added)))
     })

@@ -302,9 +302,10 @@ compiled! {
     fn choose<T>(planets: &[Planet<T>], points: Source<'_, T>, indices: &mut Vec<u32>, heights: Sink<'_, T>) -> Result<(), Error> {
         let count = planets.len();
         Error::unless((1..=NO_PLANET as usize).contains(&count), "planets", "at least one, and no more than a u32 can index", count)?;
-        let (points, mut heights) = (Points::new("points", points)?, heights);
-        let spare = points.len.saturating_sub(indices.len());
-        indices.try_reserve(spare).map_err(|_| Error::out_of_memory::<u32>(points.len as u128))?;
+        let points = Points::new("points", points)?;
+        let mut heights = heights;
+        let more = points.len.saturating_sub(indices.len());
+        indices.try_reserve(more).map_err(|_| Error::out_of_memory::<u32>(points.len as u128))?;
         let heights = heights.single(("points", points.len), "heights")?;
         make_room(indices, points.len)?;
         reduce::choose::<T, NearerSurface>(planets.iter().map(|planet| &planet.context), points, heights, indices);

@@ -111,7 +111,8 @@ pub fn ground_one(planet: &Planet<f64>, terrain: &Terrain<f64>, point: Vector) -
     let direction = direction_to_planet(planet, offset(planet, point));
     let blended =
         bilinear(terrain.grid(), direction, |face, corner| gradient(terrain, face, corner));
-    let (height, up) = (ground_height(planet, terrain, point), up(planet, point));
+    let height = ground_height(planet, terrain, point);
+    let up = up(planet, point);
     let slope = cross(cross(up, direction_to_world(planet, blended)), up);
     (height, unit(mix(up, length_at(planet, height), slope, -1.0)).unwrap_or(up))
 }

@@ -14,7 +14,9 @@ pub fn advance_one(
         return (position, scale(backward, -1.0));
     }
     let core = planet.radius() / 10.0;
-    let (mut r, mut v, mut left) = (sub(position, planet.center()), velocity, dt);
+    let mut r = sub(position, planet.center());
+    let mut v = velocity;
+    let mut left = dt;
     if length(r) >= core {
         let climb = dot(r, v) / length(r);
         let time = if climb < 0.0 { left.min((core - length(r)) / climb) } else { left };
@@ -78,7 +80,8 @@ pub fn carry_one(planet: &Planet<f64>, vector: Vector, from: Vector, to: Vector)
 
 /// The rotation about the vertical that takes north toward east.
 pub fn turn_one(planet: &Planet<f64>, vector: Vector, point: Vector, angle_deg: f64) -> Vector {
-    let ([prime, east, pole, _], (sin, cos)) = (landmarks(planet), sin_cos_deg(angle_deg));
+    let [prime, east, pole, _] = landmarks(planet);
+    let (sin, cos) = sin_cos_deg(angle_deg);
     let sense = dot(cross(pole, east), prime);
     rotate(vector, outward(planet, point), sense * sin.atan2(cos))
 }

@@ -1,8 +1,11 @@
 //! The [`Lanes`] trait, its back ends, and the switch between them.
 //!
-//! Everything that touches a lane is `#[inline(always)]`, and none of it may sit in a closure or
+//! Everything that touches a lane is `#[inline(always)]`, closures too, and none of it may sit
 //! behind `array::map`. Only the function that [`dispatch`] enters is compiled with the wider
 //! instruction set; code that is not inlined into it turns each instruction into a call.
+//!
+//! The one exception is a function whose body is a [`snippet!`]. It has
+//! `#[cfg_attr(not(unoptimized), inline(always))]`, which keeps a debug build's stack frames small.
 
 mod backend;
 mod pair;
@@ -19,7 +22,7 @@ pub(crate) use backend::{Element, Task, dispatch, dispatch_narrow};
 pub(crate) use pair::Pair;
 
 use crate::Real;
-use crate::real::Sealed;
+use crate::real::Bits;
 
 /// The lanes in a [`Register::Group`].
 pub(crate) const GROUP: usize = 16;
@@ -38,12 +41,17 @@ pub(crate) trait Lanes:
     /// Proof that the processor has these instructions.
     type Token: Copy;
     const LEN: usize;
+    /// The hardware registers that it takes.
+    const REGISTERS: usize = 1;
 
     /// Runs `work`, which must be `#[inline(always)]`, as a function of its own with the same
     /// instructions. A short, hot loop in a long function then has all the registers to itself.
     fn apart<R>(token: Self::Token, work: impl FnOnce() -> R) -> R;
 
-    fn token(self) -> Self::Token;
+    /// See [`snippet!`].
+    fn snippet<R>(token: Self::Token, work: impl FnOnce() -> R) -> R;
+
+    fn token(&self) -> Self::Token;
     fn splat(token: Self::Token, value: Self::Scalar) -> Self;
     /// Reads the first [`Self::LEN`] values.
     fn load(token: Self::Token, values: &[Self::Scalar]) -> Self;
@@ -121,15 +129,15 @@ pub(crate) trait Lanes:
     }
 
     /// `floor` where this is below it, and otherwise unchanged, even if NaN.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn at_least(self, floor: Self) -> Self {
-        Self::select(self.lt(floor), floor, self)
+        snippet!(Self, self.token(), Self::select(self.lt(floor), floor, self))
     }
 
     /// `ceiling` where this is above it, and otherwise unchanged, even if NaN.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn at_most(self, ceiling: Self) -> Self {
-        Self::select(ceiling.lt(self), ceiling, self)
+        snippet!(Self, self.token(), Self::select(ceiling.lt(self), ceiling, self))
     }
 
     /// Between the limits, of which `floor` wins if they cross; NaN if any of the three is.
@@ -140,35 +148,37 @@ pub(crate) trait Lanes:
     }
 
     /// The same, but 0 in place of -0.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn unsigned_zero(self) -> Self {
-        self + self.constant(0.0)
+        snippet!(Self, self.token(), self + self.constant(0.0))
     }
 
     /// `value` in every lane of a vector like this one.
     #[inline(always)]
-    fn constant(self, value: f64) -> Self {
+    fn constant(&self, value: f64) -> Self {
         Self::splat(self.token(), Self::Scalar::from_f64(value))
     }
 
     /// Negated where `sign` has its sign bit set.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn times_sign_of(self, sign: Self) -> Self {
-        self.xor_bits(sign.and_bits(self.constant(-0.0)))
+        snippet!(Self, self.token(), self.xor_bits(sign.and_bits(self.constant(-0.0))))
     }
 
     /// The nearest whole number; or, where floats are all whole, one that is near.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn whole(self) -> Self {
-        let rounder = self.constant(1.0 / Self::Scalar::ULP).times_sign_of(self);
-        (self + rounder) - rounder
+        snippet!(Self, self.token(), {
+            let rounder = self.constant(1.0 / Self::Scalar::ULP).times_sign_of(self);
+            (self + rounder) - rounder
+        })
     }
 
     /// NaN where `probe` is NaN or infinite, and unchanged elsewhere.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     #[expect(clippy::eq_op, reason = "the difference is NaN exactly where wanted")]
     fn nan_unless_finite(self, probe: Self) -> Self {
-        self - (probe - probe)
+        snippet!(Self, self.token(), self - (probe - probe))
     }
 }
 
@@ -222,6 +232,22 @@ pub(crate) struct Aligned<V>(pub V);
 
 /// Whether `mul_add` may fuse. Not every processor can, so equal bits everywhere means never.
 const MAY_FUSE: bool = !cfg!(feature = "deterministic");
+
+/// Compiles a much-used expression on `$lanes` as a function with the back end's instructions.
+///
+/// The compiler then simplifies it once, and inlines the result. Otherwise every operation stays a
+/// call until the whole kernel is put together, and the crate takes twice as long to build. It must
+/// be short enough to be inlined unasked, which a dozen operations are, and take no array of scalars.
+macro_rules! snippet {
+    ($lanes:ty, $token:expr, $work:expr) => {
+        <$lanes as $crate::simd::Lanes>::snippet(
+            $token,
+            #[inline(always)]
+            move || $work,
+        )
+    };
+}
+pub(crate) use snippet;
 
 /// Tells the compiler that a branch is seldom taken, so that the other one gets the registers.
 #[cold]

@@ -4,7 +4,7 @@ use bytemuck::cast;
 use wide::{f32x4, f64x2, u32x4, u64x2};
 
 use super::{Lanes, MAY_FUSE, Mask, Pair, Register};
-use crate::real::Sealed;
+use crate::real::Bits;
 
 /// Methods that `wide` has under another name or as an operator.
 macro_rules! forward {
@@ -62,8 +62,13 @@ macro_rules! portable {
                 work()
             }
 
+            #[inline]
+            fn snippet<R>((): (), work: impl FnOnce() -> R) -> R {
+                work()
+            }
+
             #[inline(always)]
-            fn token(self) {}
+            fn token(&self) {}
 
             #[inline(always)]
             fn splat((): (), value: $t) -> Self {

@@ -5,7 +5,7 @@ use wide::{f32x4, f64x2};
 
 use super::portable::permute_by_ids;
 use super::{Pair, Register};
-use crate::real::Sealed;
+use crate::real::Bits;
 
 macro_rules! register {
     ($vector:ident of $t:ident, group $group:ty) => {

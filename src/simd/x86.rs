@@ -8,7 +8,7 @@ use fearless_simd::{
 use fearless_simd::{f32x4, f32x8, f32x16, f64x2, f64x4, f64x8};
 use fearless_simd::{mask32x4, mask32x8, mask32x16, mask64x2, mask64x4, mask64x8};
 
-use super::{Aligned, Lanes, MAY_FUSE, Mask, Pair, Register, SET_BITS, Task};
+use super::{Aligned, Lanes, MAY_FUSE, Mask, Pair, Register, SET_BITS, Task, snippet};
 
 /// Runs `task` inside a function that is compiled for the token's instruction set.
 #[inline(always)]
@@ -38,7 +38,7 @@ fearless_simd::kernel! {
 /// The library's own also clears the lanes that are left over, which is a fifth of a list's scan.
 #[inline(always)]
 fn compress_8(values: f32x8<Avx2>, keep: mask32x8<Avx2>) -> f32x8<Avx2> {
-    let token = Lanes::token(values);
+    let token = Lanes::token(&values);
     let sources = bytemuck::must_cast(SET_BITS.0[keep.bits() as usize % 256]);
     f32x8::simd_from(token, permute_8(token, values.into(), sources))
 }
@@ -53,8 +53,23 @@ macro_rules! forward {
     )*};
 }
 
+/// Calls an intrinsic on two vectors.
+macro_rules! instruction {
+    ($token:ident, $name:ident($a:expr, $b:expr) on $raw:ident) => {{
+        use std::arch::x86_64::{$name, $raw};
+        fearless_simd::kernel! {
+            #[inline(always)]
+            fn call(token: $token, a: $raw, b: $raw) -> $raw {
+                $name(a, b)
+            }
+        }
+        let token = Lanes::token(&$a);
+        Self::simd_from(token, call(token, $a.into(), $b.into()))
+    }};
+}
+
 macro_rules! x86 {
-    ($token:ident: $vector:ident of $len:literal $t:ident, raw $raw:ident, mask $mask:ident, group $group:ty, leaf $leaf:ty, $compress:path) => {
+    ($token:ident: $vector:ident of $len:literal $t:ident, raw $raw:ident by $min:ident and $max:ident, mask $mask:ident, group $group:ty, leaf $leaf:ty, $compress:path) => {
         impl Lanes for $vector<$token> {
             type Scalar = $t;
             type Mask = $mask<$token>;
@@ -78,8 +93,13 @@ macro_rules! x86 {
             }
 
             #[inline(always)]
-            fn token(self) -> $token {
-                ExtractToken::token(&self)
+            fn snippet<R>(token: $token, work: impl FnOnce() -> R) -> R {
+                token.vectorize(work)
+            }
+
+            #[inline(always)]
+            fn token(&self) -> $token {
+                ExtractToken::token(self)
             }
 
             #[inline(always)]
@@ -109,24 +129,35 @@ macro_rules! x86 {
                 mask.select(yes, no)
             }
 
+            // These two instructions give their second operand unless the first compares past it.
             #[inline(always)]
+            fn at_least(self, floor: Self) -> Self {
+                instruction!($token, $max(floor, self) on $raw)
+            }
+
+            #[inline(always)]
+            fn at_most(self, ceiling: Self) -> Self {
+                instruction!($token, $min(ceiling, self) on $raw)
+            }
+
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn and_bits(self, other: Self) -> Self {
-                (self.to_bits() & other.to_bits()).bitcast()
+                snippet!(Self, self.simd, (self.to_bits() & other.to_bits()).bitcast())
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn xor_bits(self, other: Self) -> Self {
-                (self.to_bits() ^ other.to_bits()).bitcast()
+                snippet!(Self, self.simd, (self.to_bits() ^ other.to_bits()).bitcast())
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn low_bit_as_sign(self) -> Self {
-                (self.to_bits() << (8 * size_of::<$t>() as u32 - 1)).bitcast()
+                snippet!(Self, self.simd, (self.to_bits() << (8 * size_of::<$t>() as u32 - 1)).bitcast())
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn id_below(self, other: Self) -> $mask<$token> {
-                self.to_bits().simd_lt(other.to_bits())
+                snippet!(Self, self.simd, self.to_bits().simd_lt(other.to_bits()))
             }
 
             #[inline(always)]
@@ -139,14 +170,14 @@ macro_rules! x86 {
                 $compress(self, keep).store_ids(ids);
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn id_eq(self, other: Self) -> $mask<$token> {
-                self.to_bits().simd_eq(other.to_bits())
+                snippet!(Self, self.simd, self.to_bits().simd_eq(other.to_bits()))
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn keep(self, mask: $mask<$token>) -> Self {
-                self.and_bits(mask.to_vector().bitcast())
+                snippet!(Self, self.simd, self.and_bits(mask.to_vector().bitcast()))
             }
         }
 
@@ -180,9 +211,9 @@ macro_rules! x86 {
     };
 }
 
-x86!(Avx2: f32x4 of 4 f32, raw __m128, mask mask32x4, group Pair<Pair<Self>>, leaf Pair<Self>, SimdBase::compress);
-x86!(Avx2: f64x2 of 2 f64, raw __m128d, mask mask64x2, group Pair<Pair<Pair<Self>>>, leaf Pair<Pair<Self>>, SimdBase::compress);
-x86!(Avx2: f32x8 of 8 f32, raw __m256, mask mask32x8, group Pair<Self>, leaf Self, compress_8);
-x86!(Avx2: f64x4 of 4 f64, raw __m256d, mask mask64x4, group Pair<Pair<Self>>, leaf Pair<Self>, SimdBase::compress);
-x86!(Avx512: f32x16 of 16 f32, raw __m512, mask mask32x16, group Self, leaf Self, SimdBase::compress);
-x86!(Avx512: f64x8 of 8 f64, raw __m512d, mask mask64x8, group Pair<Self>, leaf Self, SimdBase::compress);
+x86!(Avx2: f32x4 of 4 f32, raw __m128 by _mm_min_ps and _mm_max_ps, mask mask32x4, group Pair<Pair<Self>>, leaf Pair<Self>, SimdBase::compress);
+x86!(Avx2: f64x2 of 2 f64, raw __m128d by _mm_min_pd and _mm_max_pd, mask mask64x2, group Pair<Pair<Pair<Self>>>, leaf Pair<Pair<Self>>, SimdBase::compress);
+x86!(Avx2: f32x8 of 8 f32, raw __m256 by _mm256_min_ps and _mm256_max_ps, mask mask32x8, group Pair<Self>, leaf Self, compress_8);
+x86!(Avx2: f64x4 of 4 f64, raw __m256d by _mm256_min_pd and _mm256_max_pd, mask mask64x4, group Pair<Pair<Self>>, leaf Pair<Self>, SimdBase::compress);
+x86!(Avx512: f32x16 of 16 f32, raw __m512 by _mm512_min_ps and _mm512_max_ps, mask mask32x16, group Self, leaf Self, SimdBase::compress);
+x86!(Avx512: f64x8 of 8 f64, raw __m512d by _mm512_min_pd and _mm512_max_pd, mask mask64x8, group Pair<Self>, leaf Self, SimdBase::compress);

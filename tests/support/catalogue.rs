@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::slice::{Iter, IterMut};
 
 use planetoid::{
-    Columns, ColumnsMut, Coordinate, Error, Gravity, Output, Planet, Real, Row, reference,
+    Columns, ColumnsMut, Coordinate, Error, Frame, Gravity, Output, Planet, Real, reference,
 };
 
 use super::errors::{self, Case};
@@ -60,9 +60,27 @@ trait Flat<T, Shape> {
     fn append_to(self, out: &mut Vec<T>);
 }
 
-impl<R: Row> Flat<R::Scalar, ()> for R {
-    fn append_to(self, out: &mut Vec<R::Scalar>) {
-        out.extend((0..R::WIDTH).map(|column| self.part(column)));
+impl<T: Real> Flat<T, ()> for T {
+    fn append_to(self, out: &mut Vec<T>) {
+        out.push(self);
+    }
+}
+
+impl<T: Real, const N: usize> Flat<T, ()> for [T; N] {
+    fn append_to(self, out: &mut Vec<T>) {
+        out.extend(self);
+    }
+}
+
+impl<T: Real> Flat<T, ()> for Coordinate<T> {
+    fn append_to(self, out: &mut Vec<T>) {
+        out.extend([self.latitude_deg, self.longitude_deg, self.height]);
+    }
+}
+
+impl<T: Real> Flat<T, ()> for Frame<T> {
+    fn append_to(self, out: &mut Vec<T>) {
+        out.extend([self.up, self.north, self.east].as_flattened());
     }
 }
 

@@ -3,15 +3,17 @@
 //! Points are prepared once per tile, on the stack, so the cost per pair is the pair's alone.
 
 mod short;
+mod side;
 
 use std::array::from_fn;
 use std::marker::PhantomData;
 
+use side::Prepared;
+pub(crate) use side::Side;
+
 use super::parallel::{self, Queue};
-use super::rows::Runner;
-use super::{Context, Kernel, Pack, Pipeline, Workers};
+use super::{Context, Kernel, Pack, Workers};
 use crate::Real;
-use crate::buffers::Points;
 use crate::math::{Vec3, World};
 use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch};
 
@@ -26,76 +28,44 @@ pub(crate) trait PairKernel: Kernel<3, 3> {
 /// The rows of a tile, over which the cost of preparing its columns is spread.
 const ROWS: usize = 64;
 
-/// Prepared points, as three columns.
-#[repr(align(64))]
-struct Prepared<T, const N: usize>([[T; N]; 3]);
-
-impl<T: Element, const N: usize> Prepared<T, N> {
-    fn new() -> Self {
-        Self([[T::default(); N]; 3])
-    }
-
-    fn fill<K: PairKernel>(&mut self, context: &Context<T>, points: Points<'_, T>) {
-        let outputs = self.0.each_mut().map(|column| &mut column[..points.len]);
-        Runner::of::<K>().run_here(context, &points.columns, outputs);
-    }
-}
-
-impl<T: Real, const N: usize> Prepared<T, N> {
-    #[inline(always)]
-    fn columns(&self) -> [&[T]; 3] {
-        [&self.0[0], &self.0[1], &self.0[2]]
-    }
-
-    #[inline(always)]
-    fn load<L: Lanes<Scalar = T>>(&self, token: L::Token, at: usize) -> Vec3<L> {
-        Vec3::load(token, self.columns(), at)
-    }
-
-    #[inline(always)]
-    fn splat<L: Lanes<Scalar = T>>(&self, token: L::Token, at: usize) -> Vec3<L> {
-        Vec3::splat(token, [self.0[0][at], self.0[1][at], self.0[2][at]])
-    }
-}
-
 /// Fills `out` with every `a` against every `b`, row-major.
 pub(crate) fn full<T: Element, K: PairKernel>(
     context: &Context<T>,
-    a: Points<'_, T>,
-    b: Points<'_, T>,
+    a: Side<'_, T>,
+    b: Side<'_, T>,
     out: &mut [T],
 ) {
     if out.is_empty() {
         return;
     }
     let workers = context.workers(out.len(), K::PAIR_COST);
-    if b.len <= short::LONGEST && a.len >= 4 * b.len {
+    if b.len() <= short::LONGEST && a.len() >= 4 * b.len() {
         short::fill::<T, K>(context, a, b, out, workers);
     } else {
-        tiled::<T, K>(context, a, b, &mut out.chunks_mut(b.len), workers);
+        tiled::<T, K>(context, a, b, &mut out.chunks_mut(b.len()), workers);
     }
 }
 
 /// Fills `out` with each point against those after it.
 pub(crate) fn triangle<T: Element, K: PairKernel>(
     context: &Context<T>,
-    points: Points<'_, T>,
+    points: Side<'_, T>,
     mut out: &mut [T],
 ) {
     let workers = context.workers(out.len(), K::PAIR_COST);
-    let mut rows = (1..points.len).rev().map(|len| out.split_off_mut(..len).expect("a row"));
+    let mut rows = (1..points.len()).rev().map(|len| out.split_off_mut(..len).expect("a row"));
     tiled::<T, K>(context, points, points, &mut rows, workers);
 }
 
 /// Part of some consecutive rows. Each slice ends at column `end`, and may start later than the
 /// first does.
-struct Tile<'a, T> {
+struct RowParts<'a, T> {
     first_row: usize,
     end: usize,
     rows: [&'a mut [T]; ROWS],
 }
 
-impl<T> Tile<'_, T> {
+impl<T> RowParts<'_, T> {
     /// Cuts off the columns up to the next multiple of `width`, or gives `None` if none are left.
     fn take(&mut self, width: usize) -> Option<Self> {
         let start = self.end - Some(self.rows[0].len()).filter(|&len| len > 0)?;
@@ -111,33 +81,33 @@ impl<T> Tile<'_, T> {
 /// Fills `rows`, each of which ends at the last of `b`.
 fn tiled<T: Element, K: PairKernel>(
     context: &Context<T>,
-    a: Points<'_, T>,
-    b: Points<'_, T>,
+    a: Side<'_, T>,
+    b: Side<'_, T>,
     rows: &mut (dyn Iterator<Item = &mut [T]> + Send),
     workers: Workers,
 ) {
     // Clearing wide scratch would swamp a small matrix, while a large one is written faster in long
     // runs, which the processor can see coming.
-    match b.len {
+    match b.len() {
         ..=128 => tiles_of::<T, K, 128>(context, a, b, rows, workers),
         129..=1024 => tiles_of::<T, K, 1024>(context, a, b, rows, workers),
-        _ if a.len < ROWS / 4 => tiles_of::<T, K, 1024>(context, a, b, rows, workers),
+        _ if a.len() < ROWS / 4 => tiles_of::<T, K, 1024>(context, a, b, rows, workers),
         _ => tiles_of::<T, K, 4096>(context, a, b, rows, workers),
     }
 }
 
 fn tiles_of<T: Element, K: PairKernel, const COLUMNS: usize>(
     context: &Context<T>,
-    a: Points<'_, T>,
-    b: Points<'_, T>,
+    a: Side<'_, T>,
+    b: Side<'_, T>,
     rows: &mut (dyn Iterator<Item = &mut [T]> + Send),
     workers: Workers,
 ) {
     // With few rows a tile is too little work to queue for, so a job has several.
-    let job_width = COLUMNS * if a.len < ROWS { ROWS } else { 1 };
-    let mut bands = (0..a.len).step_by(ROWS).map(|first_row| Tile {
+    let job_width = COLUMNS * if a.len() < ROWS { ROWS } else { 1 };
+    let mut bands = (0..a.len()).step_by(ROWS).map(|first_row| RowParts {
         first_row,
-        end: b.len,
+        end: b.len(),
         rows: from_fn(|_| rows.next().unwrap_or_default()),
     });
     let mut band = bands.next();
@@ -160,7 +130,9 @@ fn tiles_of<T: Element, K: PairKernel, const COLUMNS: usize>(
                 if prepared.1.replace(first_column) != Some(first_column) {
                     across.fill::<K>(context, b);
                 }
-                let (across, rows, width) = (across.columns(), &mut tile.rows[..a.len], b.len);
+                let across = across.columns();
+                let rows = &mut tile.rows[..a.len()];
+                let width = b.len();
                 dispatch(
                     context.backend,
                     TileTask {
@@ -193,21 +165,16 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
         let sphere = &{ self.context.sphere };
-        let (world, wide_world) =
-            (World::<R> { token, sphere }, World::<Pair<R>> { token, sphere });
-        let (room, step) = (self.across[0].len(), Pair::<R>::LEN);
-        let across = [self.across[0], &self.across[1][..room], &self.across[2][..room]];
+        let world = World::<R> { token, sphere };
+        let across = self.across;
         for (index, row) in self.rows.iter_mut().enumerate() {
             let (len, first) = (row.len(), self.width - row.len());
-            let (a, mut at) = (self.down.splat(token, index), len - len % step);
+            let mut at = len - len % Pair::<R>::LEN;
             if at > 0 {
-                Pipeline { len: at, step, read_ahead: false, peel: true }.run(
-                    &mut **row,
-                    #[inline(always)]
-                    |_, at| K::pair(wide_world, a, Vec3::load(token, across, first + at)),
-                    #[inline(always)]
-                    |row, at, result| result.columns::<1>(a.x)[0].store(&mut row[at..]),
-                );
+                let [x, y, z] = across;
+                let a = self.down.splat::<Pair<R>>(token, index);
+                let b = [&x[first..], &y[first..], &z[first..]];
+                whole_steps::<_, K>(World { token, sphere }, a, b, &mut row[..at]);
             }
             let a = self.down.splat(token, index);
             while at < len {
@@ -224,6 +191,30 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
             }
         }
     }
+}
+
+/// Fills `out`, which is one or more vectors long, with `a` against the first points of `b`.
+#[inline(always)]
+fn whole_steps<L: Lanes, K: PairKernel>(
+    world: World<'_, L>,
+    a: Vec3<L>,
+    b: [&[L::Scalar]; 3],
+    out: &mut [L::Scalar],
+) {
+    let mut waiting = K::pair(world, a, Vec3::load(world.token, b, 0));
+    let [x, y, z] = b;
+    let rest = L::LEN..out.len();
+    let (out, last) = out.split_at_mut(rest.len());
+    let steps = (x[rest.clone()].chunks_exact(L::LEN))
+        .zip(y[rest.clone()].chunks_exact(L::LEN))
+        .zip(z[rest].chunks_exact(L::LEN))
+        .zip(out.chunks_exact_mut(L::LEN));
+    for (((x, y), z), out) in steps {
+        let next = K::pair(world, a, Vec3::load(world.token, [x, y, z], 0));
+        waiting.columns::<1>(a.x)[0].store(out);
+        waiting = next;
+    }
+    waiting.columns::<1>(a.x)[0].store(last);
 }
 
 /// Fills `out` from the lanes that start at `first`.

@@ -1,13 +1,12 @@
 //! A matrix of many short rows, each of which would waste much of a vector.
 //!
-//! The output is computed as one unbroken run. One vector of `a` makes `b.len` vectors of it, each
+//! The output is computed as one unbroken run. One vector of `a` makes `b.len()` vectors of it, each
 //! of which crosses several rows, and the pattern of lanes is the same every time.
 
 use std::marker::PhantomData;
 
-use super::{PairKernel, Prepared, store_part};
+use super::{PairKernel, Prepared, Side, store_part};
 use crate::Real;
-use crate::buffers::Points;
 use crate::driver::parallel::{self, Queue};
 use crate::driver::{Context, Pack, Workers};
 use crate::math::{Vec3, World};
@@ -20,21 +19,21 @@ const BAND: usize = 512;
 
 pub(super) fn fill<T: Element, K: PairKernel>(
     context: &Context<T>,
-    a: Points<'_, T>,
-    b: Points<'_, T>,
+    a: Side<'_, T>,
+    b: Side<'_, T>,
     out: &mut [T],
     workers: Workers,
 ) {
-    let rows = parallel::job_len(a.len, workers, BAND);
-    let jobs = Queue::new(out.chunks_mut(rows * b.len).enumerate());
+    let rows = parallel::job_len(a.len(), workers, BAND);
+    let jobs = Queue::new(out.chunks_mut(rows * b.len()).enumerate());
     parallel::spread(workers, &|| {
         let mut pattern =
-            Pattern { across: Prepared::new(), selectors: [T::default(); _], width: b.len };
+            Pattern { across: Prepared::new(), selectors: [T::default(); _], width: b.len() };
         pattern.across.fill::<K>(context, b);
         dispatch(context.backend, &mut pattern);
         let mut down = Prepared::new();
         while let Some((job, out)) = jobs.take() {
-            for (band, out) in out.chunks_mut(BAND * b.len).enumerate() {
+            for (band, out) in out.chunks_mut(BAND * b.len()).enumerate() {
                 down.fill::<K>(context, a.part(job * rows + band * BAND, BAND));
                 dispatch(
                     context.backend,
@@ -81,7 +80,8 @@ impl<T: Real, K: PairKernel> Task<T> for Band<'_, T, K> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
-        let (Pattern { across, selectors, width }, sphere) = (self.pattern, self.context.sphere);
+        let Pattern { across, selectors, width } = self.pattern;
+        let sphere = self.context.sphere;
         let world = World::<R> { token, sphere: &sphere };
         for (index, rows) in self.out.chunks_mut(width * R::LEN).enumerate() {
             let Vec3::<R> { x, y, z } = self.down.load(token, index * R::LEN);

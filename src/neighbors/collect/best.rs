@@ -4,6 +4,7 @@ use crate::Real;
 use crate::neighbors::ids::{NO_ROW, Pick, RowNumbers, SetLanes};
 use crate::neighbors::rule::{Entities, Rule, Scope};
 use crate::neighbors::walk::{Cutoff, Visitor};
+use crate::real::Bits;
 use crate::simd::{GROUP, Lanes, Mask};
 
 /// A sorted list for each asker of a leaf, side by side. All take a target at once, in as many
@@ -24,7 +25,7 @@ impl<'a, L: Lanes> SortedLists<'a, L> {
         Self { entries, longest: 0, last_useful: 0 }
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn insert(&mut self, target: Cutoff<L>) {
         let len = self.entries.len().min(self.longest + 1);
         // What takes the place of an entry that the target beats: it, or the entry before.
@@ -55,7 +56,7 @@ impl<'a, L: Lanes> SortedLists<'a, L> {
     }
 
     /// Writes the lists one after another, and gives their lengths.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn write(
         &self,
         token: L::Token,
@@ -94,7 +95,7 @@ fn is_filled<L: Lanes>(entry: &Cutoff<L>) -> L::Mask {
 impl<L: Lanes> Visitor<L> for SortedLists<'_, L> {
     const ONE_ASKER: bool = false;
 
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn visit(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -147,12 +148,7 @@ impl<T: Real> Found<T> {
     /// Distances are never negative or NaN here, so their bits sort as they do.
     #[inline(always)]
     fn rank(&self) -> u128 {
-        let bits = if size_of::<T>() == 4 {
-            self.distance.to_id().into()
-        } else {
-            self.distance.into().to_bits()
-        };
-        u128::from(bits) << 32 | u128::from(self.row)
+        u128::from(self.distance.bits()) << 32 | u128::from(self.row)
     }
 
     #[inline(always)]
@@ -203,7 +199,7 @@ impl<'a, L: Lanes> Shortlist<'a, L> {
     }
 
     /// The best k, in order.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn finish(self) -> &'a [Found<L::Scalar>] {
         sort(self.list);
         &self.list[..self.k.min(self.list.len())]
@@ -226,7 +222,7 @@ fn cut<T: Real>(list: &mut Vec<Found<T>>, k: usize) -> Found<T> {
 impl<L: Lanes> Visitor<L> for Shortlist<'_, L> {
     const ONE_ASKER: bool = true;
 
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn visit(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -266,7 +262,7 @@ impl<L: Lanes> Closest<L> {
     }
 
     /// The best of all lanes, whose row is [`NO_ROW`] if there is none.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn best(&self) -> Found<L::Scalar> {
         let distance = self.0.distances.least();
         let rows = self.0.rows.to_array();
@@ -283,7 +279,7 @@ impl<L: Lanes> Closest<L> {
 impl<L: Lanes> Visitor<L> for Closest<L> {
     const ONE_ASKER: bool = true;
 
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn visit(
         &mut self,
         rule: &Rule<'_, L::Scalar>,

@@ -27,7 +27,7 @@ impl<T: Real> Default for ListScratch<T> {
 
 impl<T: Real> ListScratch<T> {
     /// Room for so many candidates, and for at least as many hits.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn split(&mut self, count: usize) -> Result<(Candidates<'_, T>, Hits<'_, T>), Error> {
         /// Enough that points which move about do not make it grow now and then.
         const USUAL: usize = 2048;
@@ -101,14 +101,15 @@ struct Candidates<'a, T> {
 }
 
 impl<T: Real> Candidates<'_, T> {
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn gather<L: Lanes<Scalar = T>>(
         &mut self,
         rule: &Rule<'_, T>,
         probe: &Probe<L>,
         leaves: &[u32],
     ) {
-        let (token, probe) = (probe.scope.reach.token(), *probe);
+        let token = probe.scope.reach.token();
+        let probe = *probe;
         let [x, y, z] = &mut self.points;
         let room = x.len();
         let (x, y, z, rows) = (&mut x[..], &mut y[..room], &mut z[..room], &mut self.rows[..room]);
@@ -154,7 +155,7 @@ struct Hits<'a, T> {
 
 impl<T: Real> Hits<'_, T> {
     /// Makes the lists of as many askers as there is room for, and gives their number.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn fill<L: Lanes<Scalar = T>>(
         &mut self,
         token: L::Token,
@@ -198,7 +199,7 @@ impl<T: Real> Hits<'_, T> {
         }
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn scan_squares<L: Lanes<Scalar = T>, const ON_SURFACE: bool, const ONCE: bool>(
         &mut self,
         rule: &Rule<'_, T>,
@@ -230,7 +231,7 @@ impl<T: Real> Hits<'_, T> {
     }
 
     /// Lists for each asker the candidates that `test` passes, with the numbers that it gives.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn scan<L: Lanes<Scalar = T>>(
         &mut self,
         token: L::Token,
@@ -244,7 +245,8 @@ impl<T: Real> Hits<'_, T> {
         let numbers = &mut *self.numbers;
         let rows = &mut self.rows[..numbers.len()];
         let last = rows.len().checked_sub(L::LEN).expect("room for a vector");
-        let (mut done, mut end) = (0, 0);
+        let mut done = 0;
+        let mut end = 0;
         let mut next = scan.askers.get(token, scan.lanes.start);
         while done < scan.lanes.len() && end + len <= last {
             // Fetched a turn early, since it may have to wait for a store that it only resembles.
@@ -279,7 +281,7 @@ impl<T: Real> Hits<'_, T> {
     }
 
     /// Copies the lists to room for whole vectors, and makes distances of any squares.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn write<L: Lanes<Scalar = T>>(
         &mut self,
         token: L::Token,

@@ -129,7 +129,7 @@ impl<T: Real> Task<T> for FindClosest<'_, T> {
 }
 
 /// Of two leaves to start from, the one that is nearer to `probe` and may hold what it wants.
-#[cfg_attr(not(unoptimized), inline(always))]
+#[inline(always)]
 fn likelier<L: Lanes>(rule: &Rule<'_, L::Scalar>, probe: &Probe<L>, leaves: [usize; 2]) -> usize {
     let token = probe.scope.reach.token();
     let level = rule.layout.levels[0];

@@ -4,7 +4,7 @@ use super::members::{CHUNK, Members};
 use super::plan::{Common, Plan, Term, Weight};
 use super::terms::Quantity;
 use crate::Real;
-use crate::math::{Folded, Site, Vec3, World};
+use crate::math::{Site, Vec3, World, sin_cos};
 use crate::neighbors::ids::Pick;
 use crate::neighbors::rule::{Entities, Rule};
 use crate::simd::{GROUP, Lanes, Mask, rarely};
@@ -197,7 +197,7 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
 
     /// Adds to the [`Common`] terms, with the same bits as [`Self::add_term`] would. `weigh` makes
     /// a member's weights of its entry in `staged`.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn add_common(
         &self,
         common: &Common,
@@ -217,7 +217,8 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
         let (places, masks, _) = members.get();
         for ((&place, &mask), &staged) in places.iter().zip(masks).zip(staged) {
             vectors = vectors + Vec3::splat(token, inputs[place as usize]).keep(mask);
-            let (offset, weight) = (self.offset(place).keep(mask), weigh(staged));
+            let offset = self.offset(place).keep(mask);
+            let weight = weigh(staged);
             offsets = offsets + offset;
             weighted = offset.mul_add(weight, weighted);
         }
@@ -226,7 +227,7 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
         totals[common.weighted].store_sum(weighted);
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn add_term(
         &self,
         term: &Term<T>,
@@ -278,7 +279,7 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
     }
 
     /// The unit vector toward a member from the askers in `mask`, and any for the others.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn direction(&self, place: u32, mask: L::Mask) -> Vec3<L> {
         let mut offset = self.offset(place);
         offset.x = L::select(mask, offset.x, offset.x.constant(1.0));
@@ -296,7 +297,7 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
 
     /// The level direction toward a member that is at the askers' very position. From the other
     /// side of the pair it is the opposite.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn parting_direction(&self, place: u32) -> Vec3<L> {
         let token = self.token();
         let world = World::<L> { token, sphere: &self.rule.metric.sphere };
@@ -309,7 +310,7 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
         }
         let row = self.rule.rows[place as usize];
         let bearing = L::load(token, &own_hashes) * L::splat(token, hash(row));
-        let (sin, cos) = Folded::new(bearing).sin_cos();
+        let (sin, cos) = sin_cos(bearing);
         let direction = east.mul_add(sin, north * cos);
         Vec3::select(self.askers.rows.lt(Pick::One(0).rows(token, &[row])), direction, -direction)
     }

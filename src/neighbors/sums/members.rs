@@ -48,7 +48,7 @@ impl<L: Lanes> Members<L> {
     }
 
     /// Makes candidates of the points near `probe` in some leaves. Gives those that did not fit.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn gather<'a>(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -60,7 +60,9 @@ impl<L: Lanes> Members<L> {
             token,
             #[inline(always)]
             |rule| {
-                let (probe, mut leaves, mut count) = (*probe, leaves, 0);
+                let probe = *probe;
+                let mut leaves = leaves;
+                let mut count = 0;
                 while let [leaf, rest @ ..] = leaves
                     && count <= CHUNK - L::LEN
                 {
@@ -79,7 +81,8 @@ impl<L: Lanes> Members<L> {
     /// Keeps the candidates for which `test` gives any asker, with no branch.
     #[inline(always)]
     fn keep(&mut self, mut test: impl FnMut(Pick) -> (L::Mask, L)) {
-        let (mut counts, mut len) = (self.counts.constant(0.0), 0);
+        let mut counts = self.counts.constant(0.0);
+        let mut len = 0;
         for &place in &self.candidates[..self.candidate_count] {
             let (mask, square) = test(Pick::One(place as usize));
             let at = len % CHUNK;
@@ -92,7 +95,7 @@ impl<L: Lanes> Members<L> {
 
     /// Finds the members among the candidates. `last` is each asker's farthest neighbour, if only
     /// the nearest count.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn find(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -104,7 +107,9 @@ impl<L: Lanes> Members<L> {
             token,
             #[inline(always)]
             || {
-                let (rule, askers, last) = (*rule, *askers, *last);
+                let rule = *rule;
+                let askers = *askers;
+                let last = *last;
                 let per_unit = L::splat(token, rule.metric.per_unit);
                 self.keep(
                     #[inline(always)]
@@ -125,7 +130,7 @@ impl<L: Lanes> Members<L> {
 
     /// [`Self::find`] for a [plain search](Rule::plain_square). The squares are good only if
     /// `needs_distances`.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn find_plain(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -144,7 +149,7 @@ impl<L: Lanes> Members<L> {
         }
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn find_squares<const ON_SURFACE: bool>(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -156,7 +161,9 @@ impl<L: Lanes> Members<L> {
             token,
             #[inline(always)]
             |rule| {
-                let (points, own_rows, limit) = (askers.points, rule.own_rows(askers), *limit);
+                let points = askers.points;
+                let own_rows = rule.own_rows(askers);
+                let limit = *limit;
                 self.keep(
                     #[inline(always)]
                     |place| {

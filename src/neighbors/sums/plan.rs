@@ -5,6 +5,7 @@ use crate::buffers::common_len;
 use crate::neighbors::metric::Metric;
 use crate::neighbors::rule::refuse;
 use crate::neighbors::search::{Reach, Search};
+use crate::real::Bits;
 use crate::simd::GROUP;
 use crate::{Error, Real};
 

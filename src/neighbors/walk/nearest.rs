@@ -8,7 +8,7 @@ use crate::neighbors::ids::{NO_ROW, Pick, RowNumbers, lane_numbers};
 use crate::neighbors::queries::Probe;
 use crate::neighbors::rule::{Entities, Rule, Scope};
 use crate::neighbors::tree::MAX_DEPTH;
-use crate::real::Sealed;
+use crate::real::Bits;
 use crate::simd::{GROUP, Lanes, Mask, rarely};
 
 /// For each asker, a distance and a row. A target must come before them to be of use.
@@ -54,7 +54,7 @@ pub(in crate::neighbors) trait Visitor<L: Lanes> {
 }
 
 /// Shows `visitor` the leaves that may hold the askers' nearest, starting with `home`.
-#[cfg_attr(not(unoptimized), inline(always))]
+#[inline(always)]
 pub(in crate::neighbors) fn nearest_first<L: Lanes, V: Visitor<L>>(
     rule: &Rule<'_, L::Scalar>,
     askers: &Entities<L>,
@@ -88,7 +88,9 @@ pub(in crate::neighbors) fn nearest_first<L: Lanes, V: Visitor<L>>(
             };
             limit = Key::limit(probe.scope.square);
         }
-        let (mut level, mut node, mut pending) = (0, leaf / L::LEN, keys[0]);
+        let mut level = 0;
+        let mut node = leaf / L::LEN;
+        let mut pending = keys[0];
         leaf = loop {
             if !pending.le(limit).any() {
                 (level, node) = (level + 1, node / L::LEN);
@@ -147,7 +149,7 @@ impl<T: Real> Key<T> {
 }
 
 /// The keys of a node's boxes.
-#[cfg_attr(not(unoptimized), inline(always))]
+#[inline(always)]
 fn open<L: Lanes, V: Visitor<L>>(
     rule: &Rule<'_, L::Scalar>,
     probe: &Probe<L>,
@@ -169,7 +171,7 @@ fn open<L: Lanes, V: Visitor<L>>(
 }
 
 /// Whether a box of a level may hold a target that comes before some asker's cutoff.
-#[cfg_attr(not(unoptimized), inline(always))]
+#[inline(always)]
 fn is_wanted<L: Lanes, V: Visitor<L>>(
     rule: &Rule<'_, L::Scalar>,
     askers: &Entities<L>,

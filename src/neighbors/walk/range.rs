@@ -34,9 +34,9 @@ impl List {
 
 #[derive(Default)]
 pub(in crate::neighbors) struct RangeWalk {
-    /// What was found on the last level, and room for the next.
+    /// What was found on the last level, and on the one above it.
     found: List,
-    spare: List,
+    above: List,
     /// For each leaf in `found`, a bit for each leaf of the node of queries that is near it.
     takers: Vec<u32>,
     /// What each leaf of the present node of queries was dealt, if `is_shared`.
@@ -52,7 +52,7 @@ impl RangeWalk {
     ) -> Result<(), Error> {
         let leaves = rule.layout.len.div_ceil(rule.layout.width) + 2 * GROUP;
         grow(&mut self.found.numbers, leaves)?;
-        grow(&mut self.spare.numbers, leaves)?;
+        grow(&mut self.above.numbers, leaves)?;
         if let Queries::Sorted(_) = queries {
             let shared = leaves.min(MOST_SHARED + GROUP);
             grow(&mut self.takers, shared)?;
@@ -64,7 +64,7 @@ impl RangeWalk {
 
     /// The leaves that may hold a neighbour of some asker in `leaf`. The leaves of a node of
     /// queries must come in order, from its first.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn leaves_near<L: Lanes>(
         &mut self,
         rule: &Rule<'_, L::Scalar>,
@@ -124,14 +124,15 @@ impl RangeWalk {
     }
 
     /// Replaces the nodes of a level that were found with those of their boxes that are near `probe`.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn open<L: Lanes>(&mut self, rule: &Rule<'_, L::Scalar>, probe: &Probe<L>, level: usize) {
-        std::mem::swap(&mut self.found, &mut self.spare);
+        std::mem::swap(&mut self.found, &mut self.above);
         let level = rule.layout.levels[level];
-        let (numbers, probe) = (&mut self.found.numbers[..], *probe);
+        let numbers = &mut self.found.numbers[..];
+        let probe = *probe;
         let boxes = rule.boxes.level(level);
         let mut len = 0;
-        for &node in self.spare.get() {
+        for &node in self.above.get() {
             let first = node as usize * L::LEN;
             let gaps = probe.bounds.gap(boxes.get(probe.scope.reach.token(), Pick::Run(first)));
             let near = rule.may_admit(&probe.scope, Pick::Run(level.start + first), gaps);
@@ -158,7 +159,7 @@ impl RangeWalk {
     }
 
     /// Deals the leaves that were found to the leaves of queries, whose probes are in the lanes.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     fn deal<L: Lanes>(&mut self, rule: &Rule<'_, L::Scalar>, probes: &Probe<L>) {
         let token = probes.scope.reach.token();
         let level = rule.layout.levels[0];
@@ -174,7 +175,8 @@ impl RangeWalk {
         let (takers, leaves) = (&self.takers[..padded], &self.found.numbers[..padded]);
         for (lane, list) in self.dealt[..L::LEN].iter_mut().enumerate() {
             let own = Groups::<L>::splat(token, 1 << lane);
-            let (numbers, mut len) = (&mut list.numbers[..], 0_u32);
+            let numbers = &mut list.numbers[..];
+            let mut len = 0_u32;
             for (takers, leaves) in takers.chunks_exact(L::LEN).zip(leaves.chunks_exact(L::LEN)) {
                 let taken = own.meet(Pick::Run(0).groups(token, takers));
                 L::load_ids(token, leaves)
@@ -187,7 +189,7 @@ impl RangeWalk {
 }
 
 /// Drops the boxes of a level that no asker is near.
-#[cfg_attr(not(unoptimized), inline(always))]
+#[inline(always)]
 fn keep_wanted<L: Lanes>(
     rule: &Rule<'_, L::Scalar>,
     askers: &Entities<L>,
@@ -195,7 +197,9 @@ fn keep_wanted<L: Lanes>(
     list: &mut List,
 ) {
     let level = rule.layout.levels[level];
-    let (boxes, scope, points) = (rule.boxes.level(level), rule.scope_of(askers), askers.points);
+    let boxes = rule.boxes.level(level);
+    let scope = rule.scope_of(askers);
+    let points = askers.points;
     let numbers = &mut list.numbers[..list.len];
     let mut kept = 0;
     for at in 0..numbers.len() {

@@ -69,7 +69,9 @@ macro_rules! define {
                     (6, 3) => moves::<6, 3>,
                     (6, 4) => moves::<6, 4>,
                     (7, 3) => moves::<7, 3>,
+                    (7, 4) => moves::<7, 4>,
                     (9, 1) => moves::<9, 1>,
+                    (9, 3) => moves::<9, 3>,
                     (32, 1) => moves::<32, 1>,
                     _ => return None,
                 },
@@ -79,4 +81,9 @@ macro_rules! define {
     };
 }
 
-crate::with_widest_vectors!(define);
+#[cfg(target_feature = "avx512f")]
+crate::with_vectors!(define, f32x16, f64x8);
+#[cfg(all(target_feature = "avx2", not(target_feature = "avx512f")))]
+crate::with_vectors!(define, f32x8, f64x4);
+#[cfg(not(target_feature = "avx2"))]
+crate::with_vectors!(define, f32x4, f64x2);

@@ -15,8 +15,7 @@ fn main() {
     race::serve(|request| match (request.text("by")?, request.has("f32")) {
         ("glam" | "glam_angle_between" | "geo", true) => scalar::single::job(request),
         ("glam" | "glam_angle_between" | "geo", false) => scalar::double::job(request),
-        ("wide" | "wide_acos", true) => wide_loops::single::job(request),
-        ("wide" | "wide_acos", false) => wide_loops::double::job(request),
+        ("wide" | "wide_chord" | "wide_acos", _) => wide_loops::job(request),
         #[cfg(target_arch = "x86_64")]
         ("grid", true) if cfg!(target_feature = "avx2") => on_grid::job(request),
         ("ground" | "ground_polynomial", _) => ground::job(request),
@@ -29,17 +28,8 @@ fn main() {
     });
 }
 
-/// Defines modules `single` and `double` by a macro that is given the scalar, and the widest vector
-/// of it that the build has.
-macro_rules! with_widest_vectors {
-    ($define:ident) => {
-        #[cfg(target_feature = "avx512f")]
-        $crate::with_widest_vectors!($define, f32x16, f64x8);
-        #[cfg(all(target_feature = "avx2", not(target_feature = "avx512f")))]
-        $crate::with_widest_vectors!($define, f32x8, f64x4);
-        #[cfg(not(target_feature = "avx2"))]
-        $crate::with_widest_vectors!($define, f32x4, f64x2);
-    };
+/// Defines modules `single` and `double` by a macro that is given a scalar and a vector of it.
+macro_rules! with_vectors {
     ($define:ident, $single:ident, $double:ident) => {
         pub mod single {
             $define!(f32, wide::$single);
@@ -49,4 +39,4 @@ macro_rules! with_widest_vectors {
         }
     };
 }
-use with_widest_vectors;
+use with_vectors;

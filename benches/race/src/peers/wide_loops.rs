@@ -1,5 +1,6 @@
 //! The loops that an expert would write on `wide`: input packed and aligned, `wide`'s own
-//! trigonometry, and no centre, rotation, tail or pole handling.
+//! trigonometry, and no centre, rotation, tail or pole handling. Types wider than a register are
+//! often the quicker, so each loop exists at three widths.
 
 macro_rules! define {
     ($t:ty, $vector:ty) => {
@@ -76,6 +77,14 @@ macro_rules! define {
                         dot(a, b).fast_min(V::ONE).fast_max(-V::ONE).acos() * radius
                     })
                 }
+                // The input is already of unit length, as this formula needs.
+                "matrix" if request.has("by=wide_chord") => distances(request, move |a, b| {
+                    let (less, more) = (from_fn(|c| a[c] - b[c]), from_fn(|c| a[c] + b[c]));
+                    let (direct, opposite) = (dot(less, less), dot(more, more));
+                    let half = (direct.fast_min(opposite).sqrt() * V::HALF).asin();
+                    opposite.simd_lt(direct).select(V::FRAC_PI_2 - half, half) * (radius + radius)
+                }),
+                _ if request.has("by=wide_chord") => return None,
                 "matrix" | "distances" => distances(request, move |a, b| {
                     let c = cross(a, b);
                     dot(c, c).sqrt().atan2(dot(a, b)) * radius
@@ -119,4 +128,23 @@ macro_rules! define {
     };
 }
 
-crate::with_widest_vectors!(define);
+mod bits_128 {
+    crate::with_vectors!(define, f32x4, f64x2);
+}
+mod bits_256 {
+    crate::with_vectors!(define, f32x8, f64x4);
+}
+mod bits_512 {
+    crate::with_vectors!(define, f32x16, f64x8);
+}
+
+pub fn job(request: &race::Request) -> Option<race::Job> {
+    match (request.text("bits").unwrap_or("512"), request.has("f32")) {
+        ("128", true) => bits_128::single::job(request),
+        ("128", false) => bits_128::double::job(request),
+        ("256", true) => bits_256::single::job(request),
+        ("256", false) => bits_256::double::job(request),
+        (_, true) => bits_512::single::job(request),
+        (_, false) => bits_512::double::job(request),
+    }
+}
