@@ -74,7 +74,9 @@ pub fn pairs(request: &Request) -> Vec<[[f64; 3]; 2]> {
 }
 
 /// A key that keeps near points together.
-fn morton(point: DVec3) -> u32 {
+pub fn morton(point: DVec3) -> u32 {
     let cell = ((point + 1.0) * 511.0).as_uvec3();
-    (0..30).fold(0, |key, bit| key | (cell[bit % 3] >> (bit / 3) & 1) << bit)
+    let steps = [(16, 0x0300_00ff), (8, 0x0300_f00f), (4, 0x030c_30c3), (2, 0x0924_9249)];
+    let spread = |bits: u32| steps.iter().fold(bits, |bits, (by, mask)| (bits | bits << by) & mask);
+    spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2
 }

@@ -69,6 +69,11 @@ pub fn job<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
             let random: Vec2s<T> = numbers.as_chunks().0.iter().copied().map(narrow).collect();
             timed(move || planet.scatter(planet.east_pole(), T::from(0.5), &random, &mut vectors))
         }
+        ("centers_of_cells", false) => {
+            let mut cells = Vec::new();
+            planet.cells(terrain.grid(), &first, &mut cells).ok()?;
+            timed(move || planet.centers_of_cells(terrain.grid(), &cells, &mut vectors))
+        }
         ("build", false) => {
             timed(move || Terrain::from_heights(RESOLUTION, terrain.heights()).map(drop))
         }

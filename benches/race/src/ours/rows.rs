@@ -4,8 +4,8 @@ use std::array::from_fn;
 use std::hint::black_box;
 
 use planetoid::{
-    Buffer, Columns, ColumnsMut, Coordinate, Coordinates, Error, Frames, Gravity, Planet, Quats,
-    Real, Row, Transforms, Vec2s, Vec3s, nearest_planet, nearest_planets,
+    Columns, ColumnsMut, Coordinate, Coordinates, Error, Frames, Gravity, Planet, Quats, Real,
+    Transforms, Vec2s, Vec3s, gather, nearest_planet, nearest_planets,
 };
 use race::{Job, Request, data};
 
@@ -58,14 +58,14 @@ impl<T: Real> Buffers<T> {
     }
 
     fn report(&self, job: &str, results: &mut Vec<f64>) {
-        fn rows<R: Row>(buffer: &Buffer<R>) -> impl Iterator<Item = f64> {
-            buffer.iter().flat_map(|row| (0..R::WIDTH).map(move |column| row.part(column).into()))
-        }
-        match job {
-            "frames" => results.extend(rows(&self.frames)),
-            "coordinates" => results.extend(rows(&self.coordinates)),
-            "positions" => results.extend(rows(&self.vectors)),
-            _ => results.extend(self.numbers.iter().map(|&value| value.into())),
+        let columns = match job {
+            "frames" => self.frames.columns().to_vec(),
+            "coordinates" => self.coordinates.columns().to_vec(),
+            "positions" => self.vectors.columns().to_vec(),
+            _ => vec![&self.numbers[..]],
+        };
+        for row in 0..columns[0].len() {
+            results.extend(columns.iter().map(|column| column[row].into()));
         }
     }
 }
@@ -204,6 +204,8 @@ operations! {
     "velocities_to_planet" => p.velocities_to_planet(a, b, vectors), p.velocity_to_planet(a, b);
     "velocities_to_world" => p.velocities_to_world(a, b, vectors), p.velocity_to_world(a, b);
     "nearest_planets" => nearest_planets(all, a, indices, numbers), nearest_planet(&all, a);
+    "add_scaled" => p.add_scaled::<[T; 3]>(others, a, s), p.add_scaled_one(c, a, s);
+    "clamp_lengths" => p.clamp_lengths(others, real::<T>(0.5), real::<T>(2.0)), p.clamp_length(c, real(0.5), real(2.0));
     "to_map" => p.to_map(a, flat), p.to_map_one(a);
     "from_map" => p.from_map(marks, s, vectors), p.from_map_one(marks, s);
     "to_minimap" => p.to_minimap(a, player::<T>(), heading::<T>(), flat), p.to_minimap_one(a, player::<T>(), heading::<T>());
@@ -227,6 +229,15 @@ fn other<T: Real>(planet: &Planet<T>, request: &Request, mut it: Buffers<T>) -> 
                     &mut it.numbers,
                 )
             })
+        }
+        "rotations_to_world" => {
+            let turns: Quats<T> = it.a.iter().map(|[x, y, z]| [x, y, z, T::default()]).collect();
+            timed(move || planet.rotations_to_world(&turns, &mut it.quats))
+        }
+        "gather" => {
+            let len = it.a.len() as u64;
+            let rows: Vec<_> = (0..len).map(|row| (row * 1_000_003 % len) as u32).collect();
+            timed(move || gather(&it.a, &rows, &mut it.vectors))
         }
         "to_columns" | "to_rows" => {
             let (mut rows, inward) = (it.a.to_rows(), request.job() == "to_columns");

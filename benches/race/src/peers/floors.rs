@@ -56,6 +56,7 @@ macro_rules! define {
                 "division" => return Some(chains(len, |value, other| other / value)),
                 _ => match (request.number("reads"), request.number("writes")) {
                     (0, 1) => moves::<0, 1>,
+                    (0, 3) => moves::<0, 3>,
                     (0, 6) => moves::<0, 6>,
                     (1, 3) => moves::<1, 3>,
                     (3, 0) => moves::<3, 0>,
@@ -65,6 +66,7 @@ macro_rules! define {
                     (3, 9) => moves::<3, 9>,
                     (3, 12) => moves::<3, 12>,
                     (4, 3) => moves::<4, 3>,
+                    (4, 4) => moves::<4, 4>,
                     (6, 1) => moves::<6, 1>,
                     (6, 3) => moves::<6, 3>,
                     (6, 4) => moves::<6, 4>,

@@ -1,19 +1,25 @@
-//! Ready-made libraries. The neighbour searches get unit vectors, are queried in the order that
-//! suits them best, and leave their distances as squared chords.
+//! Ready-made libraries. The neighbour searches get unit vectors, and leave their distances as
+//! squared chords. With `sorted`, a batch of queries is first put in spatial order, as ours are.
 
+use std::borrow::Cow;
 use std::hint::black_box;
 use std::num::NonZero;
 
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use numkong::Haversine;
+use race::ground::morton;
 use race::{Job, Request, data};
 
 type Tree = ImmutableKdTree<f32, 3>;
 
 pub fn job(request: &Request) -> Option<Job> {
+    if !matches!(request.text("by")?, "numkong" | "sprk" | "kiddo") {
+        return None;
+    }
     let points: Vec<_> =
         data::points(request, 0).into_iter().map(|point| point.map(|part| part as f32)).collect();
     let chord = || 2.0 * (data::radius(request) as f32 / 2.0).sin();
+    let sorted = request.has("sorted") && !request.has("single");
     Some(match (request.text("by")?, request.job()) {
         ("numkong", "distances") if request.has("f32") => haversine(request, |value| value as f32),
         ("numkong", "distances") => haversine(request, |value| value),
@@ -22,7 +28,7 @@ pub fn job(request: &Request) -> Option<Job> {
                 (sprk::Sprk::<3>::new(&points), chord(), Vec::<sprk::IdDist<u32, f32>>::new());
             Box::new(move |_| {
                 tree.update(&points);
-                for point in &points {
+                for point in in_order(&points, sorted).iter() {
                     found.clear();
                     tree.query_radius(point, chord, &mut found);
                     black_box(&found);
@@ -45,31 +51,34 @@ pub fn job(request: &Request) -> Option<Job> {
                 .map(|point| point.map(|part| part as f32))
                 .collect();
             let queries = data::points(&Request(format!("n={}", request.number("n"))), 0);
+            let queries = Vec::from_iter(queries.iter().map(|point| point.map(|part| part as f32)));
             let (tree, k) =
                 (Tree::new_from_slice(&targets).ok()?, NonZero::new(request.number("k"))?);
             if k.get() == 1 {
                 return Some(Box::new(move |_| {
-                    for point in &queries {
+                    for point in in_order(&queries, sorted).iter() {
                         black_box(
-                            tree.query(&point.map(|part| part as f32))
-                                .nearest_one::<SquaredEuclidean<f32>>()
-                                .execute(),
+                            tree.query(point).nearest_one::<SquaredEuclidean<f32>>().execute(),
                         );
                     }
                 }));
             }
             Box::new(move |_| {
-                for point in &queries {
-                    black_box(
-                        tree.query(&point.map(|part| part as f32))
-                            .nearest_n::<SquaredEuclidean<f32>>(k)
-                            .execute(),
-                    );
+                for point in in_order(&queries, sorted).iter() {
+                    black_box(tree.query(point).nearest_n::<SquaredEuclidean<f32>>(k).execute());
                 }
             })
         }
         _ => return None,
     })
+}
+
+fn in_order(points: &[[f32; 3]], sorted: bool) -> Cow<'_, [[f32; 3]]> {
+    let mut points = Cow::from(points);
+    if sorted {
+        points.to_mut().sort_by_cached_key(|point| morton(point.map(f64::from).into()));
+    }
+    points
 }
 
 fn haversine<T: Haversine + Copy + Into<f64> + 'static>(

@@ -1,4 +1,4 @@
-//! Draws the core race as `target/speed.svg`.
+//! Draws the core race on AVX2 as `target/speed.svg`.
 
 use std::fmt::Write;
 
@@ -17,8 +17,8 @@ pub fn write(jobs: &[(&str, [[f64; 2]; 2])]) {
         let end = x as f64 + width + 5.0;
         writeln!(svg, "<rect x='{x}' y='{y}' width='{width:.0}' height='16' fill='{color}'/><text x='{end:.0}' y='{}'>{label}</text>", y + 13).unwrap();
     };
-    bar(110, 8, 16.0, COLORS[0], "planetoid, default flags");
-    bar(290, 8, 16.0, COLORS[1], "wide loop, native flags");
+    bar(110, 8, 16.0, COLORS[0], "planetoid on AVX2, default flags");
+    bar(350, 8, 16.0, COLORS[1], "wide loop, native flags less AVX-512");
     for (p, precision) in PRECISIONS.into_iter().enumerate() {
         let (x, longest) =
             (110 + 335 * p, jobs.iter().flat_map(|(_, times)| times[p]).fold(0.0, f64::max));

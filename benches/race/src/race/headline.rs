@@ -24,7 +24,7 @@ const CORE: [Core; 5] = [
     Core { name: "distances", size: "n=4096", count: 4096, multiplies: [22.0, 33.0], roots: 1.0, divisions: 1.0, moves: "reads=6 writes=1" },
     Core { name: "coordinates", size: "n=4096", count: 4096, multiplies: [26.0, 48.0], roots: 2.0, divisions: 2.0, moves: "reads=3 writes=3" },
     Core { name: "positions", size: "n=4096", count: 4096, multiplies: [23.0, 35.0], roots: 0.0, divisions: 0.0, moves: "reads=3 writes=3" },
-    Core { name: "frames", size: "n=4096", count: 4096, multiplies: [16.0, 16.0], roots: 2.0, divisions: 2.0, moves: "reads=3 writes=9" },
+    Core { name: "frames", size: "n=4096", count: 4096, multiplies: [20.0, 20.0], roots: 2.0, divisions: 2.0, moves: "reads=3 writes=9" },
 ];
 
 impl Core {
@@ -40,22 +40,53 @@ impl Core {
     ) -> [f64; N] {
         sides.race(&format!("job={} {precision} {}", self.name, self.size), self.count, entrants)
     }
+
+    /// planetoid's time with `words`, and that of the quickest accurate loop on `wide` in `peer`.
+    fn against_wide(
+        &self,
+        sides: &mut Sides,
+        precision: &str,
+        words: &str,
+        peer: Side,
+    ) -> [f64; 2] {
+        let entrants = [
+            (Ours, words),
+            (peer, "by=wide bits=128"),
+            (peer, "by=wide bits=256"),
+            (peer, "by=wide bits=512"),
+            (peer, "by=wide_chord bits=128"),
+            (peer, "by=wide_chord bits=256"),
+            (peer, "by=wide_chord bits=512"),
+        ];
+        let [ours, loops @ ..] = self.race(sides, precision, entrants);
+        [ours, loops.into_iter().fold(f64::NAN, f64::min)]
+    }
 }
 
 pub fn core(sides: &mut Sides) {
-    table(
-        "Against the wide loop, built with native flags (f32 / f64)",
-        "Job | planetoid | wide loop | Ratio",
-    );
-    let mut bars = Vec::new();
-    for core in Core::all() {
-        let times = both(core.name, |precision| {
-            let [ours, wide] = core.race(sides, precision, [(Ours, ""), (Native, "by=wide")]);
-            [ours, wide, wide / ours]
-        });
-        bars.push((core.name, times.map(|[ours, wide, _]| [ours, wide])));
+    for (name, words, peer) in [
+        ("AVX2", "avx2", Avx2),
+        ("The best back end", "", Native),
+        ("Portable", "portable", DefaultFlags),
+    ] {
+        table(
+            &format!(
+                "{name}, against the quickest wide loop for the same instructions (f32 / f64)"
+            ),
+            "Job | planetoid | wide loop | Ratio",
+        );
+        let mut bars = Vec::new();
+        for core in Core::all() {
+            let times = both(core.name, |precision| {
+                let [ours, wide] = core.against_wide(sides, precision, words, peer);
+                [ours, wide, wide / ours]
+            });
+            bars.push((core.name, times.map(|[ours, wide, _]| [ours, wide])));
+        }
+        if peer == Avx2 {
+            chart::write(&bars);
+        }
     }
-    chart::write(&bars);
 }
 
 pub fn peers(sides: &mut Sides) {
@@ -66,6 +97,7 @@ pub fn peers(sides: &mut Sides) {
     let entrants = [
         (Ours, "", "**planetoid**"),
         (Native, "by=wide", "wide loop"),
+        (Native, "by=wide_chord", "wide loop, chord and `asin`"),
         (Native, "by=wide_acos", "wide loop, `acos(dot)`"),
         (Native, "by=glam_angle_between", "glam `angle_between`"),
         (Native, "by=numkong", "numkong haversine"),
@@ -157,21 +189,6 @@ pub fn floors(sides: &mut Sides) {
                 core.roots * root[p][0] + core.divisions * division[p][0],
             );
             [multipliers, divider, bytes, ours, multipliers.max(divider).max(bytes) / ours]
-        });
-    }
-}
-
-pub fn backends(sides: &mut Sides) {
-    table(
-        "Against the wide loop built for the same instructions (f32 / f64)",
-        "Job | AVX2 | Ratio | Portable | Ratio",
-    );
-    for core in Core::all() {
-        both(core.name, |precision| {
-            let entrants =
-                [(Ours, "avx2"), (Avx2, "by=wide"), (Ours, "portable"), (DefaultFlags, "by=wide")];
-            let [avx2, wide_avx2, portable, wide] = core.race(sides, precision, entrants);
-            [avx2, wide_avx2 / avx2, portable, wide / portable]
         });
     }
 }

@@ -9,7 +9,7 @@ pub struct RowJob {
 }
 
 #[rustfmt::skip]
-const ROW_JOBS: [(&str, &str, &str); 43] = [
+const ROW_JOBS: [(&str, &str, &str); 47] = [
     ("distances", "reads=6 writes=1", ""),
     ("transform_distances", "reads=32 writes=1", ""),
     ("frames", "reads=3 writes=9", ""),
@@ -49,6 +49,10 @@ const ROW_JOBS: [(&str, &str, &str); 43] = [
     ("velocities_to_planet", "reads=6 writes=3", "rotated"),
     ("velocities_to_world", "reads=6 writes=3", "rotated"),
     ("nearest_planets", "reads=3 writes=2", ""),
+    ("rotations_to_world", "reads=4 writes=4", "rotated"),
+    ("add_scaled", "reads=4 writes=3 in_place", ""),
+    ("clamp_lengths", "reads=0 writes=3 in_place", ""),
+    ("gather", "reads=4 writes=3", ""),
     ("to_map", "reads=3 writes=2", ""),
     ("from_map", "reads=3 writes=3", ""),
     ("to_minimap", "reads=3 writes=2", ""),

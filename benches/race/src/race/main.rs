@@ -14,6 +14,7 @@ mod jobs;
 mod neighbors;
 mod sides;
 mod sweep;
+mod widths;
 
 use race::rules;
 use sides::Sides;
@@ -26,12 +27,12 @@ const SECTIONS: [(&str, Section); 14] = [
     ("core", headline::core),
     ("peers", headline::peers),
     ("floors", headline::floors),
-    ("backends", headline::backends),
     ("neighbors", neighbors::run),
     ("sums", neighbors::sweep),
     ("ground", ground::run),
     ("game", sweep::game),
     ("sizes", sweep::sizes),
+    ("widths", widths::run),
     ("interfaces", sweep::interfaces),
     ("matrices", sweep::matrices),
     ("threads", sweep::threads),

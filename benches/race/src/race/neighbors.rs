@@ -53,8 +53,11 @@ fn against_table(title: &str, peer: &str) {
 
 /// A row of [`against_table`].
 fn against(sides: &mut Sides, label: &str, request: &str, count: usize, peer: &str) {
-    let [theirs, avx2, best] =
-        sides.race(request, count, [(Native, peer), (Ours, "avx2"), (Ours, "")]);
+    // The grid puts its queries in order itself.
+    let sorted = if peer == "by=grid" { "by=none".into() } else { format!("{peer} sorted") };
+    let [as_given, sorted, avx2, best] =
+        sides.race(request, count, [(Native, peer), (Native, &sorted), (Ours, "avx2"), (Ours, "")]);
+    let theirs = as_given.min(sorted);
     row(label, &[theirs, avx2, theirs / avx2, best, theirs / best]);
 }
 

@@ -13,6 +13,7 @@ pub enum Side {
     /// A second process, whose main thread joins a rayon pool.
     OursNested,
     Native,
+    /// Native flags, less AVX-512.
     Avx2,
     DefaultFlags,
 }
@@ -23,7 +24,9 @@ impl Side {
             Self::Ours | Self::OursDebug | Self::OursNested => ("", "ours", "ours", ""),
             Self::OursDeterministic => ("deterministic", "ours", "deterministic", ""),
             Self::Native => ("native", "peers", "libraries", "-C target-cpu=native"),
-            Self::Avx2 => ("avx2", "peers", "peers", "-C target-cpu=x86-64-v3"),
+            Self::Avx2 => {
+                ("avx2", "peers", "peers", "-C target-cpu=native -C target-feature=-avx512f")
+            }
             Self::DefaultFlags => ("default", "peers", "peers", ""),
         };
         let root = env!("CARGO_MANIFEST_DIR");
