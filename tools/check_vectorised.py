@@ -14,10 +14,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 REGISTERS = {"vectorize_avx512": "zmm", "vectorize_avx2": "ymm", "run_portable": "xmm"}
 LOOPS = re.compile(
-    r"rows::Sweep<|march::Round<|TileTask<|short::Band<|::scan_squares|::find_squares|accumulate::Leaf<.*>::add::"
+    r"sweep::Sweep<|march::Round<|TileTask<|short::Band<|::scan_squares|::find_squares|accumulate::Leaf<.*>::add::"
 )
 # A function of lanes that exists on its own was not inlined. Each `concrete` is a public entry.
-LANES = re.compile(r"^<*(planetoid::(math|kernels|simd::pair)::|core::core_arch::)(?!.*::concrete)")
+LANES = re.compile(
+    r"^<*(planetoid::(math|kernels|simd::pair)::|core::core_arch::)(?!.*::(concrete|sweep|apart))"
+)
+# Only these enter a back end on purpose. Any other entry is a `snippet!` that was left as a call.
+ENTRIES = re.compile(
+    r"x86::enter<|in_(plain_)?loop<|::(find|weigh|plain_square|remove_half_turns)\b"
+)
 PACKED = re.compile(r"\sv?(mul|sub|add|fn?m(add|sub)\d+)p[sd] ")
 SCALAR = re.compile(r"\sv?(sub|add|sqrt|fn?m(add|sub)\d+)s[sd] ")
 
@@ -54,7 +60,9 @@ def main() -> None:
         entry = next((entry for entry in REGISTERS if f"{entry}::<" in name), None)
         if entry == "vectorize_avx2" and any(map(MASKED_STORE.search, instructions)):
             faults.append(f"a masked store: {name}")
-        if entry is None:
+        if entry not in (None, "run_portable") and not ENTRIES.search(name):
+            faults.append(f"not inlined: {name}")
+        elif entry is None:
             if LANES.search(name):
                 faults.append(f"not inlined: {name}")
         elif LOOPS.search(name):

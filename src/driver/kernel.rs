@@ -173,8 +173,7 @@ macro_rules! operation {
                     $($input: $crate::buffers::Source<'_, T>,)+
                     $($output: $crate::buffers::Sink<'_, T>,)+
                 ) -> Result<(), $crate::Error> {
-                    $crate::driver::batch::batch(
-                        &const { $crate::driver::rows::Runner::of::<$kernel, _, _>() },
+                    $crate::driver::batch::batch::<T, $kernel, _, _>(
                         context,
                         &[$($crate::buffers::Argument { name: stringify!($input), width: $i, source: &$input }),+],
                         &mut [$((stringify!($output), $o, { $output }.reborrow())),+],

@@ -2,14 +2,14 @@
 
 use std::array::from_fn;
 
-use super::sweep::{BLOCK, Sweeps};
+use super::sweep::{BLOCK, Sweeps, step_len};
 use super::value::Value;
 use super::{Context, Kernel, Workers, parallel};
 use crate::buffers::Column;
 use crate::simd::Element;
 
 /// The most inputs, and the most outputs, that a kernel has.
-pub(super) const MOST_COLUMNS: usize = 12;
+const MOST_COLUMNS: usize = 12;
 
 /// How to run any kernel on columns. No input is shorter than the outputs.
 pub(crate) trait Run<const I: usize, const O: usize>: Kernel<I, O> + Sized {
@@ -80,9 +80,9 @@ fn share_between<V: Send>(workers: Workers, outputs: &mut [&mut [V]], work: &Wor
 /// A kernel with its type erased, so that the code around its loop is compiled once for all. Its
 /// results are stored as `V`. An input of one value stands for all rows.
 #[derive(Clone, Copy)]
-pub(crate) struct Runner<T, V = T> {
+pub(super) struct Runner<T, V = T> {
     sweep: fn(&Context<T>, &[&[T]], &mut [&mut [V]]),
-    pub(super) in_place: bool,
+    in_place: bool,
     cost: usize,
 }
 
@@ -93,7 +93,7 @@ impl<T: Element, V: Value<T>> Runner<T, V> {
     }
 
     #[inline(always)]
-    pub(super) fn run(&self, context: &Context<T>, inputs: &[&[T]], outputs: &mut [&mut [V]]) {
+    pub fn run(&self, context: &Context<T>, inputs: &[&[T]], outputs: &mut [&mut [V]]) {
         match context.workers(outputs[0].len(), self.cost) {
             Workers { count: 1, .. } => self.run_here(context, inputs, outputs),
             workers => self.run_shared(context, inputs, outputs, workers),
@@ -119,31 +119,34 @@ impl<T: Element, V: Value<T>> Runner<T, V> {
 
     #[inline(always)]
     fn run_here(&self, context: &Context<T>, inputs: &[&[T]], outputs: &mut [&mut [V]]) {
-        if outputs[0].len() >= BLOCK && inputs.iter().all(|values| values.len() > 1) {
+        if outputs[0].len() >= step_len::<T>(context)
+            && inputs.iter().all(|values| values.len() > 1)
+        {
             (self.sweep)(context, inputs, outputs);
         } else if !outputs[0].is_empty() {
             self.run_padded(context, inputs, outputs);
         }
     }
 
-    /// Makes a block of each column that is shorter than one.
+    /// Makes a block of each column that is shorter than a step of the loop.
     #[inline(never)]
     fn run_padded(&self, context: &Context<T>, inputs: &[&[T]], outputs: &mut [&mut [V]]) {
         let len = outputs[0].len();
+        let step = step_len::<T>(context);
         let mut blocks: [_; MOST_COLUMNS] = from_fn(|_| None);
         let mut slices = [&[][..]; MOST_COLUMNS];
         for ((slice, block), values) in slices.iter_mut().zip(&mut blocks).zip(inputs) {
             let values = &values[..len.min(values.len())];
-            *slice = if values.len() < BLOCK { padded(block, values) } else { values };
+            *slice = if values.len() < step { padded(block, values) } else { values };
         }
         let inputs = &slices[..inputs.len()];
-        if len >= BLOCK {
+        if len >= step {
             return (self.sweep)(context, inputs, outputs);
         }
         let mut blocks: [_; MOST_COLUMNS] = from_fn(|_| None);
         let mut slices: [&mut [V]; MOST_COLUMNS] = Default::default();
         for ((slice, block), column) in slices.iter_mut().zip(&mut blocks).zip(&*outputs) {
-            *slice = padded(block, if self.in_place { column } else { &column[..1] });
+            *slice = &mut padded(block, if self.in_place { column } else { &column[..1] })[..step];
         }
         (self.sweep)(context, inputs, &mut slices[..outputs.len()]);
         for (column, slice) in outputs.iter_mut().zip(&slices) {

@@ -13,9 +13,15 @@ use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch};
 /// The most rows that one step of the loop takes, on any back end.
 pub(super) const BLOCK: usize = 32;
 
+/// The fewest rows that the loop can take.
+#[inline(always)]
+pub(super) fn step_len<T>(context: &Context<T>) -> usize {
+    2 * context.backend.for_few_rows().lanes::<T>()
+}
+
 /// This is a trait because rustc shares work between cores by the module of a method's `Self`.
 pub(super) trait Sweeps<const I: usize, const O: usize>: Kernel<I, O> + Sized {
-    /// The outputs have at least a block of rows. An input has as many or more, or else exactly one block,
+    /// The outputs have at least a step of rows. An input has as many or more, or else exactly one block,
     /// which then repeats.
     #[inline(never)]
     fn sweep<T: Element, V: Value<T>>(
@@ -23,10 +29,12 @@ pub(super) trait Sweeps<const I: usize, const O: usize>: Kernel<I, O> + Sized {
         inputs: &[&[T]],
         outputs: &mut [&mut [V]],
     ) {
+        let is_few = outputs[0].len() < 2 * context.backend.lanes::<T>();
+        let backend = if is_few { context.backend.for_few_rows() } else { context.backend };
         let inputs = inputs.try_into().expect("the kernel's inputs");
         let outputs = outputs.try_into().expect("the kernel's outputs");
         let kernel = PhantomData;
-        dispatch(context.backend, Sweep::<T, V, Self, I, O> { context, inputs, outputs, kernel });
+        dispatch(backend, Sweep::<T, V, Self, I, O> { context, inputs, outputs, kernel });
     }
 }
 

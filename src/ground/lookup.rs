@@ -19,6 +19,7 @@ use crate::simd::{Element, Register, Task, dispatch};
 use crate::{Error, Real};
 
 /// Roughly the nanoseconds for a vector of rows, as [`Kernel::COST`].
+const CENTERS_COST: usize = 40;
 const HEIGHTS_COST: usize = 25;
 const GROUND_COST: usize = 50;
 
@@ -173,15 +174,17 @@ compiled! {
         out.reserve(rows, "out", 3)?;
         let mut columns: [&mut [T]; 3] = Default::default();
         out.lend(rows.1, &mut columns);
-        let mut places = Strips::<T, 3>::new();
-        for rows in strips(rows.1) {
-            for (at, row) in rows.clone().enumerate() {
-                places.set(at, place_of(grid, cells.map_or(row as u32, |cells| cells[row])));
+        share(context, CENTERS_COST, columns, &|start, mut columns| {
+            let mut places = Strips::<T, 3>::new();
+            for rows in strips(columns[0].len()) {
+                for (at, row) in (start + rows.start..start + rows.end).enumerate() {
+                    places.set(at, place_of(grid, cells.map_or(row as u32, |cells| cells[row])));
+                }
+                let inputs = with_constants(&places.columns(), 0, &[grid.resolution_as()]);
+                let outputs = columns.each_mut().map(|column| &mut column[rows.clone()]);
+                CellCenter::run_here(context, &inputs, outputs);
             }
-            let inputs = with_constants(&places.columns(), 0, &[grid.resolution_as()]);
-            let outputs = columns.each_mut().map(|column| &mut column[rows.clone()]);
-            CellCenter::run_here(context, &inputs, outputs);
-        }
+        });
         Ok(())
     }
 }

@@ -28,7 +28,7 @@ fn frame<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
 #[inline(always)]
 fn frame_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> impl Pack<L> {
     let vector = site.offset.vector;
-    let compass = site.compass();
+    let compass = site.compass::<true>();
     later!((vector * compass.inverse.times_sign_of(world.face()), compass.north_east(world)))
 }
 

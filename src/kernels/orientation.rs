@@ -62,13 +62,16 @@ fn attitude<L: Lanes>(
     heading: Vec3<L>,
     bank: L,
 ) -> impl Pack<L> {
+    // All that can branch comes early, so that the long chain after it is not cut up.
     let offset = world.offset(point);
-    let horizontal = forward(world, offset, heading);
-    let heading = heading.scaled(world.prime());
-    let nose = Vec3::select(heading.is_zero(), horizontal, heading.direction());
-    let top = nose.cross(world.up(offset).cross(horizontal));
-    let top = top * (world.constant(1.0) / top.square().sqrt());
+    let scaled = heading.scaled(world.prime());
     let (sin, cos) = sin_cos(bank);
+    let horizontal = forward(world, offset, heading);
+    let nose = Vec3::select(scaled.is_zero(), horizontal, scaled.direction());
+    let top = nose.cross(world.up(offset).cross(horizontal));
+    // Only a vertical heading leaves it short, by a millionth, so a series mends its length.
+    let lack = world.constant(1.0) - top.square();
+    let top = top.mul_add(lack * lack.mul_add(world.constant(0.375), world.constant(0.5)), top);
     later!({
         let right = nose.cross(top).times_sign_of(L::splat(world.token, world.sphere.hand));
         upright(world, right.mul_add(sin, top * cos), nose)

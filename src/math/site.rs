@@ -82,24 +82,32 @@ impl<'a, L: Lanes> Site<'a, L> {
         }
     }
 
+    /// With `ALONE`, roots and divisions do not wait for each other. That takes more multiplications,
+    /// and pays in a kernel that has little else to do.
     #[inline(always)]
-    pub fn compass(self) -> Compass<L> {
-        // A root and a division that do not wait for each other keep the divider busy.
-        let one = self.world.constant(1.0);
-        let Self { offset, meridian, .. } = self;
+    pub fn compass<const ALONE: bool>(self) -> Compass<L> {
+        let Self { offset, meridian, polar, .. } = self;
+        let one = polar.constant(1.0);
+        let (inverse, inverse_meridian) = match const { ALONE } {
+            true => (
+                offset.square.sqrt() * (one / offset.square),
+                meridian.square.sqrt() * (one / meridian.square),
+            ),
+            false => (offset.inverse_norm(), meridian.inverse_norm()),
+        };
         Compass {
-            polar: self.polar,
+            polar,
             equatorial: meridian.length(),
-            inverse: offset.square.sqrt() * (one / offset.square),
+            inverse,
             meridian: (meridian.vector.x, meridian.vector.y),
-            inverse_meridian: meridian.square.sqrt() * (one / meridian.square),
+            inverse_meridian,
         }
     }
 
     /// North and east, as unit vectors in world space.
     #[inline(always)]
     pub fn north_east(self) -> (Vec3<L>, Vec3<L>) {
-        self.compass().north_east(self.world)
+        self.compass::<false>().north_east(self.world)
     }
 }
 

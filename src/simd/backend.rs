@@ -62,7 +62,14 @@ impl Backend {
         }
     }
 
+    /// The back end for too few rows to fill this one's registers. It gives the same bits.
+    #[inline(always)]
+    pub(crate) fn for_few_rows(self) -> Self {
+        if self == Self::Avx512 { Self::Avx2 } else { self }
+    }
+
     /// How many values of `T` one register holds.
+    #[inline(always)]
     pub(crate) fn lanes<T>(self) -> usize {
         let bytes = match self {
             Self::Portable => 16,
