@@ -12,14 +12,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-REGISTERS = {"vectorize_avx512": "zmm", "vectorize_avx2": "ymm", "run_portable": "xmm"}
+# How each back end's functions are named, and its registers.
+BACKENDS = {
+    "AVX-512": (re.compile(r"^<[^<]*>::vectorize::vectorize_avx512::<"), "zmm"),
+    "AVX2": (re.compile(r"^<[^<]*>::vectorize::vectorize_avx2::<"), "ymm"),
+    "portable": (re.compile(r"^planetoid::simd::portable::\w+::run::<"), "xmm"),
+}
 LOOPS = re.compile(
     r"sweep::Sweep<|march::Round<|TileTask<|short::Band<|::scan_squares|::find_squares|accumulate::Leaf<.*>::add::"
 )
 # A function of lanes that exists on its own was not inlined. Each `concrete` is a public entry.
-LANES = re.compile(
-    r"^<*(planetoid::(math|kernels|simd::pair)::|core::core_arch::)(?!.*::(concrete|sweep|apart))"
-)
+LANES = re.compile(r"^<*(planetoid::(math|kernels|simd::pair)::|core::core_arch::)(?!.*::concrete)")
 # Only these enter a back end on purpose. Any other entry is a `snippet!` that was left as a call.
 ENTRIES = re.compile(
     r"x86::enter<|in_(plain_)?loop<|::(find|weigh|plain_square|remove_half_turns)\b"
@@ -55,19 +58,19 @@ def functions(library: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def main() -> None:
-    faults, loops = [], dict.fromkeys(REGISTERS, 0)
+    faults, loops = [], dict.fromkeys(BACKENDS, 0)
     for name, instructions in functions(build()):
-        entry = next((entry for entry in REGISTERS if f"{entry}::<" in name), None)
-        if entry == "vectorize_avx2" and any(map(MASKED_STORE.search, instructions)):
+        entry = next((entry for entry, (start, _) in BACKENDS.items() if start.match(name)), None)
+        if entry == "AVX2" and any(map(MASKED_STORE.search, instructions)):
             faults.append(f"a masked store: {name}")
-        if entry not in (None, "run_portable") and not ENTRIES.search(name):
+        if entry not in (None, "portable") and not ENTRIES.search(name):
             faults.append(f"not inlined: {name}")
         elif entry is None:
             if LANES.search(name):
                 faults.append(f"not inlined: {name}")
         elif LOOPS.search(name):
             loops[entry] += 1
-            packed = sum(bool(PACKED.search(i)) and REGISTERS[entry] in i for i in instructions)
+            packed = sum(bool(PACKED.search(i)) and BACKENDS[entry][1] in i for i in instructions)
             scalar = sum(bool(SCALAR.search(i)) for i in instructions)
             if packed < 4 * max(scalar, 1):
                 faults.append(f"{packed} full-width and {scalar} scalar instructions: {name}")

@@ -122,11 +122,15 @@ fn zeroed<V: Zeroable>(count: u128) -> Result<Vec<V>, Error> {
 /// Sets the length of `values`, whose contents are about to be overwritten. On `Err` it is intact.
 #[inline]
 pub(crate) fn make_room<V: Zeroable + Clone>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
-    if len > values.capacity() {
-        *values = zeroed(len.max(values.capacity() + values.capacity() / 8) as u128)?;
+    #[inline(never)]
+    fn resize<V: Zeroable + Clone>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
+        if len > values.capacity() {
+            *values = zeroed(len.max(values.capacity() + values.capacity() / 8) as u128)?;
+        }
+        values.resize(len, V::zeroed());
+        Ok(())
     }
-    values.resize(len, V::zeroed());
-    Ok(())
+    if len == values.len() { Ok(()) } else { resize(values, len) }
 }
 
 /// `len` and some more, so that slow growth seldom allocates. A huge one gets a smaller share.

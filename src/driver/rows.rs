@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::sweep::{BLOCK, Sweeps, step_len};
+use super::sweep::{BLOCK, step_len, sweep};
 use super::value::Value;
 use super::{Context, Kernel, Workers, parallel};
 use crate::buffers::Column;
@@ -89,7 +89,7 @@ pub(super) struct Runner<T, V = T> {
 impl<T: Element, V: Value<T>> Runner<T, V> {
     pub const fn of<K: Kernel<I, O>, const I: usize, const O: usize>() -> Self {
         const { assert!(I <= MOST_COLUMNS && O <= MOST_COLUMNS) };
-        Self { sweep: K::sweep::<T, V>, in_place: K::IN_PLACE, cost: K::COST }
+        Self { sweep: sweep::<T, V, K, I, O>, in_place: K::IN_PLACE, cost: K::COST }
     }
 
     #[inline(always)]

@@ -19,26 +19,19 @@ pub(super) fn step_len<T>(context: &Context<T>) -> usize {
     2 * context.backend.for_few_rows().lanes::<T>()
 }
 
-/// This is a trait because rustc shares work between cores by the module of a method's `Self`.
-pub(super) trait Sweeps<const I: usize, const O: usize>: Kernel<I, O> + Sized {
-    /// The outputs have at least a step of rows. An input has as many or more, or else exactly one block,
-    /// which then repeats.
-    #[inline(never)]
-    fn sweep<T: Element, V: Value<T>>(
-        context: &Context<T>,
-        inputs: &[&[T]],
-        outputs: &mut [&mut [V]],
-    ) {
-        let is_few = outputs[0].len() < 2 * context.backend.lanes::<T>();
-        let backend = if is_few { context.backend.for_few_rows() } else { context.backend };
-        let inputs = inputs.try_into().expect("the kernel's inputs");
-        let outputs = outputs.try_into().expect("the kernel's outputs");
-        let kernel = PhantomData;
-        dispatch(backend, Sweep::<T, V, Self, I, O> { context, inputs, outputs, kernel });
-    }
+/// The outputs have at least a step of rows. An input has as many or more, or else exactly one
+/// block, which then repeats.
+pub(super) fn sweep<T: Element, V: Value<T>, K: Kernel<I, O>, const I: usize, const O: usize>(
+    context: &Context<T>,
+    inputs: &[&[T]],
+    outputs: &mut [&mut [V]],
+) {
+    let is_few = outputs[0].len() < 2 * context.backend.lanes::<T>();
+    let backend = if is_few { context.backend.for_few_rows() } else { context.backend };
+    let inputs = inputs.try_into().expect("the kernel's inputs");
+    let outputs = outputs.try_into().expect("the kernel's outputs");
+    dispatch(backend, Sweep::<T, V, K, I, O> { context, inputs, outputs, kernel: PhantomData });
 }
-
-impl<K: Kernel<I, O>, const I: usize, const O: usize> Sweeps<I, O> for K {}
 
 struct Sweep<'a, 'b, T, V, K, const I: usize, const O: usize> {
     context: &'a Context<T>,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::real::Bits;
 use crate::simd::Lanes;
 
 /// Coefficients from the constant term up.
@@ -34,7 +35,7 @@ impl Polynomial {
 pub(super) fn evaluate<L: Lanes>(x: L, len: usize, coefficient: impl Fn(usize) -> L + Copy) -> L {
     // One long chain would wait on itself, so its small terms make two. The two largest come last
     // and in order either way, which keeps the rounding that of Horner's rule.
-    let small = if len <= 8 {
+    let small = if const { L::Scalar::IS_SINGLE } || len <= 8 {
         horner(x, 2..len, 1, coefficient)
     } else {
         horner(x * x, 3..len, 2, coefficient).mul_add(x, horner(x * x, 2..len, 2, coefficient))

@@ -64,21 +64,23 @@ impl<L: Lanes> Bounds<L> {
     }
 
     /// The squared distance from `point`, or NaN if that is.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn gap_to(self, point: Vec3<L>) -> L {
-        (point - self.nearest_to(point)).square()
+        snippet!(L, self.low.x.token(), (point - self.nearest_to(point)).square())
     }
 
     /// The squared distance between the boxes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn gap(self, other: Self) -> L {
-        let zero = Vec3::all(self.low.x.constant(0.0));
-        max(max(self.low - other.high, other.low - self.high), zero).square()
+        snippet!(L, self.low.x.token(), {
+            let zero = Vec3::all(self.low.x.constant(0.0));
+            max(max(self.low - other.high, other.low - self.high), zero).square()
+        })
     }
 
     /// The squared distance from `point` to the farthest corner.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn span_from(self, point: Vec3<L>) -> L {
-        max(self.high - point, point - self.low).square()
+        snippet!(L, self.low.x.token(), max(self.high - point, point - self.low).square())
     }
 }

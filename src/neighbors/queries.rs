@@ -3,7 +3,7 @@
 //! Many points are sorted into a tree of their own, so that those in a leaf share one walk. Points
 //! that are few for the targets would share nothing, and each goes down alone, in its own order.
 
-use std::ops::Range;
+use std::ops::{BitOr, Range};
 
 use super::bounds::Bounds;
 use super::ids::{Groups, Pick, RowNumbers, lane_numbers};
@@ -226,15 +226,14 @@ impl<T: Real> Rule<'_, T> {
         let rows = &tree.rows[..tree.layout.finite];
         let mut reach = match self.reach {
             Column::Slice(reach) => {
-                let (most, pick) =
-                    fold_boxes::<T, L>(reach, rows, size, boxes, |a, b| if b > a { b } else { a });
+                let (most, pick) = fold_boxes(reach, rows, size, boxes, L::LEN, larger);
                 pick.numbers(token, &most)
             }
             one => L::splat(token, one.get(0)),
         };
         let masks = match self.masks {
             Column::Slice(masks) => {
-                let (all, pick) = fold_boxes::<u32, L>(masks, rows, size, boxes, |a, b| a | b);
+                let (all, pick) = fold_boxes(masks, rows, size, boxes, L::LEN, u32::bitor);
                 pick.groups(token, &all)
             }
             one => Groups::splat(token, one.get(0)),
@@ -265,18 +264,23 @@ impl<T: Real> Rule<'_, T> {
     }
 }
 
+fn larger<T: Real>(a: T, b: T) -> T {
+    if b > a { b } else { a }
+}
+
 /// Combines a column over the `size` askers of each of some boxes. Gives the results, and how to
 /// pick them.
-#[inline(always)]
-fn fold_boxes<V: Copy + Default, L: Lanes>(
+#[inline(never)]
+fn fold_boxes<V: Copy + Default>(
     column: &[V],
     rows: &[u32],
     size: usize,
     boxes: Pick,
+    lanes: usize,
     combine: impl Fn(V, V) -> V,
 ) -> ([V; GROUP], Pick) {
     let (first, count, pick) = match boxes {
-        Pick::Run(first) => (first, L::LEN, Pick::Run(0)),
+        Pick::Run(first) => (first, lanes, Pick::Run(0)),
         Pick::One(number) => (number, 1, Pick::One(0)),
     };
     let mut results = [V::default(); GROUP];

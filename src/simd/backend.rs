@@ -146,9 +146,9 @@ pub(crate) fn dispatch<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::
     if backend == Backend::Avx512
         && let Some(token) = fearless_simd::Level::new().as_avx512()
     {
-        return super::x86::enter::<_, T::Avx512, J>(token, task);
+        return super::x86::enter::<T::Avx512, J>(token, task);
     } else if let Some(token) = avx2(backend) {
-        return super::x86::enter::<_, T::Avx2, J>(token, task);
+        return super::x86::enter::<T::Avx2, J>(token, task);
     }
     run_portable::<T, T::Portable, J>(task)
 }
@@ -159,7 +159,7 @@ pub(crate) fn dispatch_narrow<T: Element, J: Task<T>>(backend: Backend, task: J)
     debug_assert!(backend.is_supported());
     #[cfg(target_arch = "x86_64")]
     if let Some(token) = avx2(backend) {
-        return super::x86::enter::<_, T::Narrow, J>(token, task);
+        return super::x86::enter::<T::Narrow, J>(token, task);
     }
     run_portable::<T, T::Portable, J>(task)
 }
@@ -172,8 +172,11 @@ fn avx2(backend: Backend) -> Option<fearless_simd::Avx2> {
         .filter(|_| matches!(backend, Backend::Avx2 | Backend::Avx512))
 }
 
-/// Out of line, so that the other back ends do not pay for its stack frame.
-#[inline(never)]
+#[inline(always)]
 fn run_portable<T, R: Register<Scalar = T, Token = ()>, J: Task<T>>(task: J) -> J::Output {
-    task.run::<R>(())
+    R::apart(
+        (),
+        #[inline(always)]
+        move || task.run::<R>(()),
+    )
 }

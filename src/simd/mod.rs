@@ -249,6 +249,22 @@ macro_rules! snippet {
 }
 pub(crate) use snippet;
 
+/// Defines a module with the one function behind a register's [`Lanes::apart`].
+///
+/// rustc shares work between cores by module, and repeats inlined functions in each share. With a
+/// module for each register, the shares are even and no [`snippet!`] is compiled twice.
+macro_rules! home {
+    ($name:ident) => {
+        mod $name {
+            #[inline(never)]
+            pub fn run<R>(work: impl FnOnce() -> R) -> R {
+                work()
+            }
+        }
+    };
+}
+use home;
+
 /// Tells the compiler that a branch is seldom taken, so that the other one gets the registers.
 #[cold]
 #[inline]

@@ -3,7 +3,7 @@
 use bytemuck::cast;
 use wide::{f32x4, f64x2, u32x4, u64x2};
 
-use super::{Lanes, MAY_FUSE, Mask, Pair, Register};
+use super::{Lanes, MAY_FUSE, Mask, Pair, Register, home};
 use crate::real::Bits;
 
 /// Methods that `wide` has under another name or as an operator.
@@ -37,7 +37,9 @@ pub(super) fn permute_by_ids<L: Lanes>(lanes: L, selectors: L) -> L {
 }
 
 macro_rules! portable {
-    ($vector:ident of $len:literal $t:ident, bits $bits:ident, group $group:ty, leaf $leaf:ty) => {
+    ($vector:ident of $len:literal $t:ident in $home:ident, bits $bits:ident, group $group:ty, leaf $leaf:ty) => {
+        home!($home);
+
         impl Lanes for $vector {
             type Scalar = $t;
             type Mask = Self;
@@ -57,9 +59,9 @@ macro_rules! portable {
                 xor_bits(other) = std::ops::BitXor::bitxor;
             }
 
-            #[inline(never)]
+            #[inline(always)]
             fn apart<R>((): (), work: impl FnOnce() -> R) -> R {
-                work()
+                $home::run(work)
             }
 
             #[inline]
@@ -87,7 +89,11 @@ macro_rules! portable {
 
             #[inline(always)]
             fn mul_add(self, factor: Self, term: Self) -> Self {
-                if MAY_FUSE { $vector::mul_add(self, factor, term) } else { self * factor + term }
+                if const { MAY_FUSE } {
+                    $vector::mul_add(self, factor, term)
+                } else {
+                    self * factor + term
+                }
             }
 
             #[inline(always)]
@@ -164,5 +170,5 @@ macro_rules! portable {
     };
 }
 
-portable!(f32x4 of 4 f32, bits u32x4, group Pair<Pair<Self>>, leaf Pair<Self>);
-portable!(f64x2 of 2 f64, bits u64x2, group Pair<Pair<Pair<Self>>>, leaf Pair<Pair<Self>>);
+portable!(f32x4 of 4 f32 in portable_f32, bits u32x4, group Pair<Pair<Self>>, leaf Pair<Self>);
+portable!(f64x2 of 2 f64 in portable_f64, bits u64x2, group Pair<Pair<Pair<Self>>>, leaf Pair<Pair<Self>>);

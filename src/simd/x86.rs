@@ -8,17 +8,13 @@ use fearless_simd::{
 use fearless_simd::{f32x4, f32x8, f32x16, f64x2, f64x4, f64x8};
 use fearless_simd::{mask32x4, mask32x8, mask32x16, mask64x2, mask64x4, mask64x8};
 
-use super::{Aligned, Lanes, MAY_FUSE, Mask, Pair, Register, SET_BITS, Task, snippet};
+use super::{Aligned, Lanes, MAY_FUSE, Mask, Pair, Register, SET_BITS, Task, home, snippet};
 
 /// Runs `task` inside a function that is compiled for the token's instruction set.
 #[inline(always)]
-pub(super) fn enter<S, R, J>(token: S, task: J) -> J::Output
-where
-    S: Simd,
-    R: Register<Token = S>,
-    J: Task<R::Scalar>,
-{
-    token.vectorize(
+pub(super) fn enter<R: Register, J: Task<R::Scalar>>(token: R::Token, task: J) -> J::Output {
+    R::apart(
+        token,
         #[inline(always)]
         move || {
             // Without an aligned local, the compiler spills registers across cache lines.
@@ -69,7 +65,9 @@ macro_rules! instruction {
 }
 
 macro_rules! x86 {
-    ($token:ident: $vector:ident of $len:literal $t:ident, raw $raw:ident by $min:ident and $max:ident, mask $mask:ident, group $group:ty, leaf $leaf:ty, $compress:path) => {
+    ($token:ident: $vector:ident of $len:literal $t:ident in $home:ident, raw $raw:ident by $min:ident and $max:ident, mask $mask:ident, group $group:ty, leaf $leaf:ty, $compress:path) => {
+        home!($home);
+
         impl Lanes for $vector<$token> {
             type Scalar = $t;
             type Mask = $mask<$token>;
@@ -87,9 +85,12 @@ macro_rules! x86 {
                 least() -> $t = SimdBase::reduce_min;
             }
 
-            #[inline(never)]
+            #[inline(always)]
             fn apart<R>(token: $token, work: impl FnOnce() -> R) -> R {
-                token.vectorize(work)
+                $home::run(
+                    #[inline(always)]
+                    move || token.vectorize(work),
+                )
             }
 
             #[inline(always)]
@@ -107,11 +108,13 @@ macro_rules! x86 {
                 SimdBase::splat(token, value)
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn load(token: $token, values: &[$t]) -> Self {
-                // Straight from the array, a build with debug assertions would go through the stack.
-                let values: [$t; $len] = *values.first_chunk().expect("a whole vector");
-                Self::simd_from(token, bytemuck::must_cast::<_, std::arch::x86_64::$raw>(values))
+                snippet!(Self, token, {
+                    // Straight from the array, a build with debug assertions would go through the stack.
+                    let values: [$t; $len] = *values.first_chunk().expect("a whole vector");
+                    Self::simd_from(token, bytemuck::must_cast::<_, std::arch::x86_64::$raw>(values))
+                })
             }
 
             #[inline(always)]
@@ -121,7 +124,7 @@ macro_rules! x86 {
 
             #[inline(always)]
             fn mul_add(self, factor: Self, term: Self) -> Self {
-                if MAY_FUSE { SimdFloat::mul_add(self, factor, term) } else { self * factor + term }
+                if const { MAY_FUSE } { SimdFloat::mul_add(self, factor, term) } else { self * factor + term }
             }
 
             #[inline(always)]
@@ -160,14 +163,18 @@ macro_rules! x86 {
                 snippet!(Self, self.simd, self.to_bits().simd_lt(other.to_bits()))
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn compress(self, keep: $mask<$token>, values: &mut [$t]) {
-                $compress(self, keep).store(values);
+                snippet!(Self, self.simd, {
+                    $compress(self, keep).store(values);
+                })
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn compress_ids(self, keep: $mask<$token>, ids: &mut [u32]) {
-                $compress(self, keep).store_ids(ids);
+                snippet!(Self, self.simd, {
+                    $compress(self, keep).store_ids(ids);
+                })
             }
 
             #[cfg_attr(not(unoptimized), inline(always))]
@@ -211,9 +218,9 @@ macro_rules! x86 {
     };
 }
 
-x86!(Avx2: f32x4 of 4 f32, raw __m128 by _mm_min_ps and _mm_max_ps, mask mask32x4, group Pair<Pair<Self>>, leaf Pair<Self>, SimdBase::compress);
-x86!(Avx2: f64x2 of 2 f64, raw __m128d by _mm_min_pd and _mm_max_pd, mask mask64x2, group Pair<Pair<Pair<Self>>>, leaf Pair<Pair<Self>>, SimdBase::compress);
-x86!(Avx2: f32x8 of 8 f32, raw __m256 by _mm256_min_ps and _mm256_max_ps, mask mask32x8, group Pair<Self>, leaf Self, compress_8);
-x86!(Avx2: f64x4 of 4 f64, raw __m256d by _mm256_min_pd and _mm256_max_pd, mask mask64x4, group Pair<Pair<Self>>, leaf Pair<Self>, SimdBase::compress);
-x86!(Avx512: f32x16 of 16 f32, raw __m512 by _mm512_min_ps and _mm512_max_ps, mask mask32x16, group Self, leaf Self, SimdBase::compress);
-x86!(Avx512: f64x8 of 8 f64, raw __m512d by _mm512_min_pd and _mm512_max_pd, mask mask64x8, group Pair<Self>, leaf Self, SimdBase::compress);
+x86!(Avx2: f32x4 of 4 f32 in avx2_f32x4, raw __m128 by _mm_min_ps and _mm_max_ps, mask mask32x4, group Pair<Pair<Self>>, leaf Pair<Self>, SimdBase::compress);
+x86!(Avx2: f64x2 of 2 f64 in avx2_f64x2, raw __m128d by _mm_min_pd and _mm_max_pd, mask mask64x2, group Pair<Pair<Pair<Self>>>, leaf Pair<Pair<Self>>, SimdBase::compress);
+x86!(Avx2: f32x8 of 8 f32 in avx2_f32x8, raw __m256 by _mm256_min_ps and _mm256_max_ps, mask mask32x8, group Pair<Self>, leaf Self, compress_8);
+x86!(Avx2: f64x4 of 4 f64 in avx2_f64x4, raw __m256d by _mm256_min_pd and _mm256_max_pd, mask mask64x4, group Pair<Pair<Self>>, leaf Pair<Self>, SimdBase::compress);
+x86!(Avx512: f32x16 of 16 f32 in avx512_f32x16, raw __m512 by _mm512_min_ps and _mm512_max_ps, mask mask32x16, group Self, leaf Self, SimdBase::compress);
+x86!(Avx512: f64x8 of 8 f64 in avx512_f64x8, raw __m512d by _mm512_min_pd and _mm512_max_pd, mask mask64x8, group Pair<Self>, leaf Self, SimdBase::compress);
