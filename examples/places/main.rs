@@ -1,7 +1,8 @@
 //! The farthest pair and the most isolated of the places in a CSV file.
 //!
 //! `cargo run --release --example places -- FILE`. A header names the file's columns, among them
-//! `lat` or `latitude`, and `lon`, `lng` or `longitude`, in degrees.
+//! `lat` or `latitude`, and `lon`, `lng` or `longitude`, in degrees. The file is read as UTF-8, or
+//! as UTF-16 if it is marked so. In another encoding, only the accented letters of names are lost.
 
 mod file;
 
@@ -14,7 +15,7 @@ use planetoid::{Axes, Coordinate, Neighbors, Planet, Vec3s, reference};
 const EARTH_KM: f64 = 6371.0088;
 
 fn main() -> ExitCode {
-    let Some(path) = std::env::args_os().nth(1) else {
+    let Some(path) = std::env::args_os().nth(1).filter(|word| word != "--help") else {
         eprintln!("usage: places FILE, a CSV file with latitude and longitude columns");
         return ExitCode::FAILURE;
     };
@@ -70,7 +71,7 @@ fn run(path: &std::path::Path) -> Result<(), Box<dyn Error>> {
     let (place, neighbor, km) =
         found.pairs().max_by(|a, b| a.2.total_cmp(&b.2)).ok_or("no neighbours")?;
 
-    println!("{} places, {} pairs", points.len(), points.len() * (points.len() - 1) / 2);
+    println!("Places: {}. Pairs: {}.", points.len(), points.len() * (points.len() - 1) / 2);
     println!("Farthest pair: {}", describe(farthest.0, farthest.1, farthest.2));
     println!("Most isolated: {}", describe(place as usize, neighbor as usize, km));
     eprintln!(

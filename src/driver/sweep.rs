@@ -3,6 +3,7 @@
 use std::array::from_fn;
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::value::Value;
 use super::{Context, Kernel, Pack};
@@ -84,9 +85,12 @@ impl<T: Real, V: Value<T>, K: Kernel<I, O>, const I: usize, const O: usize>
         assert!(len >= L::LEN);
         let zero = world.constant(0.0);
 
-        // Each step is finished after the next is started: see `pipeline.rs`. A kernel that reads
-        // its outputs needs that too, since the last step overlaps the one before.
+        // A step of a kernel with a second half is finished after the next is started. So is one
+        // that reads its outputs, since the last step overlaps the one before.
         let mut waiting = None;
+        // Both ways out come after the same step. With the early one, the compiler puts a step's
+        // roots and divisions after the stores, which suits AVX-512 and stalls older processors.
+        let leaves_early = const { size_of::<L>() / L::REGISTERS == 64 };
         let mut row = 0;
         loop {
             let (mut loaded, mut old) = ([zero; I], [zero; O]);
@@ -106,11 +110,14 @@ impl<T: Real, V: Value<T>, K: Kernel<I, O>, const I: usize, const O: usize>
                 for c in 0..O {
                     V::store(results[c], &mut outputs[c][step_at::<L>(row, len)]);
                 }
-                if row >= len - L::LEN {
+                if leaves_early && row >= len - L::LEN {
                     return;
                 }
             }
             row += L::LEN;
+            if !leaves_early && row >= len + usize::from(is_delayed) * L::LEN {
+                return;
+            }
         }
     }
 }
@@ -123,6 +130,7 @@ fn is_later<L, P: Pack<L>>(_: &Cell<P>) -> bool {
 /// The rows of the step from `row` on, in a column of `len`. This one clamp makes the last step
 /// overlap the one before, and a lone block repeat.
 #[inline(always)]
-fn step_at<L: Lanes>(row: usize, len: usize) -> std::ops::RangeFrom<usize> {
-    row.min(len - L::LEN)..
+fn step_at<L: Lanes>(row: usize, len: usize) -> Range<usize> {
+    let start = row.min(len.checked_sub(L::LEN).expect("a whole step"));
+    start..start + L::LEN
 }

@@ -1,7 +1,7 @@
 //! Frames, heights and coordinates.
 
 use crate::driver::{Pack, later, operation};
-use crate::math::{Site, Vec3, World, sin_cos, sin_cos_within_90};
+use crate::math::{Site, Vec3, World, sin_cos_of_place};
 use crate::simd::Lanes;
 
 operation!(Up = up(points: 3) -> (out: 3), cost 3);
@@ -28,7 +28,7 @@ fn frame<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
 #[inline(always)]
 fn frame_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> impl Pack<L> {
     let vector = site.offset.vector;
-    let compass = site.compass::<true>();
+    let compass = site.compass();
     later!((vector * compass.inverse.times_sign_of(world.face()), compass.north_east(world)))
 }
 
@@ -60,17 +60,12 @@ operation!(ToPosition = position(coordinates: 3) -> (out: 3), cost 5);
 pub(super) fn position<L: Lanes>(
     world: World<'_, L>,
     [latitude, longitude, height]: [L; 3],
-) -> impl Pack<L> {
+) -> Vec3<L> {
     let length = world.length_at(height).nan_unless_finite(latitude + height + longitude);
-    let (sin_longitude, cos_longitude) = sin_cos(longitude);
-    let (sin_latitude, cos_latitude) = sin_cos_within_90(latitude);
-    later!({
-        let equatorial = length * cos_latitude;
-        let east = equatorial * sin_longitude.times_sign_of(world.east_sign());
-        world.geographic_to_world(Vec3::new(
-            equatorial * cos_longitude,
-            east,
-            length * sin_latitude,
-        )) + world.center()
-    })
+    let [(sin_latitude, cos_latitude), (sin_longitude, cos_longitude)] =
+        sin_cos_of_place(latitude, longitude);
+    let equatorial = length * cos_latitude;
+    let east = equatorial * sin_longitude.times_sign_of(world.east_sign());
+    let offset = Vec3::new(equatorial * cos_longitude, east, length * sin_latitude);
+    world.geographic_to_world(offset) + world.center()
 }

@@ -19,7 +19,7 @@ fn to_map<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
 operation!(FromMap = from_map(marks: 2, heights: 1) -> (out: 3), cost 5);
 
 #[inline(always)]
-fn from_map<L: Lanes>(world: World<'_, L>, [x, y]: [L; 2], height: L) -> impl Pack<L> {
+fn from_map<L: Lanes>(world: World<'_, L>, [x, y]: [L; 2], height: L) -> Vec3<L> {
     let half = world.constant(0.5);
     // Whole turns come off before the product can round.
     let x = x - x.whole();

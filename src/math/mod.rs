@@ -22,6 +22,6 @@ pub(crate) use cube::{CubeFace, as_id, face_position, face_tangents, inside_face
 pub(crate) use layout::{BRANCHING, Layout};
 pub(crate) use site::Site;
 pub(crate) use spiral::Spiral;
-pub(crate) use trig::{Slope, Turn, Unit, sin_cos, sin_cos_within_90};
+pub(crate) use trig::{Slope, Turn, Unit, sin_cos, sin_cos_of_place, sin_cos_within_90};
 pub(crate) use vector::{Scaled, Vec3};
 pub(crate) use world::{Sphere, World};

@@ -1,9 +1,10 @@
 //! Where a point is on the globe. The one place that decides what happens at a pole.
 
 use super::coefficients::DOUBLE_ARCTANGENT;
+use super::vector::inverse_sqrt;
 use super::{Scaled, Vec3, World};
 use crate::real::Bits;
-use crate::simd::{Lanes, Mask, rarely};
+use crate::simd::{Lanes, Mask, Pair, rarely};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a, L: Lanes> {
@@ -19,7 +20,7 @@ impl<'a, L: Lanes> Site<'a, L> {
     /// The squared angle from the axis within which rounding hides the longitude.
     const ON_AXIS: f64 = (1.25 * L::Scalar::ULP) * (1.25 * L::Scalar::ULP);
 
-    /// [`Self::new`] from a point. One comparison clears it of the axis and of extreme sizes.
+    /// [`Self::new`] from a point. One branch clears it of the axis and of extreme sizes.
     #[inline(always)]
     pub fn of(world: World<'a, L>, point: Vec3<L>) -> Self {
         let vector = point - world.center();
@@ -28,7 +29,8 @@ impl<'a, L: Lanes> Site<'a, L> {
         let least = offset
             .square
             .mul_add(world.constant(2.0 * Self::ON_AXIS), world.constant(Scaled::<L>::LOW));
-        if least.lt(site.meridian.square).all() {
+        let most = world.constant(Scaled::<L>::HIGH);
+        if (least.lt(site.meridian.square) & offset.square.lt(most)).all() {
             return site;
         }
         rarely();
@@ -82,19 +84,11 @@ impl<'a, L: Lanes> Site<'a, L> {
         }
     }
 
-    /// With `ALONE`, roots and divisions do not wait for each other. That takes more multiplications,
-    /// and pays in a kernel that has little else to do.
     #[inline(always)]
-    pub fn compass<const ALONE: bool>(self) -> Compass<L> {
+    pub fn compass(self) -> Compass<L> {
         let Self { offset, meridian, polar, .. } = self;
-        let one = polar.constant(1.0);
-        let (inverse, inverse_meridian) = match const { ALONE } {
-            true => (
-                offset.square.sqrt() * (one / offset.square),
-                meridian.square.sqrt() * (one / meridian.square),
-            ),
-            false => (offset.inverse_norm(), meridian.inverse_norm()),
-        };
+        // As a pair, since the divider loses a cycle each time it changes between roots and divisions.
+        let Pair(inverse, inverse_meridian) = inverse_sqrt(Pair(offset.square, meridian.square));
         Compass {
             polar,
             equatorial: meridian.length(),
@@ -107,7 +101,7 @@ impl<'a, L: Lanes> Site<'a, L> {
     /// North and east, as unit vectors in world space.
     #[inline(always)]
     pub fn north_east(self) -> (Vec3<L>, Vec3<L>) {
-        self.compass::<false>().north_east(self.world)
+        self.compass().north_east(self.world)
     }
 }
 

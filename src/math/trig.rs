@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use super::coefficients::{ARCTANGENT, COSINE, SINE};
 use crate::real::Bits;
-use crate::simd::{Lanes, Mask, rarely};
+use crate::simd::{Lanes, Mask, Pair, rarely};
 
 /// A unit for angles. Both numbers are given, so that each can be exact.
 #[derive(Clone, Copy)]
@@ -96,6 +96,14 @@ pub(crate) fn sin_cos<L: Lanes>(degrees: L) -> (L, L) {
     let (rest, sign) = remove_half_turns(degrees);
     let (sin, cos) = sin_cos_within_90(rest);
     (sin.xor_bits(sign), cos.xor_bits(sign))
+}
+
+/// [`sin_cos_within_90`] of a latitude and [`sin_cos`] of a longitude, which share their constants.
+#[inline(always)]
+pub(crate) fn sin_cos_of_place<L: Lanes>(latitude: L, longitude: L) -> [(L, L); 2] {
+    let (rest, sign) = remove_half_turns(longitude);
+    let (sin, cos) = sin_cos_within_90(Pair(latitude, rest));
+    [(sin.0, cos.0), (sin.1.xor_bits(sign), cos.1.xor_bits(sign))]
 }
 
 /// The sine and cosine of an angle in [-90, 90] degrees.

@@ -62,15 +62,28 @@ impl<L: Lanes> Scaled<L> {
         snippet!(L, self.square.token(), self.square.sqrt() * self.scale)
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn inverse_norm(self) -> L {
-        snippet!(L, self.square.token(), self.square.constant(1.0) / self.square.sqrt())
+        inverse_sqrt(self.square)
     }
 
     #[inline(always)]
     pub fn direction(self) -> Vec3<L> {
         self.vector * self.inverse_norm()
     }
+}
+
+/// In `f64` the root and the division are slow enough that it pays for neither to wait for the other.
+#[cfg_attr(not(unoptimized), inline(always))]
+pub(super) fn inverse_sqrt<L: Lanes>(square: L) -> L {
+    snippet!(L, square.token(), {
+        let one = square.constant(1.0);
+        if const { L::Scalar::IS_SINGLE } {
+            one / square.sqrt()
+        } else {
+            square.sqrt() * (one / square)
+        }
+    })
 }
 
 impl<L: Lanes> Vec3<L> {

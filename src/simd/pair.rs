@@ -7,7 +7,7 @@ use super::{Lanes, Mask, snippet};
 /// Twice the lanes. A kernel run on a pair interleaves two independent chains of instructions,
 /// which keeps the processor busy while each waits for its last result.
 #[derive(Clone, Copy)]
-pub(crate) struct Pair<L>(L, L);
+pub(crate) struct Pair<L>(pub L, pub L);
 
 /// Methods that apply to each half.
 macro_rules! halves {

@@ -12,6 +12,7 @@ in_both_precisions!(
     tiles_cover_the_matrix_once,
     threads_change_no_bit,
     distance_is_symmetric_and_zero_from_itself,
+    many_transforms_match_single_calls,
     transforms_match_the_reference,
 );
 
@@ -133,6 +134,32 @@ fn distance_is_symmetric_and_zero_from_itself<T: Real>() {
                 );
             }
         }
+    }
+}
+
+/// Enough of them for several strips, and for threads.
+fn many_transforms_match_single_calls<T: Real>() {
+    let mut generator = Generator::new(6);
+    let turn = |_| DQuat::from_axis_angle(generator.direction(), generator.between(0.0, 6.0));
+    let flat = |turn| narrow::<T, 16>(DMat4::from_quat(turn).to_cols_array());
+    let matrices: Vec<_> = (0..100_001).map(turn).map(flat).collect();
+    let planet = Planet::new(T::from(3.0)).unwrap().with_backend(planetoid::Backend::Portable);
+    let planet = planet.unwrap();
+    let mut out = Vec::new();
+    for (from, to) in [(&matrices[1..], &matrices[..100_000]), (&matrices[..1], &matrices[1..])] {
+        let [a, b] = [from, to].map(Transforms::column_major);
+        planet.transform_distances(a, b, &mut out).unwrap();
+        let expected = from.iter().cycle().zip(to).map(|(&a, &b)| planet.transform_distance(a, b));
+        assert!(out.iter().copied().eq(expected));
+    }
+
+    let [one, many] = [&matrices[..1], &matrices[..700]].map(Transforms::column_major);
+    let mut matrix = Vec::new();
+    planet.transform_distances(one, many, &mut out).unwrap();
+    for (from, to) in [(one, many), (many, one)] {
+        planet.transform_distance_matrix(from, to, &mut matrix).unwrap();
+        assert_eq!(matrix.len(), 700);
+        matrix.iter().zip(&out).for_each(|(&a, &b)| assert_near(a, b.into(), 6.0 * bound::<T>()));
     }
 }
 

@@ -181,6 +181,11 @@ fn threads_change_nothing<T: Real>() {
         let alone = batch(&planet, &terrain, &some[0], &some[1]);
         let shared = batch(&planet.with_threads(Threads::Auto), &terrain, &points, &others);
         assert!(shared.chunks(997).all(|chunk| alone.starts_with(chunk)));
+
+        let grid = planetoid::CubeGrid::new(100).unwrap();
+        let mut centers = Vec3s::new();
+        planet.with_threads(Threads::Auto).cell_centers(grid, &mut centers).unwrap();
+        assert!(centers.iter().eq((0..60_000).map(|cell| planet.cell_center(grid, cell))));
     }
 }
 
