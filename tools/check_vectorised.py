@@ -25,7 +25,7 @@ LOOPS = re.compile(
 LANES = re.compile(r"^<*(planetoid::(math|kernels|simd::pair)::|core::core_arch::)(?!.*::concrete)")
 # Only these enter a back end on purpose. Any other entry is a `snippet!` that was left as a call.
 ENTRIES = re.compile(
-    r"x86::enter<|in_(plain_)?loop<|::(find|weigh|plain_square|remove_half_turns)\b"
+    r"x86::enter<|ListNearest<|in_(plain_)?loop<|::(find|weigh|plain_square|remove_half_turns)\b"
 )
 PACKED = re.compile(r"\sv?(mul|sub|add|fn?m(add|sub)\d+)p[sd] ")
 SCALAR = re.compile(r"\sv?(sub|add|sqrt|fn?m(add|sub)\d+)s[sd] ")
@@ -66,7 +66,7 @@ def main() -> None:
         if entry not in (None, "portable") and not ENTRIES.search(name):
             faults.append(f"not inlined: {name}")
         elif entry is None:
-            if LANES.search(name):
+            if LANES.search(name) or "::snippet::<" in name:
                 faults.append(f"not inlined: {name}")
         elif LOOPS.search(name):
             loops[entry] += 1

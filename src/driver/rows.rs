@@ -77,11 +77,13 @@ fn share_between<V: Send>(workers: Workers, outputs: &mut [&mut [V]], work: &Wor
     parallel::for_each(workers, jobs, |(start, mut parts)| work(start, &mut parts[..width]));
 }
 
+type Sweep<T, V> = fn(&Context<T>, &[&[T]], &mut [&mut [V]]);
+
 /// A kernel with its type erased, so that the code around its loop is compiled once for all. Its
 /// results are stored as `V`. An input of one value stands for all rows.
 #[derive(Clone, Copy)]
 pub(super) struct Runner<T, V = T> {
-    sweep: fn(&Context<T>, &[&[T]], &mut [&mut [V]]),
+    sweep: Sweep<T, V>,
     in_place: bool,
     cost: usize,
 }

@@ -1,14 +1,15 @@
 //! Frames, heights and coordinates.
 
 use crate::driver::{Pack, later, operation};
-use crate::math::{Site, Vec3, World, sin_cos_of_place};
+use crate::math::{Site, Vec3, World, axis_scale, sin_cos_of_place};
 use crate::simd::Lanes;
 
 operation!(Up = up(points: 3) -> (out: 3), cost 3);
 
 #[inline(always)]
 fn up<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
-    world.up(world.offset(point))
+    let offset = world.offset(point);
+    world.up_by(offset.vector, axis_scale(offset.square))
 }
 
 operation!(Height = height(points: 3) -> (out: 1), cost 2);
@@ -29,7 +30,7 @@ fn frame<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> impl Pack<L> {
 fn frame_at<L: Lanes>(world: World<'_, L>, site: Site<'_, L>) -> impl Pack<L> {
     let vector = site.offset.vector;
     let compass = site.compass();
-    later!((vector * compass.inverse.times_sign_of(world.face()), compass.north_east(world)))
+    later!((world.up_by(vector, compass.inverse), compass.north_east(world)))
 }
 
 operation!(ToCoordinate = coordinate(points: 3) -> (out: 3), cost 5);

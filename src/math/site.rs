@@ -1,7 +1,6 @@
 //! Where a point is on the globe. The one place that decides what happens at a pole.
 
 use super::coefficients::DOUBLE_ARCTANGENT;
-use super::vector::inverse_sqrt;
 use super::{Scaled, Vec3, World};
 use crate::real::Bits;
 use crate::simd::{Lanes, Mask, Pair, rarely};
@@ -88,7 +87,7 @@ impl<'a, L: Lanes> Site<'a, L> {
     pub fn compass(self) -> Compass<L> {
         let Self { offset, meridian, polar, .. } = self;
         // As a pair, since the divider loses a cycle each time it changes between roots and divisions.
-        let Pair(inverse, inverse_meridian) = inverse_sqrt(Pair(offset.square, meridian.square));
+        let Pair(inverse, inverse_meridian) = axis_scale(Pair(offset.square, meridian.square));
         Compass {
             polar,
             equatorial: meridian.length(),
@@ -102,6 +101,18 @@ impl<'a, L: Lanes> Site<'a, L> {
     #[inline(always)]
     pub fn north_east(self) -> (Vec3<L>, Vec3<L>) {
         self.compass().north_east(self.world)
+    }
+}
+
+/// What brings an axis of a frame with this squared length to unit length.
+#[inline(always)]
+pub(crate) fn axis_scale<L: Lanes>(square: L) -> L {
+    let one = square.constant(1.0);
+    // In `f64` it is worth a rounding more that the division need not wait for the root.
+    if const { L::Scalar::IS_SINGLE } {
+        one / square.sqrt()
+    } else {
+        square.sqrt() * (one / square)
     }
 }
 

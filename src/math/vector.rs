@@ -62,28 +62,15 @@ impl<L: Lanes> Scaled<L> {
         snippet!(L, self.square.token(), self.square.sqrt() * self.scale)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn inverse_norm(self) -> L {
-        inverse_sqrt(self.square)
+        snippet!(L, self.square.token(), self.square.constant(1.0) / self.square.sqrt())
     }
 
     #[inline(always)]
     pub fn direction(self) -> Vec3<L> {
         self.vector * self.inverse_norm()
     }
-}
-
-/// In `f64` the root and the division are slow enough that it pays for neither to wait for the other.
-#[cfg_attr(not(unoptimized), inline(always))]
-pub(super) fn inverse_sqrt<L: Lanes>(square: L) -> L {
-    snippet!(L, square.token(), {
-        let one = square.constant(1.0);
-        if const { L::Scalar::IS_SINGLE } {
-            one / square.sqrt()
-        } else {
-            square.sqrt() * (one / square)
-        }
-    })
 }
 
 impl<L: Lanes> Vec3<L> {
@@ -148,16 +135,12 @@ impl<L: Lanes> Vec3<L> {
     }
 
     /// Never fused: only then is it exactly zero for equal vectors, and exactly antisymmetric.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
-        snippet!(
-            L,
-            self.x.token(),
-            Self::new(
-                self.y * other.z - self.z * other.y,
-                self.z * other.x - self.x * other.z,
-                self.x * other.y - self.y * other.x,
-            )
+        Self::new(
+            determinant(self.y, self.z, other.y, other.z),
+            determinant(self.z, self.x, other.z, other.x),
+            determinant(self.x, self.y, other.x, other.y),
         )
     }
 
@@ -175,16 +158,12 @@ impl<L: Lanes> Vec3<L> {
         )
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        snippet!(
-            L,
-            yes.x.token(),
-            Self::new(
-                L::select(mask, yes.x, no.x),
-                L::select(mask, yes.y, no.y),
-                L::select(mask, yes.z, no.z),
-            )
+        Self::new(
+            L::select(mask, yes.x, no.x),
+            L::select(mask, yes.y, no.y),
+            L::select(mask, yes.z, no.z),
         )
     }
 
@@ -253,6 +232,11 @@ impl<L: Lanes> Vec3<L> {
         let vector = Self::select(zero, Self::splat(size.token(), fallback), self * factor);
         Scaled { vector, square: vector.square(), scale: power * size.constant(0.5) }
     }
+}
+
+#[cfg_attr(not(unoptimized), inline(always))]
+fn determinant<L: Lanes>(a: L, b: L, c: L, d: L) -> L {
+    snippet!(L, a.token(), a * d - b * c)
 }
 
 impl<L: Lanes> Add for Vec3<L> {

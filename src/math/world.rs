@@ -92,7 +92,13 @@ impl<L: Lanes> World<'_, L> {
 
     #[inline(always)]
     pub fn up(self, offset: Scaled<L>) -> Vec3<L> {
-        offset.vector * offset.inverse_norm().times_sign_of(self.face())
+        self.up_by(offset.vector, offset.inverse_norm())
+    }
+
+    /// Up from an offset and the inverse of its length.
+    #[inline(always)]
+    pub fn up_by(self, offset: Vec3<L>, inverse: L) -> Vec3<L> {
+        offset * inverse.times_sign_of(self.face())
     }
 
     #[inline(always)]

@@ -236,8 +236,10 @@ const MAY_FUSE: bool = !cfg!(feature = "deterministic");
 /// Compiles a much-used expression on `$lanes` as a function with the back end's instructions.
 ///
 /// The compiler then simplifies it once, and inlines the result. Otherwise every operation stays a
-/// call until the whole kernel is put together, and the crate takes twice as long to build. It must
-/// be short enough to be inlined unasked, which a dozen operations are, and take no array of scalars.
+/// call until the whole kernel is put together, and the crate takes twice as long to build.
+///
+/// Keep it to a few operations, or it is not inlined, which `tools/check_vectorised.py` reports.
+/// Pass it no array of scalars, which would go through the stack.
 macro_rules! snippet {
     ($lanes:ty, $token:expr, $work:expr) => {
         <$lanes as $crate::simd::Lanes>::snippet(

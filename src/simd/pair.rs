@@ -14,7 +14,7 @@ macro_rules! halves {
     ($($name:ident($($arg:ident),*) -> $result:ty;)*) => {$(
         #[cfg_attr(not(unoptimized), inline(always))]
         fn $name(self $(, $arg: Self)*) -> $result {
-            snippet!(L, self.token(), Pair(self.0.$name($($arg.0),*), self.1.$name($($arg.1),*)))
+            snippet!(Self, self.token(), Pair(self.0.$name($($arg.0),*), self.1.$name($($arg.1),*)))
         }
     )*};
 }
@@ -87,7 +87,7 @@ impl<L: Lanes> Lanes for Pair<L> {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     fn splat(token: L::Token, value: L::Scalar) -> Self {
-        snippet!(L, token, {
+        snippet!(Self, token, {
             let half = L::splat(token, value);
             Pair(half, half)
         })
@@ -95,7 +95,7 @@ impl<L: Lanes> Lanes for Pair<L> {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     fn load(token: L::Token, values: &[L::Scalar]) -> Self {
-        snippet!(L, token, {
+        snippet!(Self, token, {
             let (low, high) = values[..Self::LEN].split_at(L::LEN);
             Pair(L::load(token, low), L::load(token, high))
         })
@@ -103,7 +103,7 @@ impl<L: Lanes> Lanes for Pair<L> {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     fn store(self, values: &mut [L::Scalar]) {
-        snippet!(L, self.token(), {
+        snippet!(Self, self.token(), {
             let (low, high) = values[..Self::LEN].split_at_mut(L::LEN);
             self.0.store(low);
             self.1.store(high);
@@ -113,7 +113,7 @@ impl<L: Lanes> Lanes for Pair<L> {
     #[cfg_attr(not(unoptimized), inline(always))]
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
         snippet!(
-            L,
+            Self,
             yes.token(),
             Pair(L::select(mask.0, yes.0, no.0), L::select(mask.1, yes.1, no.1))
         )

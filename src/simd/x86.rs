@@ -103,9 +103,9 @@ macro_rules! x86 {
                 ExtractToken::token(self)
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn splat(token: $token, value: $t) -> Self {
-                SimdBase::splat(token, value)
+                snippet!(Self, token, SimdBase::splat(token, value))
             }
 
             #[cfg_attr(not(unoptimized), inline(always))]
@@ -117,19 +117,27 @@ macro_rules! x86 {
                 })
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn store(self, values: &mut [$t]) {
-                self.store_array(values.first_chunk_mut().expect("a whole vector"));
+                snippet!(Self, self.simd, {
+                    self.store_array(values.first_chunk_mut().expect("a whole vector"));
+                })
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn mul_add(self, factor: Self, term: Self) -> Self {
-                if const { MAY_FUSE } { SimdFloat::mul_add(self, factor, term) } else { self * factor + term }
+                snippet!(Self, self.simd, {
+                    if const { MAY_FUSE } {
+                        SimdFloat::mul_add(self, factor, term)
+                    } else {
+                        self * factor + term
+                    }
+                })
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn select(mask: $mask<$token>, yes: Self, no: Self) -> Self {
-                mask.select(yes, no)
+                snippet!(Self, yes.simd, mask.select(yes, no))
             }
 
             // These two instructions give their second operand unless the first compares past it.

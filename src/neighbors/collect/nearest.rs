@@ -92,7 +92,11 @@ impl<T: Real> Task<T> for ListNearest<'_, T> {
                 let asker = askers.get::<R::Leaf>(token, lane);
                 let home = if rule.among { self.leaf } else { rule.leaf_near(asker.points) };
                 let mut list = Logged(Shortlist::new(token, shortlist, k), visited);
-                nearest_first(rule, &asker, rule.probe_of_one(&asker), home, &mut list);
+                R::apart(
+                    token,
+                    #[inline(always)]
+                    || nearest_first(rule, &asker, rule.probe_of_one(&asker), home, &mut list),
+                );
                 let best = list.0.finish();
                 let (rows, distances) = store.room(total..total + best.len())?;
                 for ((row, distance), found) in rows.iter_mut().zip(distances).zip(best) {
