@@ -52,11 +52,9 @@ impl<T: Real> UpAxes<'_, T> {
         Self { matrices: &rest[..len.min(rest.len())], ..*self }
     }
 
-    /// The axis in a row. A lone matrix stands for all rows.
     #[inline(always)]
-    pub fn get(&self, row: usize) -> [T; 3] {
-        let matrix = &self.matrices[if self.len() == 1 { 0 } else { row }];
-        let [x, y, z] = self.entries;
-        [matrix[x % 16], matrix[y % 16], matrix[z % 16]]
+    pub fn iter(&self) -> impl Iterator<Item = [T; 3]> + Clone {
+        let [x, y, z] = self.entries.map(|entry| entry % 16);
+        self.matrices.iter().map(move |matrix| [matrix[x], matrix[y], matrix[z]])
     }
 }

@@ -12,6 +12,7 @@ pub(crate) mod rows;
 pub(crate) mod single;
 pub(crate) mod strips;
 mod sweep;
+pub(crate) mod transforms;
 mod value;
 
 pub(crate) use kernel::{Kernel, Pack, Unpack, kernel, operation, starts};

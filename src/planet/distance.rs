@@ -3,9 +3,7 @@
 use super::Planet;
 use crate::buffers::{Points, Sink, Source, UpAxes, common_len, make_room};
 use crate::driver::matrix::{self, Side};
-use crate::driver::rows::{Run, share};
-use crate::driver::strips::{STRIP, Strips, strips};
-use crate::driver::{Context, Kernel};
+use crate::driver::{Context, transforms};
 use crate::kernels::distance::{Distance, Outward};
 use crate::real::compiled;
 use crate::{Error, Input, Output, Real, Transforms};
@@ -205,18 +203,7 @@ compiled! {
         common_len(&mut known, "from", Some(from.len()).filter(|&len| len != 1))?;
         common_len(&mut known, "to", Some(to.len()).filter(|&len| len != 1))?;
         let out = out.single(known.unwrap_or(("from", 1)), "out")?;
-        share(context, 4 * Distance::COST, [out], &|start, [out]| {
-            let (mut a, mut b) = (Strips::new(), Strips::new());
-            for rows in strips(out.len()) {
-                // Memory delivers two streams that are read in turn far faster than one after another.
-                for (at, row) in (0..STRIP).zip(rows.clone()) {
-                    a.set(at, from.get(start + row));
-                    b.set(at, to.get(start + row));
-                }
-                let ([ax, ay, az], [bx, by, bz]) = (a.columns(), b.columns());
-                Distance::run_here(context, &[ax, ay, az, bx, by, bz], [&mut out[rows]]);
-            }
-        });
+        transforms::between_axes::<T, Distance>(context, from, to, out);
         Ok(())
     }
 }

@@ -48,7 +48,9 @@ impl<T: Element, const N: usize> Prepared<T, N> {
             Side::UpAxes(axes) => {
                 let mut gathered = Strips::new();
                 for rows in strips(axes.len()) {
-                    rows.clone().for_each(|row| gathered.set(row - rows.start, axes.get(row)));
+                    for (at, axis) in axes.part(rows.start, rows.len()).iter().enumerate() {
+                        gathered.set(at, axis);
+                    }
                     let outputs = columns.each_mut().map(|column| &mut column[rows.clone()]);
                     K::run_here(context, &gathered.columns(), outputs);
                 }
