@@ -4,8 +4,8 @@ use crate::driver::{Pack, later, operation};
 use crate::math::{Scaled, Site, Vec3, World, sin_cos};
 use crate::simd::{Lanes, Mask, rarely};
 
-/// The sine of 0.001 rad, within which a heading counts as vertical. What is horizontal in a falling
-/// body's velocity is rounding error, and far from the origin there is a good deal of it.
+/// The sine of 0.001 rad, within which a heading counts as vertical. What is horizontal in a
+/// falling body's velocity is rounding error, and far from the origin there is a good deal of it.
 const VERTICAL: f64 = 9.999_998_333_333_417e-4;
 
 /// The unit tangent nearest to `heading`, or north if that is zero or vertical.
@@ -36,7 +36,7 @@ fn orientation<L: Lanes>(world: World<'_, L>, point: Vec3<L>, heading: Vec3<L>) 
 
 operation!(OrientationOn = orientation_on(normals: 3, headings: 3) -> (out: 4), cost 10);
 
-/// A slope is as the horizontal ground at the place whose up is its normal.
+/// A slope is as flat ground at the place whose up is its normal.
 #[inline(always)]
 fn orientation_on<L: Lanes>(
     world: World<'_, L>,

@@ -19,6 +19,7 @@ in_both_precisions!(
     the_seam_is_at_plus_180,
     the_centre_lies_toward_longitude_zero,
     identical_points_have_no_direction,
+    angles_stay_in_range_beside_poles_and_the_seam,
     antipodes_leave_northward,
     any_size_is_right_or_nan,
     flight_passes_through_the_centre,
@@ -155,6 +156,31 @@ fn identical_points_have_no_direction<T: Real>() {
         // A track with no length runs north.
         let east = planet.destination(point, T::from(90.0), T::from(10.0));
         assert_near(planet.cross_track_distance(east, point, point), 10.0, 300.0 * bound::<T>());
+    }
+}
+
+/// `positions` would refuse a latitude that rounding had taken past a pole.
+fn angles_stay_in_range_beside_poles_and_the_seam<T: Real>() {
+    for planet in planets::<T>(1.0) {
+        let beside = |step: i32| {
+            let gap = f64::from(step % 40) * bound::<T>().to_degrees() / 16.0;
+            let [latitude_deg, longitude_deg, height] =
+                [90.0 - gap, 180.0 - gap, f64::from(step) / 400.0].map(T::from_f64);
+            [(latitude_deg, T::from(31.0)), (T::from(31.0), longitude_deg)]
+                .into_iter()
+                .flat_map(|(latitude, longitude)| [(latitude, longitude), (-latitude, -longitude)])
+                .map(move |(latitude_deg, longitude_deg)| Coordinate {
+                    latitude_deg,
+                    longitude_deg,
+                    height,
+                })
+        };
+        for place in (0..200).flat_map(beside) {
+            let back = planet.coordinate(planet.position(place).unwrap());
+            let (latitude, longitude): (f64, f64) =
+                (back.latitude_deg.into(), back.longitude_deg.into());
+            assert!(latitude.abs() <= 90.0 && -180.0 < longitude && longitude <= 180.0, "{back:?}");
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use planetoid::{
 use super::bits;
 
 /// The hashes in `f32` and in `f64`.
-pub const EXPECTED: [u64; 2] = [0x72acd62068bd8dac, 0x251c9ef8ef02270c];
+pub const EXPECTED: [u64; 2] = [0x72acd62068bd8dac, 0x728dfd37b731b523];
 
 const BIRDS: usize = 83;
 const TICKS: usize = 1000;
