@@ -20,11 +20,10 @@ pub(crate) fn sums<T: Element, K: Kernel<3, O>, const O: usize>(
     let step = points.len.div_ceil(MOST_PARTS).max(1).next_multiple_of(16 * STRIP);
     let part_sum = |index: usize| {
         let part = points.part(index * step, step);
-        let (mut strips, mut total) = (Strips([[T::default(); STRIP]; O]), [0.0; O]);
+        let (mut strips, mut total) = (Strips::<T, O>::new(), [0.0; O]);
         for start in (0..part.len).step_by(STRIP) {
             let strip = part.part(start, STRIP);
-            let outputs = strips.0.each_mut().map(|column| &mut column[..strip.len]);
-            K::run_here(context, &strip.columns, outputs);
+            strips.fill::<K, 3>(context, &strip.columns, 0..strip.len);
             total =
                 add(total, dispatch(context.backend, Sum { strips: &mut strips, len: strip.len }));
         }
@@ -146,7 +145,7 @@ pub(crate) fn choose<'a, T: Element, K: Kernel<4, 2>>(
     let step = parallel::job_len(points.len, workers, STRIP);
     let jobs = values.chunks_mut(step).zip(choices.chunks_mut(step)).enumerate();
     parallel::for_each(workers, jobs, |(job, (values, choices))| {
-        let mut ids = Strips([[T::default(); STRIP]]);
+        let mut ids = Strips::<T, 1>::new();
         for (strip, (values, choices)) in
             values.chunks_mut(STRIP).zip(choices.chunks_mut(STRIP)).enumerate()
         {

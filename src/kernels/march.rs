@@ -202,7 +202,7 @@ impl<L: Lanes> Crossing<L> {
 fn cotangent<L: Lanes>(radians: L) -> L {
     const SERIES: [f64; 6] =
         [1.0 / 3.0, 1.0 / 45.0, 2.0 / 945.0, 1.0 / 4725.0, 2.0 / 93555.0, 1382.0 / 638512875.0];
-    let mut term = if size_of::<L::Scalar>() == 4 { 1 } else { 5 };
+    let mut term = if L::Scalar::IS_SINGLE { 1 } else { 5 };
     let square = radians * radians;
     let mut sum = radians.constant(-SERIES[term]);
     while term > 0 {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::Real;
 use crate::real::Bits;
 use crate::simd::Lanes;
 
@@ -13,8 +14,8 @@ pub(super) struct Polynomial {
 
 impl Polynomial {
     #[inline(always)]
-    pub fn terms<T>(&self) -> &'static [f64] {
-        if size_of::<T>() == 4 { self.single } else { self.double }
+    pub fn terms<T: Real>(&self) -> &'static [f64] {
+        if T::IS_SINGLE { self.single } else { self.double }
     }
 
     /// `scale * P(x)`. The scale goes into the coefficients, which happens once, outside the loop.

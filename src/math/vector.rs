@@ -26,8 +26,8 @@ pub(crate) struct Scaled<L> {
 
 impl<L: Lanes> Scaled<L> {
     /// Squared lengths between these are left as they are. Their own squares still fit.
-    pub const LOW: f64 = if size_of::<L::Scalar>() == 4 { 1e-15 } else { 1e-140 };
-    pub const HIGH: f64 = if size_of::<L::Scalar>() == 4 { 1e18 } else { 1e140 };
+    pub const LOW: f64 = if L::Scalar::IS_SINGLE { 1e-15 } else { 1e-140 };
+    pub const HIGH: f64 = if L::Scalar::IS_SINGLE { 1e18 } else { 1e140 };
 
     /// A vector that is known to be of unit length.
     #[inline(always)]

@@ -44,7 +44,7 @@ impl<T: Real> Metric<T> {
     pub fn new(kind: Distance, sphere: Sphere<T>) -> Self {
         let radius: f64 = sphere.radius.into();
         // Between these radii, squares fit from a last bit at 1e-6 radii out to 1e6 radii.
-        let ordinary = if size_of::<T>() == 4 { 1e-6..1e12 } else { 1e-120..1e120 };
+        let ordinary = if T::IS_SINGLE { 1e-6..1e12 } else { 1e-120..1e120 };
         let unit = match kind {
             Distance::Surface => radius,
             Distance::Straight if ordinary.contains(&radius) => 1.0,
