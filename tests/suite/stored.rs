@@ -1,7 +1,7 @@
 //! The stored format. `stored.json` is what users have on disk, as JSON and, under `postcard`, in a
 //! binary format without names: add to it, and change nothing in it.
 
-use planetoid::{Axes, Coordinate, Frame, Gravity, Planet, Threads};
+use planetoid::{Axes, Coordinate, CubeGrid, Frame, Gravity, Planet, Terrain, Threads};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, from_value, json, to_value};
@@ -51,6 +51,23 @@ fn the_sample_loads_and_saves_unchanged() {
     );
     let ramp = Gravity::Ramp { heights: [0.0, 100.0], strengths: [9.5, 0.0] };
     assert_stored_as([Gravity::Constant(9.5), Gravity::InverseSquare(9.5), ramp], "gravity");
+}
+
+/// The function has no symmetry, so the order of faces, rows and columns is pinned too.
+#[test]
+fn the_stored_terrain_and_grid_load_and_save_unchanged() {
+    let height = |[x, y, z]: [f64; 3]| {
+        let height = 8.0 * x + 4.0 * y * y - 2.0 * z + 5.0 * x * y;
+        (4.0 * height).round() / 4.0
+    };
+    assert_stored_as(CubeGrid::new(300).unwrap(), "grid");
+    assert_stored_as(Terrain::from_fn(2, height).unwrap(), "terrain");
+
+    let single = Terrain::from_fn(2, |at: [f32; 3]| height(at.map(f64::from)) as f32).unwrap();
+    assert_eq!(from_value::<Terrain<f32>>(sample("terrain")).unwrap(), single);
+    let bytes = hex::decode(sample("postcard")["terrain_f32"].as_str().unwrap()).unwrap();
+    assert_eq!(postcard::to_allocvec(&single).unwrap(), bytes);
+    assert_eq!(postcard::from_bytes(&bytes), Ok(single));
 }
 
 #[test]
@@ -105,6 +122,8 @@ fn loading_checks_what_it_reads() {
         json!(1e300),
         "`height` must be finite",
     );
+    assert_refused::<CubeGrid>("grid", "resolution", json!(0), "from 1 to 16384");
+    assert_refused::<Terrain<f32>>("terrain", "resolution", json!(4096), "`heights` has length 54");
     assert_refused::<Frame<f64>>("frame", "east", json!([0, 1, 0]), "at right angles");
     assert!(
         from_value::<Gravity<f64>>(json!({ "ramp": { "heights": [1, 0], "strengths": [1, 1] } }))

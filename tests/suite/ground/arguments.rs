@@ -160,31 +160,3 @@ fn wrong_lengths_and_ranges_leave_the_outputs_alone() {
     }
     assert_eq!((numbers, vectors, seen, [x, y, z]), (vec![7.0], two, vec![true], [[7.0; 2]; 3]));
 }
-
-#[test]
-#[cfg(feature = "serde")]
-fn stored_forms_are_pinned_and_checked() {
-    use serde_json::{from_value, json, to_value};
-
-    let terrain = Terrain::<f32>::from_fn(1, |[x, _, _]| x.signum()).unwrap();
-    let heights = [
-        [1.0; 4],
-        [-1.0; 4],
-        [-1.0, -1.0, 1.0, 1.0],
-        [-1.0, -1.0, 1.0, 1.0],
-        [-1.0, 1.0, -1.0, 1.0],
-        [1.0, -1.0, 1.0, -1.0],
-    ];
-    let stored = json!({ "resolution": 1, "heights": heights.as_flattened() });
-    assert_eq!(to_value(&terrain).unwrap(), stored);
-    assert_eq!(from_value::<Terrain<f32>>(stored).unwrap(), terrain);
-    assert_eq!(
-        postcard::from_bytes(&postcard::to_allocvec(&terrain).unwrap()),
-        Ok(terrain.clone())
-    );
-    assert_eq!(to_value(terrain.grid()).unwrap(), json!({ "resolution": 1 }));
-    assert_eq!(from_value::<CubeGrid>(json!({ "resolution": 1 })).unwrap(), terrain.grid());
-
-    assert!(from_value::<CubeGrid>(json!({ "resolution": 0 })).is_err());
-    assert!(from_value::<Terrain<f32>>(json!({ "resolution": 4096, "heights": [0.0] })).is_err());
-}
