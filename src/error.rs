@@ -38,8 +38,8 @@ pub enum Error {
         /// Its latitude.
         latitude_deg: f64,
     },
-    /// An output or its working memory could not be allocated. A [`Neighbors`](crate::Neighbors)
-    /// may be left empty.
+    /// An output or working memory could not be allocated. A [`Neighbors`](crate::Neighbors) may be
+    /// left empty. Any other output, index or terrain is as it was.
     OutOfMemory {
         /// The size of the request.
         bytes: u128,
@@ -99,7 +99,7 @@ impl fmt::Display for Error {
                  are the latitude and longitude columns swapped?"
             ),
             Self::OutOfMemory { bytes } => {
-                write!(f, "cannot allocate {bytes} bytes for the results")
+                write!(f, "cannot allocate {bytes} bytes")
             }
             Self::TooManyResults { limit } => write!(
                 f,

@@ -1,7 +1,7 @@
 //! Between arrays of structures and columns. The compiler vectorises these loops, with the
 //! shuffles of whichever back end they are entered on.
 
-use super::{Buffer, Table};
+use super::{Buffer, Table, collect, or_panic};
 use crate::real::compiled;
 use crate::simd::{Register, Task, dispatch};
 use crate::{Backend, Error, Real};
@@ -47,8 +47,11 @@ impl<T: Real, const N: usize> Buffer<[T; N]> {
     }
 
     /// The contents as a new vector of rows.
+    ///
+    /// # Panics
+    /// If memory runs out.
     pub fn to_rows(&self) -> Vec<[T; N]> {
-        let mut rows = vec![[T::default(); N]; self.len()];
+        let mut rows = or_panic(collect(std::iter::repeat_n([T::default(); N], self.len())));
         self.copy_to_rows(&mut rows).expect("equal lengths");
         rows
     }

@@ -1,6 +1,6 @@
 //! Picking rows by number.
 
-use super::{Buffer, Row};
+use super::{Buffer, Row, reserve};
 use crate::Error;
 use crate::real::compiled;
 
@@ -84,8 +84,7 @@ impl<V: Clone> sealed::Gather<Vec<V>> for [V] {
     }
 
     fn gather(&self, rows: &[u32], out: &mut Vec<V>) -> Result<(), Error> {
-        let more = rows.len().saturating_sub(out.len());
-        out.try_reserve(more).map_err(|_| Error::out_of_memory::<V>(rows.len() as u128))?;
+        reserve(out, rows.len())?;
         out.clear();
         out.extend(rows.iter().map(|&row| self[row as usize].clone()));
         Ok(())

@@ -1,6 +1,6 @@
 //! Where results go.
 
-use super::{Buffer, Coordinate, Frame, Row, Table, common_len, make_room};
+use super::{Buffer, Coordinate, Frame, Row, Table, common_len, make_room, reserve};
 use crate::{Error, Real};
 
 /// Columns that receive rows of `R`, or that a call changes in place. Calls take one by `&mut`.
@@ -89,8 +89,8 @@ impl<T: Real> Sink<'_, T> {
     }
 
     /// Does all that can fail in making room for the `rows` that the named argument has. On `Err`
-    /// the contents are as they were. On `Ok` they still are, unless this is a `Vec`, which is
-    /// never one of several outputs.
+    /// the contents are as they were. On `Ok` they still are, unless this is a `Vec`. So a call
+    /// with several outputs does this for a `Vec` last, or uses [`Self::prepare`].
     #[inline(always)]
     pub(crate) fn reserve(
         &mut self,
@@ -113,9 +113,7 @@ impl<T: Real> Sink<'_, T> {
         width: usize,
     ) -> Result<(), Error> {
         match self {
-            Self::Vec(vec) => vec
-                .try_reserve(rows.1.saturating_sub(vec.len()))
-                .map_err(|_| Error::out_of_memory::<T>(rows.1 as u128)),
+            Self::Vec(vec) => reserve(vec, rows.1),
             _ => self.reserve(rows, name, width),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Columns, Coordinate, Frame, Parts, Row, Rows, Table};
+use super::{Columns, Coordinate, Frame, Parts, Row, Rows, Table, or_panic};
 use crate::Real;
 
 /// Rows stored as one column per component. Use it through [`Vec3s`], [`Frames`], [`Coordinates`],
@@ -162,12 +162,12 @@ impl<R: Row> Buffer<R> {
     }
 
     pub(super) fn reserve(&mut self, rows: usize) {
-        self.table.reserve(rows).unwrap_or_else(|error| panic!("{error}"));
+        or_panic(self.table.reserve(rows));
     }
 
     /// New rows hold stale values, which the caller overwrites.
     pub(super) fn set_len(&mut self, len: usize) {
-        self.table.resize(len).unwrap_or_else(|error| panic!("{error}"));
+        or_panic(self.table.resize(len));
     }
 }
 

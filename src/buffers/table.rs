@@ -1,7 +1,6 @@
-//! Memory for columns, and allocation that fails with an error.
+//! Memory for columns.
 
-use bytemuck::Zeroable;
-
+use super::memory::zeroed;
 use crate::{Error, Real};
 
 const LINE_BYTES: usize = 64;
@@ -110,45 +109,4 @@ impl<T: Real> Table<T> {
         *self = grown;
         Ok(())
     }
-}
-
-/// Zeros from the allocator. Large blocks come as untouched pages, so the threads that fill them
-/// share the cost of mapping them.
-fn zeroed<V: Zeroable>(count: u128) -> Result<Vec<V>, Error> {
-    let values = usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
-    values.ok_or(Error::out_of_memory::<V>(count))
-}
-
-/// Sets the length of `values`, whose contents are about to be overwritten. On `Err` it is intact.
-#[inline]
-pub(crate) fn make_room<V: Zeroable + Clone>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
-    #[inline(never)]
-    fn resize<V: Zeroable + Clone>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
-        if len > values.capacity() {
-            *values = zeroed(len.max(values.capacity() + values.capacity() / 8) as u128)?;
-        }
-        values.resize(len, V::zeroed());
-        Ok(())
-    }
-    if len == values.len() { Ok(()) } else { resize(values, len) }
-}
-
-/// `len` and some more, so that slow growth seldom allocates. A huge one gets a smaller share.
-pub(crate) fn with_spare(len: usize) -> usize {
-    len.saturating_add((len / 4).min(1 << 20).max(len / 32))
-}
-
-/// Lengthens `values` to at least `len`, with some to spare, and keeps the contents.
-#[inline]
-pub(crate) fn grow<V: Default>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
-    #[cold]
-    fn lengthen<V: Default>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
-        let len = with_spare(len);
-        values
-            .try_reserve_exact(len - values.len())
-            .map_err(|_| Error::out_of_memory::<V>(len as u128))?;
-        values.resize_with(len, V::default);
-        Ok(())
-    }
-    if len <= values.len() { Ok(()) } else { lengthen(values, len) }
 }

@@ -5,6 +5,7 @@ use std::thread;
 
 use super::pool;
 use crate::Error;
+use crate::buffers::reserve;
 
 /// Whether a planet's calls may use more than one thread. Results are the same either way. Without
 /// the `threads` feature, every choice is the same as `Single`.
@@ -130,11 +131,14 @@ pub(crate) fn for_each_with<S: Send, J: Send>(
     jobs: impl Iterator<Item = J>,
     work: impl Fn(&mut S, J) + Sync,
 ) {
-    if workers.count == 1 {
+    // Taking jobs from both ends needs a list of them. With no memory for it, one thread does all.
+    let mut list = Vec::new();
+    if workers.count == 1 || reserve(&mut list, jobs.size_hint().0).is_err() {
         return jobs.for_each(|job| work(&mut states[0], job));
     }
+    list.extend(jobs);
     let states = Queue::new(states[..workers.count].iter_mut());
-    let queue = Queue::new(Vec::from_iter(jobs).into_iter());
+    let queue = Queue::new(list.into_iter());
     let caller = thread::current().id();
     spread(workers, &|| {
         let from_back = thread::current().id() != caller;

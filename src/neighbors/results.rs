@@ -7,7 +7,7 @@ use super::index::Index;
 use super::store::{Span, Store};
 use super::walk::RangeWalk;
 use crate::Real;
-use crate::buffers::with_spare;
+use crate::buffers::{copy_of, or_panic, with_spare};
 
 /// Each entity's neighbours and their distances, and the working memory that finds them. Keep one
 /// and pass it to every tick's query: a steady loop on one thread then allocates nothing. Memory that
@@ -75,7 +75,10 @@ impl<T: Real> Lists<T> {
         if self.room() / 4 > self.most.max(TRIFLE) {
             let share = self.most / self.workers.len();
             for Worker { store, .. } in &mut self.workers {
-                store.shrink_to(with_spare(share.max(store.len)));
+                // If even the smaller copy cannot be had, the next review tries again.
+                if let Ok(smaller) = store.copy(with_spare(share.max(store.len))) {
+                    *store = smaller;
+                }
             }
         }
         (self.calls, self.most) = (0, 0);
@@ -146,12 +149,15 @@ impl<T: Real> Neighbors<T> {
     }
 }
 
-/// Copies the results and the limit, but not the working memory.
+/// Copies the results and the limit, but not the working memory. Panics if memory runs out.
 impl<T: Real> Clone for Neighbors<T> {
     fn clone(&self) -> Self {
         let Lists { limit, len, total, ref spans, ref workers, .. } = self.lists;
-        let copy = |worker: &Worker<T>| Worker { store: worker.store.clone(), ..Worker::default() };
-        let spans = spans[..len].to_vec();
+        let copy = |worker: &Worker<T>| Worker {
+            store: or_panic(worker.store.copy(0)),
+            ..Worker::default()
+        };
+        let spans = or_panic(copy_of(&spans[..len]));
         let workers = workers.iter().map(copy).collect();
         Self {
             lists: Lists { limit, len, total, spans, workers, ..Lists::default() },

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use super::curve::{BATCH, Cloud, Curve, Extent, Item, KeyBits, Keys, Measure, NOWHERE};
 use super::directory::Directory;
 use super::metric::Metric;
-use crate::buffers::grow;
+use crate::buffers::{grow, make_room, push, reserve};
 use crate::driver::{Workers, parallel};
 use crate::simd::{Element, dispatch};
 use crate::{Backend, Error};
@@ -58,12 +58,14 @@ impl Sorter {
         grow(&mut self.items, len)?;
         grow(&mut self.between_passes, len)?;
         grow(&mut self.scratches, workers.count)?;
+        // A sort that ran out of memory may have left runs behind.
+        self.scratches.iter_mut().for_each(|scratch| scratch.pending.clear());
         // Room for the most that there can be, so that points which move about allocate nothing.
         self.shared.clear();
-        self.shared.reserve(len / SHORT_RUN);
+        reserve(&mut self.shared, len / SHORT_RUN)?;
         let scratch = &mut self.scratches[0];
-        scratch.pending.reserve(len / SHORT_RUN);
-        scratch.compared.reserve(COMPARED);
+        reserve(&mut scratch.pending, len / SHORT_RUN)?;
+        reserve(&mut scratch.compared, COMPARED)?;
 
         let items = &self.items[..len];
         let sort = Sort { backend, metric, positions, items, between_passes: &self.between_passes };
@@ -73,29 +75,31 @@ impl Sorter {
         };
         let one_cell = Curve::Volume { low: [T::default(); 3], scale: T::default() };
         let bits = sort.give_keys(0..len, true, curve.unwrap_or(one_cell), workers);
-        sort.sort_by_keys(0..len, bits, workers, scratch);
+        sort.sort_by_keys(0..len, bits, workers, scratch)?;
         directory.fill(curve.unwrap_or(one_cell), items)?;
         if bits.varying() == 0 && curve.is_some() && len > SHORT_RUN {
-            scratch.pending.push(0..len);
+            push(&mut scratch.pending, 0..len)?;
         }
 
         // All threads sort each long run together; then they share out the short ones.
         while let Some(run) = scratch.pending.pop() {
             if run.len() > 2 * ITEMS_PER_PART {
-                sort.refine(run, workers, scratch);
+                sort.refine(run, workers, scratch)?;
             } else {
-                self.shared.push(run);
+                push(&mut self.shared, run)?;
             }
         }
         let workers =
             workers.at_most(self.shared.iter().map(Range::len).sum::<usize>() / ITEMS_PER_PART);
         let jobs = self.shared.chunks(parallel::job_len(self.shared.len(), workers, 1));
-        parallel::for_each_with(workers, &mut self.scratches, jobs, |scratch, runs| {
+        parallel::try_for_each_with(workers, &mut self.scratches, jobs, |scratch, runs| {
+            reserve(&mut scratch.pending, runs.len())?;
             scratch.pending.extend_from_slice(runs);
             while let Some(run) = scratch.pending.pop() {
-                sort.refine(run, Workers::ONE, scratch);
+                sort.refine(run, Workers::ONE, scratch)?;
             }
-        });
+            Ok(())
+        })?;
         Ok((items, items.partition_point(|item| item.key() != NOWHERE)))
     }
 }
@@ -111,20 +115,25 @@ struct Sort<'a, T> {
 
 impl<T: Element> Sort<'_, T> {
     /// Sorts a run whose keys agree in the bits that have been sorted on.
-    fn refine(&self, run: Range<usize>, workers: Workers, scratch: &mut Scratch) {
+    fn refine(
+        &self,
+        run: Range<usize>,
+        workers: Workers,
+        scratch: &mut Scratch,
+    ) -> Result<(), Error> {
         let items = &self.items[run.clone()];
         if items[0].key() == NOWHERE {
-            return;
+            return Ok(());
         }
         let mut bits =
             items.iter().map(|item| KeyBits::of(item.key())).fold(KeyBits::EMPTY, KeyBits::union);
         if bits.varying() == 0 {
             let Some(curve) = Curve::through(self.measure(run.clone(), false, workers)) else {
-                return;
+                return Ok(());
             };
             bits = self.give_keys(run.clone(), false, curve, workers);
         }
-        self.sort_by_keys(run, bits, workers, scratch);
+        self.sort_by_keys(run, bits, workers, scratch)
     }
 
     fn measure(&self, run: Range<usize>, fresh: bool, workers: Workers) -> Extent {
@@ -180,10 +189,10 @@ impl<T: Element> Sort<'_, T> {
         bits: KeyBits,
         workers: Workers,
         scratch: &mut Scratch,
-    ) {
+    ) -> Result<(), Error> {
         let (items, between_passes) = (&self.items[run.clone()], &self.between_passes[run.clone()]);
         if bits.varying() == 0 {
-            return;
+            return Ok(());
         }
         let mut unsorted_bits = 0;
         if items.len() <= COMPARED {
@@ -197,6 +206,7 @@ impl<T: Element> Sort<'_, T> {
                 ((items.len().ilog2() + 6) / 2).min(WIDEST_DIGIT).min(bits.varying().div_ceil(2));
             unsorted_bits = bits.varying().saturating_sub(2 * width);
             let workers = workers.at_most(items.len() / ITEMS_PER_PART);
+            make_room(&mut scratch.counts, workers.count << width)?;
             sort_by_digit(
                 items,
                 between_passes,
@@ -215,24 +225,24 @@ impl<T: Element> Sort<'_, T> {
             );
         }
         list_long_runs(items, unsorted_bits, |long| {
-            scratch.pending.push(run.start + long.start..run.start + long.end)
-        });
+            push(&mut scratch.pending, run.start + long.start..run.start + long.end)
+        })
     }
 }
 
-/// A stable counting sort on `width` bits of the key, from bit `shift` up.
+/// A stable counting sort on `width` bits of the key, from bit `shift` up. `counts` has a place
+/// for each worker and each value of the digit.
 fn sort_by_digit(
     from: &[Item],
     to: &[Item],
     shift: u32,
     width: u32,
     workers: Workers,
-    counts: &mut Vec<u32>,
+    counts: &mut [u32],
 ) {
     let buckets = 1 << width;
     let step = from.len().div_ceil(workers.count);
-    counts.clear();
-    counts.resize(workers.count * buckets, 0);
+    counts.fill(0);
     let bucket = move |item: u64, buckets: usize| (item >> (32 + shift)) as usize & (buckets - 1);
 
     parallel::for_each_in_pass(
@@ -270,7 +280,11 @@ fn sort_by_digit(
 }
 
 /// Finds the runs longer than [`SHORT_RUN`] whose keys agree above their lowest `ignored` bits.
-fn list_long_runs(items: &[Item], ignored: u32, mut found: impl FnMut(Range<usize>)) {
+fn list_long_runs(
+    items: &[Item],
+    ignored: u32,
+    mut found: impl FnMut(Range<usize>) -> Result<(), Error>,
+) -> Result<(), Error> {
     // Such a run holds two items that are this far apart and that the loop compares.
     const STEP: usize = SHORT_RUN / 2;
     let mut at = 0;
@@ -284,7 +298,8 @@ fn list_long_runs(items: &[Item], ignored: u32, mut found: impl FnMut(Range<usiz
         let start = at - items[..at].iter().rev().take_while(same).count();
         at += items[at..].iter().take_while(same).count();
         if at - start > SHORT_RUN {
-            found(start..at);
+            found(start..at)?;
         }
     }
+    Ok(())
 }

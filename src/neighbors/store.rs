@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use super::queries::Queries;
-use crate::buffers::grow;
+use crate::buffers::{copy_of, grow};
 use crate::{Error, Real};
 
 const START_BITS: u32 = 48;
@@ -70,23 +70,14 @@ impl<T: Real> Store<T> {
         Ok((&mut self.indices[part.clone()], &mut self.distances[part]))
     }
 
-    /// Gives back the room beyond `len` results, which are at least as many as it has.
-    pub fn shrink_to(&mut self, len: usize) {
-        self.indices.truncate(len);
-        self.distances.truncate(len);
-        self.indices.shrink_to_fit();
-        self.distances.shrink_to_fit();
-    }
-}
-
-/// Copies the results, and not the room.
-impl<T: Real> Clone for Store<T> {
-    fn clone(&self) -> Self {
-        Self {
-            indices: self.indices[..self.len].to_vec(),
-            distances: self.distances[..self.len].to_vec(),
+    /// A copy of the results, with room for no more than `room` in all.
+    pub fn copy(&self, room: usize) -> Result<Self, Error> {
+        let room = room.min(self.indices.len()).min(self.distances.len()).max(self.len);
+        Ok(Self {
+            indices: copy_of(&self.indices[..room])?,
+            distances: copy_of(&self.distances[..room])?,
             len: self.len,
-        }
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Planet;
 use super::rotation::{normalize, widen};
-use crate::buffers::{Points, Sink, Source, make_room};
+use crate::buffers::{Points, Sink, Source, make_room, reserve};
 use crate::driver::{reduce, single};
 use crate::kernels::spaces::{
     DirectionToPlanet, DirectionToWorld, NearerSurface, PointToPlanet, PointToWorld,
@@ -304,8 +304,7 @@ compiled! {
         Error::unless((1..=NO_PLANET as usize).contains(&count), "planets", "at least one, and no more than a u32 can index", count)?;
         let points = Points::new("points", points)?;
         let mut heights = heights;
-        let more = points.len.saturating_sub(indices.len());
-        indices.try_reserve(more).map_err(|_| Error::out_of_memory::<u32>(points.len as u128))?;
+        reserve(indices, points.len)?;
         let heights = heights.single(("points", points.len), "heights")?;
         make_room(indices, points.len)?;
         reduce::choose::<T, NearerSurface>(planets.iter().map(|planet| &planet.context), points, heights, indices);

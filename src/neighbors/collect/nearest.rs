@@ -1,6 +1,7 @@
 //! Lists of the nearest k, for one leaf of queries.
 
 use super::best::{Closest, Found, Shortlist, SortedLists};
+use crate::buffers::reserve;
 use crate::neighbors::ids::{NO_ROW, Pick};
 use crate::neighbors::queries::{Probe, Queries};
 use crate::neighbors::rule::{Entities, Rule, Scope, Spilled};
@@ -67,7 +68,7 @@ impl<T: Real> Task<T> for ListNearest<'_, T> {
 
         if leaf.len > 1 && k <= LONGEST_PER_LANE * R::LEN.min(8) {
             let mut entries = [Cutoff::<R::Leaf>::none(token); LONGEST_PER_LANE * 8];
-            let mut lists = Logged(SortedLists::new(&mut entries[..k]), visited);
+            let mut lists = Logged::new(SortedLists::new(&mut entries[..k]), visited, rule)?;
             let probe = queries.leaf_probe(rule, &leaf);
             let guess = if rule.among { self.leaf } else { rule.leaf_near(leaf.askers.points) };
             let home =
@@ -82,16 +83,14 @@ impl<T: Real> Task<T> for ListNearest<'_, T> {
         } else {
             let capacity = Shortlist::<R::Leaf>::capacity(k);
             shortlist.clear();
-            shortlist
-                .try_reserve(capacity)
-                .map_err(|_| Error::out_of_memory::<Found<T>>(capacity as u128))?;
+            reserve(shortlist, capacity)?;
             let mut askers = Spilled::default();
             askers.set(&leaf.askers);
             let mut total = 0;
             for (lane, count) in counts[..leaf.len].iter_mut().enumerate() {
                 let asker = askers.get::<R::Leaf>(token, lane);
                 let home = if rule.among { self.leaf } else { rule.leaf_near(asker.points) };
-                let mut list = Logged(Shortlist::new(token, shortlist, k), visited);
+                let mut list = Logged::new(Shortlist::new(token, shortlist, k), visited, rule)?;
                 R::apart(
                     token,
                     #[inline(always)]
@@ -148,6 +147,21 @@ fn likelier<L: Lanes>(rule: &Rule<'_, L::Scalar>, probe: &Probe<L>, leaves: [usi
 
 /// A visitor that also notes the leaves, if there is a list for them.
 struct Logged<'a, V>(V, &'a mut Option<Vec<u32>>);
+
+impl<'a, V> Logged<'a, V> {
+    /// Makes room for one walk, which visits no leaf twice.
+    #[inline(always)]
+    fn new<T>(
+        visitor: V,
+        visited: &'a mut Option<Vec<u32>>,
+        rule: &Rule<'_, T>,
+    ) -> Result<Self, Error> {
+        if let Some(visited) = visited {
+            reserve(visited, visited.len() + rule.layout.leaves())?;
+        }
+        Ok(Self(visitor, visited))
+    }
+}
 
 impl<L: Lanes, V: Visitor<L>> Visitor<L> for Logged<'_, V> {
     const ONE_ASKER: bool = V::ONE_ASKER;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::accumulate::{Leaf, Totals};
 use super::members::{CHUNK, Members};
-use super::plan::Plan;
+use super::plan::{Plan, Weight, check_overlap};
 use super::terms::Sum;
 use crate::buffers::{Column, Source, grow};
 use crate::driver::{Context, parallel};
@@ -125,6 +125,9 @@ fn run<T: Element>(
     let rows = askers.rows(index);
     plan.make(sums, search, &index.metric, index.order().len())?;
     let rule = &Rule::new(index, search, askers)?;
+    if plan.terms.iter().any(|term| term.weight == Weight::Overlap) {
+        check_overlap(rule)?;
+    }
     for sum in &mut *sums {
         sum.out.prepare(rows, "out", sum.quantity.width())?;
     }
@@ -356,7 +359,7 @@ fn farthest_of_nearest<T: Element>(
     scratch: &mut NearestScratch<T>,
     store: &mut Store<T>,
 ) -> Result<([T; GROUP], [u32; GROUP]), Error> {
-    scratch.visited.get_or_insert_with(|| Vec::with_capacity(1024));
+    scratch.visited.get_or_insert_default();
     let counts = dispatch(
         job.backend,
         ListNearest { rule: job.rule, k, queries: &job.queries, leaf, scratch, store },

@@ -1,9 +1,9 @@
 //! Checked sums, with their numbers in stored lengths and their places in the working memory.
 
 use super::terms::{Falloff, Quantity, Sum};
-use crate::buffers::common_len;
+use crate::buffers::{common_len, push};
 use crate::neighbors::metric::Metric;
-use crate::neighbors::rule::refuse;
+use crate::neighbors::rule::{Rule, refuse};
 use crate::neighbors::search::{Reach, Search};
 use crate::real::Bits;
 use crate::simd::GROUP;
@@ -55,6 +55,27 @@ impl<T: Real> Weight<T> {
             }
         })
     }
+}
+
+/// Checks that every pair's reach is finite, and that a sum of them over all targets would be too.
+/// A [`Falloff::Overlap`] is otherwise infinite, and its sums NaN.
+pub(super) fn check_overlap<T: Real>(rule: &Rule<'_, T>) -> Result<(), Error> {
+    let mut largest_radius = 0.0_f64;
+    if let (Some(radii), Some(root)) = (rule.radii, rule.layout.levels[..rule.layout.depth].last())
+    {
+        let radii = radii[root.start..][..root.len].iter();
+        largest_radius = radii.fold(0.0, |most, &radius| most.max(radius.into()));
+    }
+    let longest = T::HUGE / rule.layout.finite.max(1) as f64;
+    let requirement = "of a reach that can be added up, for `Falloff::Overlap`";
+    let fact = format_args!("`touching` among bodies with a radius of {largest_radius:e}");
+    Error::unless(2.0 * largest_radius <= longest, "search", requirement, fact)?;
+
+    let reaches = rule.reach.values();
+    let too_long = reaches.iter().position(|&reach| reach.into() + 2.0 * largest_radius > longest);
+    let Some(row) = too_long else { return Ok(()) };
+    let fact = format_args!("of reach {:?} in row {row}", reaches[row]);
+    Error::unless(false, "search", requirement, fact)
 }
 
 #[derive(Clone, Copy)]
@@ -110,7 +131,8 @@ impl<T: Real> Plan<T> {
                 common_len(&mut Some(("targets", targets)), name, column.len())?;
             }
             let weight = Weight::new(sum.falloff, search, metric)?;
-            self.terms.push(Term { quantity, weight, mean, inputs: self.inputs, is_common: false });
+            let term = Term { quantity, weight, mean, inputs: self.inputs, is_common: false };
+            push(&mut self.terms, term)?;
             self.inputs = self.inputs.saturating_add(quantity.inputs() * targets);
             self.results += quantity.width();
         }

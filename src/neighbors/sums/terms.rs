@@ -19,7 +19,8 @@ pub enum Falloff<T> {
         near: T,
     },
     /// The search's reach for that pair, less `d`: with [`Search::touching`](crate::Search::touching)
-    /// and no gap, how deeply the two overlap. It is refused with `Search::anywhere`.
+    /// and no gap, how deeply the two overlap. It is refused with `Search::anywhere`, and with any
+    /// radius or gap that is infinite or so large that a sum could be.
     Overlap,
 }
 

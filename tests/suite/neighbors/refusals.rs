@@ -80,12 +80,17 @@ fn bad_groups_radii_or_targets_leave_the_index_as_it_was() {
 
 #[test]
 fn a_sum_that_means_nothing_is_refused() {
-    let (index, mut scratch) = (index(), Scratch::new());
+    let (mut index, mut scratch) = (index(), Scratch::new());
+    index.set_radii(&[1.0, 1.0, f32::INFINITY]).unwrap();
     let (mut first, mut second) = (vec![7.0], vec![7.0]);
     let within = Search::within(4.0);
     for (search, falloff, cause) in [
         (within.once(), Falloff::Linear(1.0), "`once`"),
         (Search::anywhere().nearest(1), Falloff::Overlap, "`anywhere`"),
+        (Search::within(f32::INFINITY), Falloff::Overlap, "of reach inf"),
+        (Search::within(f32::MAX), Falloff::Overlap, "of reach 3.4028235e38"),
+        (Search::within(&[1.0, f32::INFINITY, 1.0]), Falloff::Overlap, "of reach inf in row 1"),
+        (Search::touching(0.0), Falloff::Overlap, "with a radius of inf"),
         (within, Falloff::Linear(0.0), "above zero, but is Linear(0.0)"),
         (within, Falloff::Smooth(f32::NAN), "above zero"),
         (within, Falloff::InverseSquare { near: 0.0 }, "above zero"),
