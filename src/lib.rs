@@ -62,7 +62,7 @@ pub use buffers::{
 };
 pub use driver::Threads;
 pub use error::Error;
-pub use ground::{CubeGrid, NO_CELL, Region, Terrain};
+pub use ground::{CubeGrid, NO_CELL, Region, Regions, Terrain};
 pub use neighbors::{Falloff, Neighbors, Scratch, Search, Sum};
 pub use planet::{
     Axes, Gravity, NO_PLANET, NeighborIndex, Planet, Tile, nearest_planet, nearest_planets,

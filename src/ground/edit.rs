@@ -3,8 +3,10 @@
 use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
-use super::grid::{CubeGrid, CubePoint, Place, Region, to_face};
+use super::grid::{CubeGrid, CubePoint, Place, to_face};
+use super::region::{Region, Regions};
 use super::terrain::{Terrain, check_fits, check_height};
+use crate::buffers::push;
 use crate::driver::Context;
 use crate::kernels::distance::Distance;
 use crate::kernels::geography::Up;
@@ -19,7 +21,7 @@ compiled! {
         center: [T; 3],
         radius: T,
         height: &mut dyn FnMut([T; 3], T, T) -> T,
-    ) -> Result<(), Error> {
+    ) -> Result<Regions, Error> {
         let sphere = &at_rest.sphere;
         let outward = Up::one(at_rest, center).map(|part| Into::<f64>::into(part * sphere.face));
         let angle = Into::<f64>::into(radius) / Into::<f64>::into(sphere.radius);
@@ -35,19 +37,15 @@ compiled! {
                 let new = height(direction, distance, terrain.height_at(corner));
                 check_height("height", new, format_args!("toward {direction:.4?}"))?;
                 check_fits("height", sphere, new)?;
-                terrain.pending.try_reserve(1).map_err(|_| {
-                    Error::out_of_memory::<(CubePoint, T)>(terrain.pending.len() as u128)
-                })?;
-                terrain.pending.push((corner, new));
+                push(&mut terrain.pending, (corner, new))?;
             }
         }
-        commit(terrain);
-        Ok(())
+        Ok(commit(terrain))
     }
 }
 
 /// Sets the pending heights, and brings up to date all that depends on them.
-fn commit<T: Real>(terrain: &mut Terrain<T>) {
+fn commit<T: Real>(terrain: &mut Terrain<T>) -> Regions {
     let mut regions = [const { None }; 6];
     for at in 0..terrain.pending.len() {
         let (corner, height) = terrain.pending[at];
@@ -58,12 +56,9 @@ fn commit<T: Real>(terrain: &mut Terrain<T>) {
             include(&mut regions[place.face as usize], place);
         }
     }
-    terrain.changed.clear();
-    terrain.changed.reserve(regions.len());
-    for region in regions.into_iter().flatten() {
-        terrain.refresh(&region);
-        terrain.changed.push(region);
-    }
+    let regions = Regions::new(regions);
+    regions.iter().for_each(|region| terrain.refresh(region));
+    regions
 }
 
 /// Grows `region` to hold `place`.

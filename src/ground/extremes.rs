@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::buffers::make_room;
+use crate::buffers::{copy_of, make_room};
 use crate::{Error, Real};
 
 /// The values under one leaf.
@@ -10,8 +10,13 @@ const RUN: usize = 256;
 
 /// A binary tree in an array. Node 1 is the root, node `n` covers nodes `2n` and `2n + 1`, and the
 /// second half are the leaves.
-#[derive(Clone)]
 pub(super) struct Extremes<T>(Vec<[T; 2]>);
+
+impl<T: Clone> Extremes<T> {
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        copy_of(&self.0).map(Self)
+    }
+}
 
 impl<T: Real> Extremes<T> {
     /// For `len` values that are all zero.

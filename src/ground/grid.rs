@@ -1,9 +1,10 @@
 //! The cube grid in whole numbers: how its cells are numbered, and how its faces join.
 
 use std::f64::consts::FRAC_PI_4;
-use std::ops::{Neg, Range};
+use std::ops::Neg;
 
 use super::NO_CELL;
+use crate::buffers::collect;
 use crate::{Error, Real};
 
 /// Six square faces of cells that cover a sphere, with no pole or seam. It lies in planet space.
@@ -107,13 +108,13 @@ impl CubeGrid {
     }
 
     /// The tangent of the angle from a face's middle to each of its grid lines.
-    pub(super) fn tangents(self) -> Vec<f64> {
+    pub(super) fn tangents(self) -> Result<Vec<f64>, Error> {
         let edge = f64::from(self.resolution);
         let tangent_to = |line: u32| match (2.0 * f64::from(line) - edge) / edge {
             share if share.abs() == 1.0 => share,
             share => tangent(share * FRAC_PI_4),
         };
-        (0..=self.resolution).map(tangent_to).collect()
+        collect((0..self.resolution + 1).map(tangent_to))
     }
 }
 
@@ -130,32 +131,6 @@ pub(crate) struct Place {
     pub face: u32,
     pub column: u32,
     pub row: u32,
-}
-
-/// A rectangle of one face's samples.
-///
-/// ```
-/// # use planetoid::*;
-/// let (planet, mut terrain) = (Planet::new(500.0_f32)?, Terrain::from_fn(64, |_| 0.0)?);
-/// let changed = terrain.edit(&planet, planet.north_pole(), 1.0, |_, _, _| 5.0)?;
-/// assert_eq!(changed, [Region { face: 2, columns: 31..34, rows: 31..34 }]);
-/// # Ok::<(), Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Region {
-    /// From 0 to 5, as in [`CubeGrid`].
-    pub face: u32,
-    /// Within `0..resolution + 1`.
-    pub columns: Range<u32>,
-    /// Within `0..resolution + 1`.
-    pub rows: Range<u32>,
-}
-
-impl Region {
-    pub(super) fn places(&self) -> impl Iterator<Item = Place> + use<> {
-        let Self { face, columns, rows } = self.clone();
-        rows.flat_map(move |row| columns.clone().map(move |column| Place { face, column, row }))
-    }
 }
 
 /// A vector in planet space, in a face's own axes: along its columns, along its rows, and outward.

@@ -7,13 +7,13 @@
 
 use std::ops::Range;
 
-use super::grid::{CubeGrid, Place, Region};
-use crate::buffers::make_room;
+use super::Region;
+use super::grid::{CubeGrid, Place};
+use crate::buffers::{copy_of, make_room};
 use crate::math::{BRANCHING, Layout};
 use crate::real::Bits;
 use crate::{Error, Real};
 
-#[derive(Clone)]
 pub(super) struct Levels<T> {
     grid: CubeGrid,
     pub layout: Layout,
@@ -22,6 +22,12 @@ pub(super) struct Levels<T> {
     /// tolerance grows with it. A cell's takes in the adjacent cells too, since rounding can put a
     /// point at the rim of a cliff on either.
     rises: Vec<T>,
+}
+
+impl<T: Clone> Levels<T> {
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        Ok(Self { values: copy_of(&self.values)?, rises: copy_of(&self.rises)?, ..*self })
+    }
 }
 
 impl<T: Real> Levels<T> {

@@ -1,4 +1,10 @@
 //! A terrain from an image of the whole world.
+//!
+//! The image is taken as bilinear between the middles of its pixels. Each sample is the mean of that
+//! surface under a tent filter, which reaches one cell each way on the sphere. Toward the poles that
+//! takes in ever more columns, so no pixel falls between samples.
+
+use std::f64::consts::PI;
 
 use super::terrain::{Terrain, check_fits, check_height, sampled};
 use crate::driver::Context;
@@ -8,12 +14,14 @@ use crate::real::compiled;
 use crate::{Error, Real};
 
 compiled! {
-    /// The terrain of an image on `sphere`. `globe` has its axes and face, and is at rest.
+    /// The terrain of an image on `sphere`. `globe` has its axes and face, and is at rest. With no
+    /// `resolution`, cells are as large as the pixels at the equator.
     pub fn terrain<T>(
         sphere: &Sphere<T>,
         globe: &Context<f64>,
         width: usize,
         heights: &[T],
+        resolution: Option<u32>,
     ) -> Result<Terrain<T>, Error> {
         let image = Image::new(width, heights)?;
         for (index, &height) in heights.iter().enumerate() {
@@ -24,8 +32,10 @@ compiled! {
             )?;
             check_fits("heights", sphere, height)?;
         }
-        let resolution = width.div_ceil(4).max(image.rows.div_ceil(2)) as u32;
-        sampled(resolution, &mut |direction| T::from_f64(image.at(ToMap::one(globe, direction))))
+        let resolution = resolution.unwrap_or(width.div_ceil(4).max(image.rows.div_ceil(2)) as u32);
+        sampled(resolution, &mut |direction| {
+            T::from_f64(image.filtered(ToMap::one(globe, direction), resolution))
+        })
     }
 }
 
@@ -57,7 +67,30 @@ impl<'a, T: Real> Image<'a, T> {
         Ok(Self { pixels, width, rows, poles })
     }
 
-    /// The height at a mark of [`ToMap`].
+    /// The mean height around a mark of [`ToMap`], for a grid of `resolution`.
+    fn filtered(&self, [x, y]: [f64; 2], resolution: u32) -> f64 {
+        // A cell's width, as a share of the image's height and of its width at this latitude. A tent
+        // that reaches a whole turn each way weighs all longitudes alike, as a pole needs.
+        let reach_y = 0.5 / f64::from(resolution);
+        let reach_x = (reach_y / 2.0 / cos_latitude(y)).min(1.0);
+        // A tap on a pole stands for a small cap, which has the area of a band of this cosine.
+        let least_area = PI / 16.0 / self.rows as f64;
+
+        // Summing differences keeps level ground exact.
+        let middle = self.at([x, y]);
+        let (mut sum, mut total_weight) = (0.0, 0.0);
+        for (y, row_weight) in taps(y, reach_y, self.rows).filter(|(y, _)| (0.0..=1.0).contains(y))
+        {
+            let row_weight = row_weight * cos_latitude(y).max(least_area);
+            for (x, weight) in taps(x, reach_x, self.width) {
+                sum += (self.at([x, y]) - middle) * (weight * row_weight);
+                total_weight += weight * row_weight;
+            }
+        }
+        middle + sum / total_weight
+    }
+
+    /// The height at a mark of [`ToMap`], whose `x` may be up to a turn outside the map.
     fn at(&self, [x, y]: [f64; 2]) -> f64 {
         let along = |row: usize| self.along(row, x);
         // Rows' middles are at whole numbers, and the poles half a row beyond the outer ones.
@@ -73,11 +106,29 @@ impl<'a, T: Real> Image<'a, T> {
     }
 
     fn along(&self, row: usize, x: f64) -> f64 {
-        // One whole turn keeps it positive.
-        let across = (x + 1.0) * self.width as f64 - 0.5;
+        // Two whole turns keep it positive.
+        let across = (x + 2.0) * self.width as f64 - 0.5;
         let pixel = |column: usize| self.pixels[row * self.width + column % self.width].into();
         blend(pixel(across as usize), pixel(across as usize + 1), across.fract())
     }
+}
+
+/// The places and weights of a tent filter that falls to zero at `reach` from `middle`. They are
+/// half a pixel apart, where the whole map has so many `pixels`.
+fn taps(middle: f64, reach: f64, pixels: usize) -> impl Iterator<Item = (f64, f64)> {
+    let spacing = 0.5 / pixels as f64;
+    let last = (reach / spacing) as i32;
+    let (offsets, slope) =
+        ((-last..last + 1).map(move |tap| f64::from(tap) * spacing), 1.0 / reach);
+    let weighted = offsets.map(move |offset| (middle + offset, 1.0 - offset.abs() * slope));
+    weighted.filter(|&(_, weight)| weight > 0.0)
+}
+
+/// The cosine of the latitude at `y` on the map, by Bhaskara's formula. It is within 2%, which is
+/// enough for a weight, and unlike the standard library's it is the same on every platform.
+fn cos_latitude(y: f64) -> f64 {
+    let parabola = y * (1.0 - y);
+    16.0 * parabola / (5.0 - 4.0 * parabola)
 }
 
 fn blend(from: f64, to: f64, share: f64) -> f64 {

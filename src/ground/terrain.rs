@@ -3,10 +3,11 @@
 use std::array::from_fn;
 use std::fmt;
 
+use super::Region;
 use super::extremes::Extremes;
-use super::grid::{CubeGrid, CubePoint, Place, Region};
+use super::grid::{CubeGrid, CubePoint, Place};
 use super::levels::Levels;
-use crate::buffers::make_room;
+use crate::buffers::{copy_of, make_room, or_panic};
 use crate::math::Sphere;
 use crate::real::compiled;
 use crate::{Error, Real};
@@ -28,7 +29,6 @@ use crate::{Error, Real};
 /// assert_eq!(planet.ground_height(&terrain, planet.north_pole())?, 20.0);
 /// # Ok::<(), planetoid::Error>(())
 /// ```
-#[derive(Clone)]
 pub struct Terrain<T> {
     grid: CubeGrid,
     tangents: Vec<f64>,
@@ -37,9 +37,8 @@ pub struct Terrain<T> {
     /// normal, that is the same on a planet of any radius and on either face.
     pub(super) slopes: Vec<[T; 4]>,
     extremes: Extremes<T>,
-    /// The working memory of an edit, and its result.
+    /// The working memory of an edit.
     pub(super) pending: Vec<(CubePoint, T)>,
-    pub(super) changed: Vec<Region>,
 }
 
 impl<T: Real> Terrain<T> {
@@ -130,11 +129,6 @@ impl<T: Real> Terrain<T> {
         self.extremes.get()[1]
     }
 
-    /// Where the last edit changed anything.
-    pub(crate) fn changed(&self) -> &[Region] {
-        &self.changed
-    }
-
     /// Checks that all of the ground stays short of a planet's centre.
     #[inline]
     pub(super) fn check_fits(&self, sphere: &Sphere<T>) -> Result<(), Error> {
@@ -148,12 +142,11 @@ impl<T: Real> Terrain<T> {
         make_room(&mut slopes, levels.samples().len())?;
         Ok(Self {
             grid,
-            tangents: grid.tangents(),
+            tangents: grid.tangents()?,
             extremes: Extremes::new(slopes.len())?,
             levels,
             slopes,
             pending: Vec::new(),
-            changed: Vec::new(),
         })
     }
 
@@ -313,6 +306,26 @@ compiled! {
             )?;
         }
         Ok(terrain.refreshed())
+    }
+}
+
+impl<T: Clone> Terrain<T> {
+    fn try_clone(&self) -> Result<Self, Error> {
+        Ok(Self {
+            grid: self.grid,
+            tangents: copy_of(&self.tangents)?,
+            levels: self.levels.try_clone()?,
+            slopes: copy_of(&self.slopes)?,
+            extremes: self.extremes.try_clone()?,
+            pending: Vec::new(),
+        })
+    }
+}
+
+/// Panics if memory runs out.
+impl<T: Clone> Clone for Terrain<T> {
+    fn clone(&self) -> Self {
+        or_panic(self.try_clone())
     }
 }
 

@@ -2,16 +2,21 @@
 
 use super::{Planet, finite};
 use crate::ground::{edit, map};
-use crate::{Error, Real, Region, Terrain};
+use crate::{Error, Real, Regions, Terrain};
 
 impl<T: Real> Terrain<T> {
     /// The terrain of an equirectangular image, `width` pixels wide and top row first, laid out as
     /// `planet`'s [`to_map`](Planet::to_map): longitude -180 is at the left edge, and the north
     /// pole at the top. It is not mirrored on either face.
     ///
-    /// Each pixel is the height at its middle. The image wraps at its sides, and each pole has the
-    /// mean of the row beside it. The grid is as fine as the image is at the equator: its
+    /// The image wraps at its sides. The grid is as fine as the image is at the equator: its
     /// resolution is a quarter of the width or half of the rows, whichever is more.
+    ///
+    /// Each sample is a weighted mean of the image within a cell's width of it. So every pixel
+    /// counts by its area, however the pixels crowd toward the poles, and no height is beyond those
+    /// of the image. That blurs: a peak of one pixel keeps its volume, but spreads up to two cells
+    /// each way and keeps a quarter to a half of its height at the equator, and less toward the
+    /// poles. For sharper ground, use [`Self::from_map_with_resolution`].
     ///
     /// ```
     /// # use planetoid::*;
@@ -27,16 +32,53 @@ impl<T: Real> Terrain<T> {
     /// 8,192 high. If a height is not finite, is so large that its square is not, or reaches the
     /// planet's centre.
     pub fn from_map(planet: &Planet<T>, width: usize, heights: &[T]) -> Result<Self, Error> {
+        Self::resampled(planet, width, heights, None)
+    }
+
+    /// [`Self::from_map`] on a grid with `resolution` cells along each edge of the cube.
+    ///
+    /// A coarser grid blurs more. On a finer one the ground tends to the bilinear blend of the
+    /// pixels, in which each is the height at its middle.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let (planet, mut image) = (Planet::new(500.0_f32)?, [[0.0; 16]; 8]);
+    /// image[3][8] = 100.0;
+    /// let blurred = Terrain::from_map(&planet, 16, image.as_flattened())?;
+    /// let sharp = Terrain::from_map_with_resolution(&planet, 16, image.as_flattened(), 64)?;
+    /// assert!(blurred.highest() < 30.0 && sharp.highest() > 95.0);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Self::from_map`]. If `resolution` is 0 or above [`Self::MAX_RESOLUTION`].
+    pub fn from_map_with_resolution(
+        planet: &Planet<T>,
+        width: usize,
+        heights: &[T],
+        resolution: u32,
+    ) -> Result<Self, Error> {
+        Self::resampled(planet, width, heights, Some(resolution))
+    }
+
+    fn resampled(
+        planet: &Planet<T>,
+        width: usize,
+        heights: &[T],
+        resolution: Option<u32>,
+    ) -> Result<Self, Error> {
         // In `f64` even for `f32`, since a pixel of a large image is few of its steps wide.
         let globe =
             Planet::<f64>::new(1.0)?.with_axes(planet.axes()).with_backend(planet.backend())?;
         let globe = if planet.is_inverted() { globe.inverted() } else { globe };
-        map::terrain(&planet.context.sphere, &globe.context, width, heights)
+        map::terrain(&planet.context.sphere, &globe.context, width, heights, resolution)
     }
 
     /// Gives a new height to each sample within `radius` of `center`, along the surface. `center`
     /// is in world space. `height` is called once for each, with the unit vector to it in planet
     /// space, its distance from `center`, and its present height.
+    ///
+    /// A disc that is narrower than a cell may hold no sample, and then changes nothing.
     ///
     /// The cost follows the area of the disc, and the result is that of building the terrain anew.
     /// It returns where a height or a normal may have changed, for a renderer to read again.
@@ -62,12 +104,11 @@ impl<T: Real> Terrain<T> {
         center: impl Into<[T; 3]>,
         radius: T,
         mut height: impl FnMut([T; 3], T, T) -> T,
-    ) -> Result<&[Region], Error> {
+    ) -> Result<Regions, Error> {
         let center = finite("center", planet.point_to_planet(finite("center", center.into())?))?;
         Error::unless(radius >= T::default(), "radius", "zero or more", radius)?;
         let identity = [0.0, 0.0, 0.0, 1.0].map(T::from);
         let at_rest = planet.with_center([T::default(); 3])?.with_rotation(identity)?;
-        edit::disc(self, &at_rest.context, center, radius, &mut height)?;
-        Ok(self.changed())
+        edit::disc(self, &at_rest.context, center, radius, &mut height)
     }
 }

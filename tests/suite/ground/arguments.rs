@@ -113,7 +113,7 @@ fn a_refused_edit_changes_nothing() {
         assert_refused(terrain.edit(&planet, pole, 50.0, in_the_middle), words);
     }
     assert_eq!(terrain, original);
-    assert_eq!(terrain.edit(&planet, [1.0, 0.1, 0.1], 1.0, |_, _, _| 5.0), Ok(&[][..]));
+    assert_eq!(terrain.edit(&planet, [1.0, 0.1, 0.1], 1.0, |_, _, _| 5.0).unwrap(), []);
     assert_eq!(terrain, original);
 }
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod cells;
 mod consistency;
+mod maps;
 mod rays;
 mod scatter;
 mod scene;

@@ -1,4 +1,4 @@
-//! Heights and normals, maps and edits.
+//! Heights and normals, and edits.
 
 use std::collections::HashSet;
 
@@ -8,8 +8,7 @@ use planetoid::{Planet, Real, Terrain, Vec3s, reference};
 use super::scene::{Relief, Scene, columns, direction, epsilon, scenes, vectors};
 use crate::support::generate::Generator;
 use crate::support::{
-    assert_all_near, assert_near, bits, bound, every_world, narrow, on_every_backend, place,
-    planets, widen,
+    assert_all_near, assert_near, bits, bound, narrow, on_every_backend, planets, widen,
 };
 
 in_both_precisions!(
@@ -18,8 +17,6 @@ in_both_precisions!(
     nothing_jumps_at_the_edges_and_corners,
     the_bare_sphere_has_height_zero_and_normals_up,
     a_renderer_draws_the_same_ground,
-    a_map_lies_as_to_map_says,
-    a_map_wraps_and_has_one_height_at_each_pole,
     an_edit_is_the_same_as_building_anew,
 );
 
@@ -141,48 +138,6 @@ fn a_renderer_draws_the_same_ground<T: Real>() {
     assert_eq!((terrain.heights().len(), terrain.direction(6 * 7 * 7)), (6 * 7 * 7, None));
 }
 
-fn a_map_lies_as_to_map_says<T: Real>() {
-    let (width, rows) = (96, 48);
-    let height = |latitude: f64, longitude: f64| {
-        let (latitude, longitude) = (latitude.to_radians(), longitude.to_radians());
-        3.0 * latitude.sin() + latitude.cos() * (2.0 * longitude.sin() + longitude.cos())
-    };
-    let pixel = |at: usize| {
-        let (x, y) = ((at % width) as f64 + 0.5, (at / width) as f64 + 0.5);
-        T::from_f64(height(90.0 - 180.0 * y / rows as f64, 360.0 * x / width as f64 - 180.0))
-    };
-    let image: Vec<T> = (0..width * rows).map(pixel).collect();
-    for planet in every_world::<T>(100.0).take(8) {
-        let planet = planet.with_center(narrow([5.0, 6.0, 7.0])).unwrap();
-        let planet = planet.with_rotation(narrow([0.1, 0.5, -0.5, 0.7])).unwrap();
-        let terrain = Terrain::from_map(&planet, width, &image).unwrap();
-        assert_eq!(terrain.grid().resolution(), 24);
-        for latitude in (-90..=90).step_by(15).map(f64::from) {
-            for longitude in (-180..=180).step_by(20).map(f64::from) {
-                let got = planet.ground_height(&terrain, place(&planet, latitude, longitude));
-                assert_near(got.unwrap(), height(latitude, longitude), 0.008);
-            }
-        }
-    }
-}
-
-fn a_map_wraps_and_has_one_height_at_each_pole<T: Real>() {
-    let planet = Planet::new(T::from(100.0)).unwrap();
-    let mut image = [[0.0; 8]; 4];
-    image[0][3] = 8.0;
-    image[1][0] = 4.0;
-    image[2][7] = 8.0;
-    image[3] = [-2.0; 8];
-    let image: Vec<T> = image.as_flattened().iter().map(|&height| T::from(height)).collect();
-    let terrain = Terrain::from_map(&planet, 8, &image).unwrap();
-    for (latitude, longitude, height) in [(90.0, 0.0, 1.0), (-90.0, 0.0, -2.0), (0.0, 180.0, 3.0)] {
-        let got = planet.ground_height(&terrain, place(&planet, latitude, longitude)).unwrap();
-        assert_near(got, height, 10.0 * bound::<T>());
-    }
-    let pixel = Terrain::from_map(&planet, 1, &[T::from(0.1)]).unwrap();
-    assert_eq!([pixel.lowest(), pixel.highest()], [T::from(0.1); 2]);
-}
-
 /// The bits of all that a terrain's derived data goes into.
 fn behavior<T: Real>(
     planet: &Planet<T>,
@@ -227,11 +182,8 @@ fn an_edit_is_the_same_as_building_anew<T: Real>() {
                 );
                 height + rise
             };
-            let regions = scene
-                .terrain
-                .edit(&planet, center, T::from_f64(angle * radius), raise)
-                .unwrap()
-                .to_vec();
+            let regions =
+                scene.terrain.edit(&planet, center, T::from_f64(angle * radius), raise).unwrap();
 
             let (side, new) = (resolution + 1, ground(&planet, &scene.terrain, &points));
             for (index, &place) in places.iter().enumerate() {
