@@ -88,6 +88,7 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
         planet.gravities(&birds, Gravity::InverseSquare(1.0), &mut vectors)?;
         planet.advance(&mut birds, &mut velocities, 0.01)?;
         planet.free_fall(&mut birds, &mut velocities, Gravity::Constant(0.1), 0.001)?;
+        planet.land(&mut birds, &mut velocities, 0.0, &mut seen)?;
         planet.clamp_heights(&mut birds, 0.0, 0.1)?;
         planet.orientations(&birds, &velocities, &mut quats)?;
         planet.to_minimap(

@@ -1,6 +1,7 @@
 //! The loops that kernels run in: lengths, blocks, tails, threads and the choice of back end.
 
 pub(crate) mod batch;
+pub(crate) mod flagged;
 mod kernel;
 pub(crate) mod matrix;
 pub(crate) mod parallel;

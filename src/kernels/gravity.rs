@@ -1,7 +1,8 @@
-//! Gravity, falling, and moving up and down.
+//! Gravity, falling, landing, and moving up and down.
 
-use crate::driver::operation;
+use crate::driver::{Pack, kernel, operation};
 use crate::math::{Scaled, Vec3, World};
+use crate::real::Bits;
 use crate::simd::Lanes;
 
 /// `strength` toward the ground, and nothing at the centre.
@@ -135,4 +136,45 @@ fn clamp_height<L: Lanes>(world: World<'_, L>, point: Vec3<L>, floor: L, ceiling
     let height = world.height(offset);
     let clamped = height.clamp(floor, ceiling);
     Vec3::select(clamped.eq(height), point, lift(world, offset, clamped))
+}
+
+/// A body that is above its floor by no more than this many epsilons of the size of its position is
+/// on it. A point that was put on its floor can measure as so far above.
+const CONTACT_EPSILONS: f64 = 4.0;
+
+kernel!(Land = land(floors: 1) -> (mut positions: 3, mut velocities: 3, mut grounded: 1), cost 7);
+
+/// The last result is 1 for a body that is on its floor, and otherwise -1.
+#[inline(always)]
+fn land<L: Lanes>(
+    world: World<'_, L>,
+    position: Vec3<L>,
+    velocity: Vec3<L>,
+    _grounded: L,
+    floor: L,
+) -> impl Pack<L> {
+    let (zero, one) = (world.constant(0.0), world.constant(1.0));
+    // NaN where the row means nothing. Of floors that are not finite, only -infinity is allowed.
+    let probe = (velocity.x + velocity.y + velocity.z + floor.at_least(zero)) * zero;
+    let offset = world.offset(position);
+    let height = world.height(offset).nan_unless_finite(probe);
+    let center = world.center();
+    let size = offset.length() + center.x.abs() + center.y.abs() + center.z.abs();
+    let grounded = (height - floor).le(size * world.constant(CONTACT_EPSILONS * L::Scalar::ULP));
+    let landed = Vec3::select(height.lt(floor), lift(world, offset, floor), position);
+
+    // Angular momentum is the level speed times the distance from the centre. The move is measured
+    // after rounding, since an error that was the same each tick would add up in the speed.
+    let outward = offset.direction();
+    let floor_length = world.length_at(floor);
+    let gain = ((position - landed).dot(outward) / floor_length).keep(zero.lt(floor_length));
+    let climb = velocity.dot(outward);
+    let level = outward.mul_add(-climb, velocity);
+    let descent = climb.keep(climb.times_sign_of(world.face()).lt(zero));
+    let stopped = velocity + level.mul_add(gain, outward * -descent);
+    let velocity = Vec3::select(grounded, stopped, velocity);
+    (
+        (landed.nan_unless_finite(height), velocity.nan_unless_finite(height)),
+        L::select(grounded, one, -one),
+    )
 }

@@ -1,7 +1,10 @@
 //! Gravity and height.
 
 use super::{Planet, finite, ordered};
-use crate::kernels::gravity::{ClampHeight, Constant, InverseSquare, Ramp, SetHeight};
+use crate::buffers::{Sink, Source, common_len, make_room};
+use crate::driver::{Context, flagged, single};
+use crate::kernels::gravity::{ClampHeight, Constant, InverseSquare, Land, Ramp, SetHeight};
+use crate::real::compiled;
 use crate::{Error, Input, Output, Real};
 
 /// How the strength of gravity depends on height. Each law reads the same on both faces.
@@ -153,5 +156,78 @@ impl<T: Real> Planet<T> {
     /// [`Self::clamp_heights`] for one row of columns: if its limits cross, the floor wins.
     pub fn clamp_height(&self, point: impl Into<[T; 3]>, floor: T, ceiling: T) -> [T; 3] {
         ClampHeight::one(&self.context, point.into(), [floor], [ceiling])
+    }
+
+    /// Puts each body that is at or below its floor on it, and takes away the downward part of its
+    /// velocity. `grounded` says which those are. The others are left exactly as they are. Call it
+    /// after [`Self::free_fall`].
+    ///
+    /// A body keeps its angular momentum about the centre, so a walker on level ground keeps its
+    /// speed at any tick rate. One whose floor is the centre itself keeps its level speed instead.
+    ///
+    /// A floor is a height, and negative infinity is no floor. A body that is above its floor by
+    /// no more than the rounding of its position counts as on it. A row that is NaN is not grounded.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let (planet, mut grounded) = (Planet::new(100.0_f32)?, Vec::new());
+    /// let mut bodies = Vec3s::from_iter([[0.0, 64.0, 0.0], [0.0, 130.0, 0.0]]);
+    /// let mut velocities = Vec3s::from_iter([[4.0, -9.0, 0.0]; 2]);
+    /// planet.land(&mut bodies, &mut velocities, 28.0, &mut grounded)?;
+    /// assert_eq!(grounded, [true, false]);
+    /// assert_eq!(bodies.y(), [128.0, 130.0]);
+    /// assert_eq!(velocities.to_rows(), [[2.0, 0.0, 0.0], [4.0, -9.0, 0.0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn land(
+        &self,
+        positions: &mut impl Output<[T; 3]>,
+        velocities: &mut impl Output<[T; 3]>,
+        floors: impl Input<T>,
+        grounded: &mut Vec<bool>,
+    ) -> Result<(), Error> {
+        land(&self.context, positions.sink(), velocities.sink(), floors.source(), grounded)
+    }
+
+    /// [`Self::land`] for one body: its new position and velocity, and whether it is grounded.
+    pub fn land_one(
+        &self,
+        position: impl Into<[T; 3]>,
+        velocity: impl Into<[T; 3]>,
+        floor: T,
+    ) -> ([T; 3], [T; 3], bool) {
+        let [x, y, z, velocity @ .., grounded] =
+            land_one(&self.context, position.into(), velocity.into(), floor);
+        ([x, y, z], velocity, grounded > T::default())
+    }
+}
+
+compiled! {
+    fn land<T>(
+        context: &Context<T>,
+        positions: Sink<'_, T>,
+        velocities: Sink<'_, T>,
+        floors: Source<'_, T>,
+        grounded: &mut Vec<bool>,
+    ) -> Result<(), Error> {
+        let (mut positions, mut velocities, floors) = (positions, velocities, floors.column(0));
+        let mut known = None;
+        positions.check_len(&mut known, "positions", 3)?;
+        velocities.check_len(&mut known, "velocities", 3)?;
+        common_len(&mut known, "floors", floors.len())?;
+        let (_, len) = known.expect("the length of the positions");
+        make_room(grounded, len)?;
+
+        let mut columns: [&mut [T]; 6] = Default::default();
+        positions.lend(len, &mut columns[..3]);
+        velocities.lend(len, &mut columns[3..]);
+        flagged::run::<T, Land, 1, 6, 7>(context, [floors], columns, grounded);
+        Ok(())
+    }
+}
+
+compiled! {
+    fn land_one<T>(context: &Context<T>, position: [T; 3], velocity: [T; 3], floor: T) -> [T; 7] {
+        single::one::<T, Land, 1, 7>(context, &[&[floor]], &[&position, &velocity, &[0.0]])
     }
 }

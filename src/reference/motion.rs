@@ -61,6 +61,24 @@ pub fn free_fall_one(
     (add(midpoint, scale(velocity, dt / 2.0)), velocity)
 }
 
+/// Lifts a body to its floor, and scales its level speed by the two distances from the centre.
+pub fn land_one(
+    planet: &Planet<f64>,
+    position: Vector,
+    velocity: Vector,
+    floor: f64,
+) -> (Vector, Vector, bool) {
+    if height(planet, position) > floor {
+        return (position, velocity, false);
+    }
+    let (from, to) = (from_center(planet, position), length_at(planet, floor));
+    let level = flatten_one(planet, velocity, position);
+    let up = up(planet, position);
+    let velocity =
+        mix(level, if to > 0.0 { from / to } else { 1.0 }, up, dot(velocity, up).max(0.0));
+    (at_height(planet, position, floor), velocity, true)
+}
+
 /// [`interpolate_one`] by the step's share of the way, up to all of it.
 pub fn move_toward_one(planet: &Planet<f64>, point: Vector, target: Vector, step: f64) -> Vector {
     let (start, end) = (from_center(planet, point), from_center(planet, target));

@@ -113,7 +113,7 @@ fn threads_change_no_bit<T: Real>() {
     let pools =
         [2, 5].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     let mut generator = Generator::new(3);
-    let names = ["distances", "frames", "positions", "advance"];
+    let names = ["distances", "frames", "positions", "advance", "land"];
     for operation in
         operations::<T>().into_iter().filter(|operation| names.contains(&operation.name))
     {

@@ -32,3 +32,4 @@ mod neighbors;
 #[cfg(feature = "serde")]
 mod stored;
 mod tables;
+mod walkers;

@@ -192,6 +192,7 @@ pub fn operations<T: Real>() -> Vec<Operation<T>> {
         operation!("free_fall_constant": free_fall / free_fall_one (Point, Vector; [strong_constant] Fraction) -> (), 3.0 * free_fall),
         operation!("free_fall_inverse_square": free_fall / free_fall_one (Point, Vector; [strong_inverse_square] Fraction) -> (), 3.0 * free_fall),
         operation!("free_fall_ramp": free_fall / free_fall_one (Point, Vector; [strong_ramp] Fraction) -> (), 3.0 * free_fall),
+        super::landing::operation(),
         operation!(move_toward / move_toward_one (Point; Point, Length) -> (), 3.0 * move_toward),
         operation!(carry / carry_one (Vector; Point, Point) -> (), 3.0 * carry),
         operation!(turn / turn_one (Vector; Point, Degrees) -> (), 3.0 * vector),

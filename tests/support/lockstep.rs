@@ -58,7 +58,7 @@ pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
     let (mut found, mut frames, mut places) = (Neighbors::new(), Frames::new(), Coordinates::new());
     let (mut vectors, mut rotations, mut marks, mut numbers) =
         (Vec3s::new(), Quats::new(), Vec2s::new(), Vec::new());
-    let mut in_world = Quats::new();
+    let (mut in_world, mut grounded) = (Quats::new(), Vec::new());
     let mut index = NeighborIndex::in_space(&planet, &birds)?;
     let teams: Vec<u32> = (0..BIRDS).map(|bird| 1 << (bird % 3)).collect();
     let (mut touching, mut scratch) = (Neighbors::new(), Scratch::new());
@@ -124,6 +124,8 @@ pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
         planet.nearest_on_segments(&birds, &nearest, planet.north_pole(), &mut vectors)?;
         hash.add_columns(vectors.columns());
         planet.free_fall(&mut birds, &mut velocities, Gravity::Constant(real(0.5)), real(0.05))?;
+        planet.land(&mut birds, &mut velocities, real(2.0), &mut grounded)?;
+        grounded.iter().for_each(|&grounded| hash.add(grounded.into()));
         planet = start.at(tick as f64 * 0.05)?;
     }
     ground::play(&planet, &mut hash)?;

@@ -6,6 +6,7 @@ pub mod catalogue;
 pub mod compare;
 pub mod errors;
 pub mod generate;
+pub mod landing;
 pub mod lockstep;
 
 use planetoid::{Backend, Coordinate, Planet, Real};
