@@ -47,7 +47,7 @@
 mod buffers;
 mod driver;
 mod error;
-mod ground;
+mod grid;
 mod kernels;
 mod math;
 mod neighbors;
@@ -55,6 +55,7 @@ mod planet;
 mod real;
 pub mod reference;
 mod simd;
+mod terrain;
 
 pub use buffers::{
     Buffer, Columns, ColumnsMut, Coordinate, Coordinates, Frame, Frames, Gather, Input, Numbers,
@@ -62,13 +63,12 @@ pub use buffers::{
 };
 pub use driver::Threads;
 pub use error::Error;
-pub use ground::{CubeGrid, NO_CELL, Region, Regions, Terrain};
-pub use neighbors::{Falloff, Neighbors, Scratch, Search, Sum};
-pub use planet::{
-    Axes, Gravity, NO_PLANET, NeighborIndex, Planet, Tile, nearest_planet, nearest_planets,
-};
+pub use grid::{CubeGrid, NO_CELL};
+pub use neighbors::{Falloff, NeighborIndex, Neighbors, Scratch, Search, Sum};
+pub use planet::{Axes, Gravity, NO_PLANET, Planet, Tile, nearest_planet, nearest_planets};
 pub use real::Real;
 pub use simd::Backend;
+pub use terrain::{Region, Regions, Terrain};
 
 /// Runs the code in the README and the manual as tests.
 #[cfg(doctest)]

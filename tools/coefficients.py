@@ -123,7 +123,7 @@ def main() -> None:
     print("\nuse super::polynomial::Polynomial;")
     for fit in FITS:
         print(f"\n/// {fit.meaning}\n#[rustfmt::skip]")
-        print(f"pub(super) const {fit.name}: Polynomial = Polynomial {{")
+        print(f"pub(crate) const {fit.name}: Polynomial = Polynomial {{")
         for field, degree in zip(("single", "double"), fit.degrees):
             terms, error = remez(fit, degree)
             print(f"    // Worst absolute error before rounding: {float(error):.1e}")

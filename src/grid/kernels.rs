@@ -1,10 +1,8 @@
 //! Cells, the ground under a point, and scattering.
 
+use super::projection::{CubeFace, as_id, face_position, face_tangents, inside_face, whole_below};
 use crate::driver::{Pack, kernel, later, operation};
-use crate::math::{
-    CubeFace, Site, Vec3, World, as_id, face_position, face_tangents, inside_face, sin_cos,
-    sin_cos_within_90, whole_below,
-};
+use crate::math::{Site, Vec3, World, sin_cos, sin_cos_within_90};
 use crate::real::Bits;
 use crate::simd::Lanes;
 

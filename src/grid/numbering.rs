@@ -74,7 +74,7 @@ impl CubeGrid {
     }
 
     #[inline]
-    pub(super) fn adjacent_places(self, place: Place) -> [Place; 4] {
+    pub(crate) fn adjacent_places(self, place: Place) -> [Place; 4] {
         let Place { face, column, row } = place;
         let inner = 1..self.resolution - 1;
         if !(inner.contains(&column) && inner.contains(&row)) {
@@ -108,7 +108,7 @@ impl CubeGrid {
     }
 
     /// The tangent of the angle from a face's middle to each of its grid lines.
-    pub(super) fn tangents(self) -> Result<Vec<f64>, Error> {
+    pub(crate) fn tangents(self) -> Result<Vec<f64>, Error> {
         let edge = f64::from(self.resolution);
         let tangent_to = |line: u32| match (2.0 * f64::from(line) - edge) / edge {
             share if share.abs() == 1.0 => share,
@@ -135,7 +135,7 @@ pub(crate) struct Place {
 
 /// A vector in planet space, in a face's own axes: along its columns, along its rows, and outward.
 #[inline]
-pub(super) fn to_face<V: Copy + Neg<Output = V>>(face: u32, v: [V; 3]) -> [V; 3] {
+pub(crate) fn to_face<V: Copy + Neg<Output = V>>(face: u32, v: [V; 3]) -> [V; 3] {
     let [x, y, z] = match face / 2 {
         0 => [v[1], v[2], v[0]],
         1 => [v[2], v[0], v[1]],
@@ -157,7 +157,7 @@ fn from_face(face: u32, [x, y, z]: [i32; 3]) -> [i32; 3] {
 
 /// A cell's centre or corner, named the same way from every face that has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct CubePoint {
+pub(crate) struct CubePoint {
     /// In half cells from the middle of the cube. None is beyond `±edge`, and one or more are at
     /// it.
     position: [i32; 3],

@@ -1,27 +1,10 @@
 //! The cells of a grid, and points spread at random.
 
-use super::Planet;
-use super::limits::{Limits, check_limits};
-use crate::ground::lookup;
-use crate::kernels::ground::Scatter;
+use super::kernels::Scatter;
+use crate::Planet;
+use crate::planet::limits::{Limits, check_limits, lengths};
+use crate::terrain::lookup;
 use crate::{CubeGrid, Error, Input, Output, Real};
-
-/// The lengths that are not negative. `$argument` is what the error calls them.
-macro_rules! lengths {
-    ($argument:literal) => {
-        Limits {
-            column: 0,
-            low: 0.0,
-            high: f64::INFINITY,
-            error: |row, length| Error::InvalidArgument {
-                argument: $argument,
-                requirement: "zero or more",
-                value: format!("{length} in row {row}"),
-            },
-        }
-    };
-}
-pub(super) use lengths;
 
 const RADII: Limits = lengths!("radii");
 

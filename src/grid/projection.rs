@@ -3,8 +3,7 @@
 
 use std::f64::consts::FRAC_2_PI;
 
-use super::Vec3;
-use super::coefficients::ARCTANGENT;
+use crate::math::{ARCTANGENT, Vec3};
 use crate::real::Bits;
 use crate::simd::Lanes;
 

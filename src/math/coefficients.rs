@@ -4,7 +4,7 @@ use super::polynomial::Polynomial;
 
 /// `2 asin(c / 2) = c P(c²)`: the angle under a chord `c`, for `c²` in [0, 2].
 #[rustfmt::skip]
-pub(super) const ARC: Polynomial = Polynomial {
+pub(crate) const ARC: Polynomial = Polynomial {
     // Worst absolute error before rounding: 1.1e-07
     single: &[
         1.0,
@@ -40,7 +40,7 @@ pub(super) const ARC: Polynomial = Polynomial {
 
 /// `atan(t) = t P(t²)`, for `t` in [0, 1].
 #[rustfmt::skip]
-pub(super) const ARCTANGENT: Polynomial = Polynomial {
+pub(crate) const ARCTANGENT: Polynomial = Polynomial {
     // Worst absolute error before rounding: 4.9e-08
     single: &[
         1.0,
@@ -78,7 +78,7 @@ pub(super) const ARCTANGENT: Polynomial = Polynomial {
 
 /// `2 atan(t) = t P(1 - t²)` in quarter turns, for `t` in [-1, 1]. It is exact at both ends.
 #[rustfmt::skip]
-pub(super) const DOUBLE_ARCTANGENT: Polynomial = Polynomial {
+pub(crate) const DOUBLE_ARCTANGENT: Polynomial = Polynomial {
     // Worst absolute error before rounding: 6.0e-08
     single: &[
         1.0,
@@ -116,7 +116,7 @@ pub(super) const DOUBLE_ARCTANGENT: Polynomial = Polynomial {
 
 /// `sin(d) = d P(d²)`, for `d` in [-45, 45] degrees.
 #[rustfmt::skip]
-pub(super) const SINE: Polynomial = Polynomial {
+pub(crate) const SINE: Polynomial = Polynomial {
     // Worst absolute error before rounding: 1.8e-09
     single: &[
         0.017453292519943295,
@@ -138,7 +138,7 @@ pub(super) const SINE: Polynomial = Polynomial {
 
 /// `cos(d) = P(d²)`, for `d` in [-45, 45] degrees.
 #[rustfmt::skip]
-pub(super) const COSINE: Polynomial = Polynomial {
+pub(crate) const COSINE: Polynomial = Polynomial {
     // Worst absolute error before rounding: 3.2e-08
     single: &[
         1.0,
@@ -160,7 +160,7 @@ pub(super) const COSINE: Polynomial = Polynomial {
 
 /// `atanh(z) / z = P(z²)`, for `z` in [-1/16, 1/16].
 #[rustfmt::skip]
-pub(super) const INVERSE_TANH: Polynomial = Polynomial {
+pub(crate) const INVERSE_TANH: Polynomial = Polynomial {
     // Worst absolute error before rounding: 3.3e-10
     single: &[
         1.0,

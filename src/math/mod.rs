@@ -7,8 +7,6 @@
 mod arc;
 mod coefficients;
 mod course;
-mod cube;
-mod layout;
 mod polynomial;
 mod site;
 mod spiral;
@@ -17,9 +15,8 @@ mod vector;
 mod world;
 
 pub(crate) use arc::{ArcScale, Chord, squared_angle};
+pub(crate) use coefficients::ARCTANGENT;
 pub(crate) use course::Course;
-pub(crate) use cube::{CubeFace, as_id, face_position, face_tangents, inside_face, whole_below};
-pub(crate) use layout::{BRANCHING, Layout};
 pub(crate) use site::{Site, axis_scale};
 pub(crate) use spiral::Spiral;
 pub(crate) use trig::{Slope, Turn, Unit, sin_cos, sin_cos_of_place, sin_cos_within_90};

@@ -7,7 +7,7 @@ use crate::real::Bits;
 use crate::simd::Lanes;
 
 /// Coefficients from the constant term up.
-pub(super) struct Polynomial {
+pub(crate) struct Polynomial {
     pub single: &'static [f64],
     pub double: &'static [f64],
 }

@@ -2,8 +2,11 @@
 
 use std::fmt;
 
-use super::Planet;
-use crate::neighbors::{self, Distance, Index};
+use super::build::{self, Index};
+use super::metric::Distance;
+use super::search::call;
+use super::sums;
+use crate::Planet;
 use crate::{Error, Input, Neighbors, Numbers, Real, Scratch, Search, Sum};
 
 /// Targets that can be searched, from other points or among themselves. Build it once for targets
@@ -77,7 +80,7 @@ impl<T: Real> NeighborIndex<T> {
         planet: &Planet<T>,
         targets: impl Input<[T; 3]>,
     ) -> Result<(), Error> {
-        neighbors::build(&mut self.index, &planet.context, targets.source())?;
+        build::build(&mut self.index, &planet.context, targets.source())?;
         self.planet = *planet;
         Ok(())
     }
@@ -94,7 +97,7 @@ impl<T: Real> NeighborIndex<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn set_groups<'a>(&mut self, groups: impl Numbers<'a, u32>) -> Result<(), Error> {
-        neighbors::set_groups(&mut self.index, groups.lend()[0])
+        build::set_groups(&mut self.index, groups.lend()[0])
     }
 
     /// Makes each target a disc on the surface, or a ball in space, for [`Search::touching`].
@@ -114,7 +117,7 @@ impl<T: Real> NeighborIndex<T> {
     /// # Errors
     /// If a radius is negative or NaN. The error names its row.
     pub fn set_radii(&mut self, radii: impl Input<T>) -> Result<(), Error> {
-        neighbors::set_radii(&mut self.index, radii.source().column(0))
+        build::set_radii(&mut self.index, radii.source().column(0))
     }
 
     /// The number of targets.
@@ -166,7 +169,7 @@ impl<T: Real> NeighborIndex<T> {
         search: Search<'_, T>,
         found: &mut Neighbors<T>,
     ) -> Result<(), Error> {
-        neighbors::find(&self.index, Some(points.source()), &search, found)
+        call::find(&self.index, Some(points.source()), &search, found)
     }
 
     /// As [`Self::find`] from the targets themselves, each left out of its own result.
@@ -181,7 +184,7 @@ impl<T: Real> NeighborIndex<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn find_among(&self, search: Search<'_, T>, found: &mut Neighbors<T>) -> Result<(), Error> {
-        neighbors::find(&self.index, None, &search, found)
+        call::find(&self.index, None, &search, found)
     }
 
     /// The row and distance of the nearest target that `search` finds from one point. It needs no
@@ -201,7 +204,7 @@ impl<T: Real> NeighborIndex<T> {
         point: impl Into<[T; 3]>,
         search: Search<'_, T>,
     ) -> Result<Option<(u32, T)>, Error> {
-        neighbors::closest(&self.index, &point.into(), &search)
+        call::closest(&self.index, &point.into(), &search)
     }
 
     /// Works out `sums` over the neighbours that [`Self::find`] would list for each of `points`,
@@ -229,7 +232,7 @@ impl<T: Real> NeighborIndex<T> {
         sums: &mut [Sum<'_, T>],
         scratch: &mut Scratch<T>,
     ) -> Result<(), Error> {
-        neighbors::sum(&self.index, Some(points.source()), &search, sums, scratch)
+        sums::sum(&self.index, Some(points.source()), &search, sums, scratch)
     }
 
     /// As [`Self::sum`] from the targets themselves, each left out of its own sums.
@@ -249,7 +252,7 @@ impl<T: Real> NeighborIndex<T> {
         sums: &mut [Sum<'_, T>],
         scratch: &mut Scratch<T>,
     ) -> Result<(), Error> {
-        neighbors::sum(&self.index, None, &search, sums, scratch)
+        sums::sum(&self.index, None, &search, sums, scratch)
     }
 
     /// [`Self::find`] for every target within `radius`.

@@ -39,29 +39,15 @@
 //! that order. So the width of a leaf changes only how much is skipped.
 
 mod bounds;
-mod collect;
-mod curve;
-mod directory;
-mod find;
+mod build;
 mod ids;
 mod index;
 mod metric;
-mod queries;
-mod results;
-mod rule;
+mod planet;
 mod search;
-mod sort;
-mod store;
 mod sums;
-mod tree;
-mod walk;
-#[cfg(test)]
-mod work;
 
-pub(crate) use find::{closest, find, find_in_set};
-pub(crate) use index::{Index, build, set_groups, set_radii};
-pub(crate) use metric::Distance;
-pub use results::Neighbors;
-pub use search::Search;
-pub(crate) use sums::sum;
+pub use index::NeighborIndex;
+pub use search::description::Search;
+pub use search::results::Neighbors;
 pub use sums::{Falloff, Scratch, Sum};

@@ -1,7 +1,7 @@
 //! Neighbour searches within one set, for which no index is kept.
 
-use super::Planet;
-use crate::neighbors::find_in_set;
+use super::search::call::find_in_set;
+use crate::Planet;
 use crate::{Error, Input, Neighbors, Real, Search};
 
 /// # Neighbours

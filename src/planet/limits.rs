@@ -7,7 +7,7 @@ use crate::{Error, Real};
 
 /// Which column of an argument has limits, and what they are. Values that are not finite pass.
 #[derive(Clone, Copy)]
-pub(super) struct Limits {
+pub(crate) struct Limits {
     pub column: usize,
     pub low: f64,
     pub high: f64,
@@ -24,9 +24,26 @@ impl Limits {
 }
 
 compiled! {
-    pub(super) fn check_limits<T>(context: &Context<T>, source: Source<'_, T>, limits: Limits) -> Result<(), Error> {
+    pub(crate) fn check_limits<T>(context: &Context<T>, source: Source<'_, T>, limits: Limits) -> Result<(), Error> {
         let column = source.column(limits.column);
         let found = reduce::first_outside(context, column, T::from_f64(limits.low), T::from_f64(limits.high));
         found.map_or(Ok(()), |row| limits.check(row, Into::into(column.get(row))))
     }
 }
+
+/// The lengths that are not negative. `$argument` is what the error calls them.
+macro_rules! lengths {
+    ($argument:literal) => {
+        Limits {
+            column: 0,
+            low: 0.0,
+            high: f64::INFINITY,
+            error: |row, length| Error::InvalidArgument {
+                argument: $argument,
+                requirement: "zero or more",
+                value: format!("{length} in row {row}"),
+            },
+        }
+    };
+}
+pub(crate) use lengths;

@@ -1,31 +1,25 @@
 //! The public calls, a file per topic. Each checks its arguments, picks a kernel and runs it.
 
 mod axes;
-mod cells;
 mod columns;
 mod distance;
 mod geography;
 mod gravity;
-mod ground;
-mod index;
-mod limits;
+pub(crate) mod limits;
 mod maps;
 mod motion;
 mod navigation;
-mod neighbors;
 mod orientation;
 mod rotation;
 mod spaces;
 #[cfg(feature = "serde")]
 mod stored;
-mod terrain;
 
 use std::fmt;
 
 pub use axes::Axes;
 pub use distance::Tile;
 pub use gravity::Gravity;
-pub use index::NeighborIndex;
 pub use spaces::{NO_PLANET, nearest_planet, nearest_planets};
 
 use self::rotation::{basis, normalize};
@@ -62,7 +56,7 @@ pub struct Planet<T> {
 }
 
 /// Checks that a vector is finite.
-fn finite<T: Real, const N: usize>(
+pub(crate) fn finite<T: Real, const N: usize>(
     argument: &'static str,
     vector: [T; N],
 ) -> Result<[T; N], Error> {

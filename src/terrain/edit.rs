@@ -3,11 +3,11 @@
 use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
-use super::grid::{CubeGrid, CubePoint, Place, to_face};
 use super::region::{Region, Regions};
-use super::terrain::{Terrain, check_fits, check_height};
+use super::samples::{Terrain, check_fits, check_height};
 use crate::buffers::push;
 use crate::driver::Context;
+use crate::grid::numbering::{CubeGrid, CubePoint, Place, to_face};
 use crate::kernels::distance::Distance;
 use crate::kernels::geography::Up;
 use crate::real::compiled;

@@ -6,16 +6,16 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::grid::Place;
-use super::{CubeGrid, Terrain};
 use crate::buffers::{Column, Points, Sink, Source, make_room};
 use crate::driver::rows::{Run, share};
 use crate::driver::strips::{STRIP, Strips, strips, with_constants};
 use crate::driver::{Context, Kernel, single};
-use crate::kernels::ground::{CellCenter, Locate, Normal};
+use crate::grid::kernels::{CellCenter, Locate, Normal};
+use crate::grid::numbering::Place;
 use crate::real::Bits;
 use crate::real::compiled;
 use crate::simd::{Element, Register, Task, dispatch};
+use crate::{CubeGrid, Terrain};
 use crate::{Error, Real};
 
 /// Roughly the nanoseconds for a vector of rows, as [`Kernel::COST`].

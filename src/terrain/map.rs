@@ -6,7 +6,7 @@
 
 use std::f64::consts::PI;
 
-use super::terrain::{Terrain, check_fits, check_height, sampled};
+use super::samples::{Terrain, check_fits, check_height, sampled};
 use crate::driver::Context;
 use crate::kernels::maps::ToMap;
 use crate::math::Sphere;

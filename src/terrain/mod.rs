@@ -8,20 +8,17 @@
 //! | `lookup` | The cell and the ground under each point |
 //! | `rays`, `march` | Rays and sight: in closed form, or patch by patch |
 
-pub(crate) mod edit;
-mod extremes;
-mod grid;
-mod levels;
+mod bounds;
+mod edit;
 pub(crate) mod lookup;
-pub(crate) mod map;
-mod march;
-pub(crate) mod rays;
+mod map;
+mod on_planet;
+mod planet;
+mod rays;
 mod region;
+mod samples;
 #[cfg(feature = "serde")]
 mod stored;
-mod terrain;
 
-pub use crate::kernels::ground::NO_CELL;
-pub use grid::CubeGrid;
 pub use region::{Region, Regions};
-pub use terrain::Terrain;
+pub use samples::Terrain;

@@ -1,7 +1,8 @@
 //! The calls on a terrain that need a planet.
 
-use super::{Planet, finite};
-use crate::ground::{edit, map};
+use super::{edit, map};
+use crate::Planet;
+use crate::planet::finite;
 use crate::{Error, Real, Regions, Terrain};
 
 impl<T: Real> Terrain<T> {

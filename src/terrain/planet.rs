@@ -1,9 +1,9 @@
 //! The ground under points, and rays and sight over it.
 
-use super::Planet;
-use super::cells::lengths;
-use super::limits::{Limits, check_limits};
-use crate::ground::{lookup, rays};
+use super::{lookup, rays};
+use crate::Planet;
+use crate::planet::limits::lengths;
+use crate::planet::limits::{Limits, check_limits};
 use crate::{Error, Input, Output, Real, Terrain};
 
 const RANGES: Limits = lengths!("ranges");

@@ -3,7 +3,7 @@
 use std::ops::{Deref, Range};
 use std::{array, fmt, iter, slice};
 
-use super::grid::Place;
+use crate::grid::numbering::Place;
 
 /// A rectangle of one face's samples.
 ///

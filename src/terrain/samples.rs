@@ -3,11 +3,11 @@
 use std::array::from_fn;
 use std::fmt;
 
-use super::Region;
-use super::extremes::Extremes;
-use super::grid::{CubeGrid, CubePoint, Place};
-use super::levels::Levels;
+use super::bounds::extremes::Extremes;
+use super::bounds::levels::Levels;
+use crate::Region;
 use crate::buffers::{copy_of, make_room, or_panic};
+use crate::grid::numbering::{CubeGrid, CubePoint, Place};
 use crate::math::Sphere;
 use crate::real::compiled;
 use crate::{Error, Real};

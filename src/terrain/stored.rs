@@ -6,9 +6,9 @@ use std::marker::PhantomData;
 use serde::de::{Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{CubeGrid, Terrain};
 use crate::Real;
 use crate::buffers::push;
+use crate::{CubeGrid, Terrain};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "CubeGrid", deny_unknown_fields)]

@@ -5,21 +5,21 @@ use std::f64::consts::PI;
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::bounds::Bounds;
-use super::metric::Metric;
 use crate::Real;
 use crate::math::Vec3;
+use crate::neighbors::bounds::Bounds;
+use crate::neighbors::metric::Metric;
 use crate::simd::{Register, Task};
 
 /// The key of a point that is not finite, which is above all others.
-pub(super) const NOWHERE: u32 = 1 << 31;
+pub(in crate::neighbors) const NOWHERE: u32 = 1 << 31;
 
 /// The points whose keys are made together, which gives the processor independent work.
-pub(super) const BATCH: usize = 64;
+pub(in crate::neighbors) const BATCH: usize = 64;
 
 /// A point's key above its row. Atomic only so that threads can scatter into one array.
 #[derive(Default)]
-pub(super) struct Item(AtomicU64);
+pub(in crate::neighbors) struct Item(AtomicU64);
 
 impl Item {
     #[inline(always)]
@@ -45,7 +45,7 @@ impl Item {
 
 /// The points that some items stand for.
 #[derive(Clone, Copy)]
-pub(super) struct Cloud<'a, T> {
+pub(in crate::neighbors) struct Cloud<'a, T> {
     pub metric: &'a Metric<T>,
     pub positions: [&'a [T]; 3],
     pub items: &'a [Item],
@@ -92,7 +92,7 @@ impl<T: Real> Cloud<'_, T> {
 
 /// How far some stored points spread.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
+pub(in crate::neighbors) struct Extent {
     /// Along x, y and z, and in squared distance from the centre.
     low: [f64; 4],
     high: [f64; 4],
@@ -114,7 +114,7 @@ impl Extent {
     }
 }
 
-pub(super) struct Measure<'a, T>(pub Cloud<'a, T>);
+pub(in crate::neighbors) struct Measure<'a, T>(pub Cloud<'a, T>);
 
 impl<T: Real> Task<T> for Measure<'_, T> {
     type Output = Extent;
@@ -144,7 +144,7 @@ impl<T: Real> Task<T> for Measure<'_, T> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Curve<T> {
+pub(in crate::neighbors) enum Curve<T> {
     /// Over the six faces of a cube around the centre, for points on a shell. `scale` brings them
     /// to about 1 from it.
     Faces { center: [T; 3], scale: T },
@@ -192,7 +192,7 @@ impl<T: Real> Curve<T> {
 
 /// Which bits are set in any of some keys, and which in all.
 #[derive(Clone, Copy)]
-pub(super) struct KeyBits {
+pub(in crate::neighbors) struct KeyBits {
     any: u32,
     all: u32,
 }
@@ -217,7 +217,7 @@ impl KeyBits {
 }
 
 /// Gives a cloud's items their keys.
-pub(super) struct Keys<'a, T>(pub Cloud<'a, T>, pub Curve<T>);
+pub(in crate::neighbors) struct Keys<'a, T>(pub Cloud<'a, T>, pub Curve<T>);
 
 impl<T: Real> Task<T> for Keys<'_, T> {
     type Output = KeyBits;

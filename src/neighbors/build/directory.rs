@@ -1,14 +1,14 @@
 //! A guess at where along the curve any point belongs, which saves it the way down from the root.
 //! No result depends on it.
 
-use super::curve::{Curve, Item, NOWHERE};
 use crate::buffers::grow;
+use crate::neighbors::build::curve::{Curve, Item, NOWHERE};
 use crate::{Error, Real};
 
 /// The places that one entry stands for, where points are spread evenly.
 const PLACES: usize = 4;
 
-pub(super) struct Directory<T> {
+pub(in crate::neighbors) struct Directory<T> {
     curve: Curve<T>,
     /// Keys from this one up are cut into equal spans, each of `2^shift`.
     first_key: u32,

@@ -1,11 +1,16 @@
 //! A tree with its metric, and the memory to build the next one.
 
-use super::directory::Directory;
-use super::metric::{Distance, Metric};
-use super::sort::Sorter;
-use super::tree::Tree;
+mod curve;
+pub(super) mod directory;
+mod sort;
+pub(super) mod tree;
+
 use crate::buffers::{Column, Points, Source, common_len};
 use crate::driver::{Context, parallel};
+use crate::neighbors::build::directory::Directory;
+use crate::neighbors::build::sort::Sorter;
+use crate::neighbors::build::tree::Tree;
+use crate::neighbors::metric::{Distance, Metric};
 use crate::real::compiled;
 use crate::simd::Element;
 use crate::{Error, Real};
@@ -14,10 +19,10 @@ use crate::{Error, Real};
 const BUILD_NANOS: usize = 8;
 
 pub(crate) struct Index<T> {
-    pub(super) context: Context<T>,
-    pub(super) metric: Metric<T>,
-    pub(super) tree: Tree<T>,
-    pub(super) directory: Directory<T>,
+    pub(in crate::neighbors) context: Context<T>,
+    pub(in crate::neighbors) metric: Metric<T>,
+    pub(in crate::neighbors) tree: Tree<T>,
+    pub(in crate::neighbors) directory: Directory<T>,
     sorter: Sorter,
 }
 
@@ -45,7 +50,7 @@ impl<T: Real> Index<T> {
 
 impl<T: Element> Index<T> {
     /// On `Err` the index is as it was.
-    pub(super) fn build(
+    pub(in crate::neighbors) fn build(
         &mut self,
         context: &Context<T>,
         kind: Distance,
@@ -62,7 +67,7 @@ impl<T: Element> Index<T> {
     }
 
     /// Indexes `points` in the memory that `kept` has, or in new memory that it then keeps.
-    pub(super) fn build_in<'a>(
+    pub(in crate::neighbors) fn build_in<'a>(
         kept: &'a mut Option<Self>,
         context: &Context<T>,
         kind: Distance,
@@ -75,7 +80,7 @@ impl<T: Element> Index<T> {
 }
 
 /// `source` as points that a `u32` can number.
-pub(super) fn indexable<'a, T: Real>(
+pub(in crate::neighbors) fn indexable<'a, T: Real>(
     name: &'static str,
     source: Source<'a, T>,
 ) -> Result<Points<'a, T>, Error> {
@@ -91,7 +96,7 @@ pub(super) fn indexable<'a, T: Real>(
 
 /// Checks that a column of radii or gaps has one for each of the `rows`, and that each is 0 or more.
 #[inline]
-pub(super) fn check_distances<T: Real>(
+pub(in crate::neighbors) fn check_distances<T: Real>(
     name: &'static str,
     column: Column<'_, T>,
     rows: (&'static str, usize),

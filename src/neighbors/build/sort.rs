@@ -9,11 +9,13 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::curve::{BATCH, Cloud, Curve, Extent, Item, KeyBits, Keys, Measure, NOWHERE};
-use super::directory::Directory;
-use super::metric::Metric;
 use crate::buffers::{grow, make_room, push, reserve};
 use crate::driver::{Workers, parallel};
+use crate::neighbors::build::curve::{
+    BATCH, Cloud, Curve, Extent, Item, KeyBits, Keys, Measure, NOWHERE,
+};
+use crate::neighbors::build::directory::Directory;
+use crate::neighbors::metric::Metric;
 use crate::simd::{Element, dispatch};
 use crate::{Backend, Error};
 
@@ -36,7 +38,7 @@ struct Scratch {
 }
 
 #[derive(Default)]
-pub(super) struct Sorter {
+pub(in crate::neighbors) struct Sorter {
     items: Vec<Item>,
     between_passes: Vec<Item>,
     /// Runs that are too short for threads to sort together.

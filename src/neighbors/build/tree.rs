@@ -6,22 +6,22 @@
 
 use std::ops::Range;
 
-use super::bounds::Bounds;
-use super::curve::Item;
-use super::ids::{NO_ROW, Pick};
-use super::metric::Metric;
 use crate::buffers::{Column, Table, grow};
 use crate::driver::{Workers, parallel};
 use crate::math::Vec3;
+use crate::neighbors::bounds::Bounds;
+use crate::neighbors::build::curve::Item;
+use crate::neighbors::ids::{NO_ROW, Pick};
+use crate::neighbors::metric::Metric;
 use crate::simd::{Element, GROUP, Lanes, Mask, Register, Task, dispatch};
 use crate::{Backend, Error, Real};
 
 /// Enough levels for as many points as a `u32` can number.
-pub(super) const MAX_DEPTH: usize = 10;
+pub(in crate::neighbors) const MAX_DEPTH: usize = 10;
 
 /// The boxes of one level. Box `n` is around node `n` of the level below, or leaf `n`.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Level {
+pub(in crate::neighbors) struct Level {
     /// The slot of the first.
     pub start: usize,
     pub len: usize,
@@ -29,7 +29,7 @@ pub(super) struct Level {
 
 /// Where everything is, for a number of points.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Layout {
+pub(in crate::neighbors) struct Layout {
     /// The points in a leaf, and the boxes in a node.
     pub width: usize,
     /// The number of points, and of those that are finite. Only they are in the boxes.
@@ -92,7 +92,7 @@ impl Layout {
     }
 }
 
-pub(super) struct Tree<T> {
+pub(in crate::neighbors) struct Tree<T> {
     pub layout: Layout,
     /// The stored points by place, padded with NaN.
     pub points: Table<T>,
@@ -155,7 +155,7 @@ impl<T: Real> Default for Tree<T> {
 
 /// A tree's boxes, borrowed for a loop.
 #[derive(Clone, Copy)]
-pub(super) struct Boxes<'a, T> {
+pub(in crate::neighbors) struct Boxes<'a, T> {
     corners: &'a [T],
     first_slot: usize,
 }
@@ -169,7 +169,7 @@ impl<'a, T> Boxes<'a, T> {
 
 /// The boxes of one level, by their numbers on it.
 #[derive(Clone, Copy)]
-pub(super) struct LevelBoxes<'a, T>(&'a [T]);
+pub(in crate::neighbors) struct LevelBoxes<'a, T>(&'a [T]);
 
 impl<T: Real> LevelBoxes<'_, T> {
     /// A run must start at the first box of a node.

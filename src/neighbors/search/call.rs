@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::collect::{FindClosest, ListAll, ListNearest};
-use super::index::{Index, indexable};
-use super::metric::Distance;
-use super::queries::Queries;
-use super::results::{Lists, Neighbors, Worker};
-use super::rule::{Askers, Rule};
-use super::search::Search;
-use super::store::{Destination, Total, Writer};
 use crate::buffers::{Column, Source, grow, with_spare};
 use crate::driver::{Context, parallel};
+use crate::neighbors::build::{Index, indexable};
+use crate::neighbors::metric::Distance;
+use crate::neighbors::search::collect::{FindClosest, ListAll, ListNearest};
+use crate::neighbors::search::description::Search;
+use crate::neighbors::search::queries::Queries;
+use crate::neighbors::search::results::{Lists, Neighbors, Worker};
+use crate::neighbors::search::rule::{Askers, Rule};
+use crate::neighbors::search::store::{Destination, Total, Writer};
 use crate::real::compiled;
 use crate::simd::{Element, dispatch};
 use crate::{Error, Real};

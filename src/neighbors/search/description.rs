@@ -25,14 +25,14 @@ use crate::buffers::{Column, Numbers};
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Search<'a, T> {
-    pub(super) reach: Reach<'a, T>,
-    pub(super) nearest: Option<usize>,
-    pub(super) masks: Option<Column<'a, u32>>,
-    pub(super) once: bool,
+    pub(in crate::neighbors) reach: Reach<'a, T>,
+    pub(in crate::neighbors) nearest: Option<usize>,
+    pub(in crate::neighbors) masks: Option<Column<'a, u32>>,
+    pub(in crate::neighbors) once: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Reach<'a, T> {
+pub(in crate::neighbors) enum Reach<'a, T> {
     Within(Column<'a, T>),
     Touching(Column<'a, T>),
     Anywhere,

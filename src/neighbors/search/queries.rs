@@ -5,14 +5,14 @@
 
 use std::ops::{BitOr, Range};
 
-use super::bounds::Bounds;
-use super::ids::{Groups, Pick, RowNumbers, lane_numbers};
-use super::index::Index;
-use super::rule::{Entities, Rule, Scope};
-use super::tree::Tree;
 use crate::buffers::{Column, Points};
 use crate::driver::{Context, Workers, parallel};
 use crate::math::Vec3;
+use crate::neighbors::bounds::Bounds;
+use crate::neighbors::build::Index;
+use crate::neighbors::build::tree::Tree;
+use crate::neighbors::ids::{Groups, Pick, RowNumbers, lane_numbers};
+use crate::neighbors::search::rule::{Entities, Rule, Scope};
 use crate::simd::{Element, GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
@@ -21,10 +21,10 @@ const FEW: usize = 8;
 const TARGETS_PER_LONE_POINT: usize = 24;
 
 /// Threads take askers in blocks of so many places, which are whole nodes at any width.
-pub(super) const BLOCK: usize = GROUP * GROUP;
+pub(in crate::neighbors) const BLOCK: usize = GROUP * GROUP;
 
 #[derive(Clone, Copy)]
-pub(super) enum Queries<'a, T> {
+pub(in crate::neighbors) enum Queries<'a, T> {
     Sorted(&'a Tree<T>),
     /// Each is a leaf of one, and its place is its row.
     Alone([&'a [T]; 3]),
@@ -32,7 +32,7 @@ pub(super) enum Queries<'a, T> {
 
 /// A leaf of askers, one to a lane. Spare lanes have NaN for a point.
 #[derive(Clone, Copy)]
-pub(super) struct QueryLeaf<L> {
+pub(in crate::neighbors) struct QueryLeaf<L> {
     pub askers: Entities<L>,
     /// The place of the first.
     pub first: usize,
@@ -53,7 +53,7 @@ impl<L: Lanes> QueryLeaf<L> {
 
 /// The box around some askers, and the most that any of them wants.
 #[derive(Clone, Copy)]
-pub(super) struct Probe<L> {
+pub(in crate::neighbors) struct Probe<L> {
     pub bounds: Bounds<L>,
     pub scope: Scope<L>,
 }

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use super::collect::{ListScratch, NearestScratch};
-use super::index::Index;
-use super::store::{Span, Store};
-use super::walk::RangeWalk;
 use crate::Real;
 use crate::buffers::{copy_of, or_panic, with_spare};
+use crate::neighbors::build::Index;
+use crate::neighbors::search::collect::{ListScratch, NearestScratch};
+use crate::neighbors::search::store::{Span, Store};
+use crate::neighbors::search::walk::RangeWalk;
 
 /// Each entity's neighbours and their distances, and the working memory that finds them. Keep one
 /// and pass it to every tick's query: a steady loop on one thread then allocates nothing. Memory that
@@ -26,13 +26,13 @@ use crate::buffers::{copy_of, or_panic, with_spare};
 /// # Ok::<(), planetoid::Error>(())
 /// ```
 pub struct Neighbors<T: Real> {
-    pub(super) lists: Lists<T>,
+    pub(in crate::neighbors) lists: Lists<T>,
     /// The last points that had to be sorted to ask.
-    pub(super) sorted: Option<Index<T>>,
+    pub(in crate::neighbors) sorted: Option<Index<T>>,
 }
 
 #[derive(Default)]
-pub(super) struct Lists<T: Real> {
+pub(in crate::neighbors) struct Lists<T: Real> {
     pub limit: usize,
     pub len: usize,
     pub total: usize,
@@ -48,7 +48,7 @@ pub(super) struct Lists<T: Real> {
 /// One thread's results and working memory, on cache lines of its own.
 #[derive(Default)]
 #[repr(align(128))]
-pub(super) struct Worker<T: Real> {
+pub(in crate::neighbors) struct Worker<T: Real> {
     pub number: usize,
     pub store: Store<T>,
     pub walk: RangeWalk,

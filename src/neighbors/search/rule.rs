@@ -1,19 +1,19 @@
 //! A checked search, as tests on lanes: which pairs count, and which boxes may hold any that do.
 
-use super::directory::Directory;
-use super::ids::{Groups, NO_ROW, Pick, RowNumbers};
-use super::index::{Index, check_distances};
-use super::metric::Metric;
-use super::search::{Reach, Search};
-use super::tree::{Boxes, Layout};
 use crate::buffers::{Column, common_len};
 use crate::math::Vec3;
+use crate::neighbors::build::directory::Directory;
+use crate::neighbors::build::tree::{Boxes, Layout};
+use crate::neighbors::build::{Index, check_distances};
+use crate::neighbors::ids::{Groups, NO_ROW, Pick, RowNumbers};
+use crate::neighbors::metric::Metric;
+use crate::neighbors::search::description::{Reach, Search};
 use crate::simd::{GROUP, Lanes};
 use crate::{Error, Real};
 
 /// Who a search is for.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Askers {
+pub(in crate::neighbors) enum Askers {
     /// The targets themselves.
     Targets,
     /// So many other points.
@@ -33,7 +33,7 @@ impl Askers {
 
 /// A search, and the tree of targets that it is made in.
 #[derive(Clone, Copy)]
-pub(super) struct Rule<'a, T> {
+pub(in crate::neighbors) struct Rule<'a, T> {
     pub metric: &'a Metric<T>,
     pub layout: &'a Layout,
     pub directory: &'a Directory<T>,
@@ -59,7 +59,7 @@ pub(super) struct Rule<'a, T> {
 
 /// One side of a pair in each lane. What the search does not use is zero.
 #[derive(Clone, Copy)]
-pub(super) struct Entities<L> {
+pub(in crate::neighbors) struct Entities<L> {
     pub points: Vec3<L>,
     pub rows: RowNumbers<L>,
     pub radii: L,
@@ -71,7 +71,7 @@ pub(super) struct Entities<L> {
 
 /// What some askers may want of a box.
 #[derive(Clone, Copy)]
-pub(super) struct Scope<L> {
+pub(in crate::neighbors) struct Scope<L> {
     /// The farthest that they reach, to the edge of a target if that has a size.
     pub reach: L,
     /// The square beyond which they want nothing.
@@ -81,7 +81,11 @@ pub(super) struct Scope<L> {
 
 /// `Ok` unless the search has a combination that is `refused`.
 #[inline]
-pub(super) fn refuse(refused: bool, requirement: &'static str, fact: &str) -> Result<(), Error> {
+pub(in crate::neighbors) fn refuse(
+    refused: bool,
+    requirement: &'static str,
+    fact: &str,
+) -> Result<(), Error> {
     Error::unless(!refused, "search", requirement, format_args!("{fact}"))
 }
 
@@ -315,7 +319,7 @@ impl<'a, T: Real> Rule<'a, T> {
 impl<'a, T: Real> Search<'a, T> {
     /// Checks all that does not depend on the index, and gives the radius or gap.
     #[inline(always)]
-    pub(super) fn check(
+    pub(in crate::neighbors) fn check(
         &self,
         rows: (&'static str, usize),
         askers: Askers,
@@ -361,7 +365,7 @@ impl<L: Lanes> Entities<L> {
 
 /// [`Entities`] in memory, to be taken one at a time.
 #[derive(Default)]
-pub(super) struct Spilled<T> {
+pub(in crate::neighbors) struct Spilled<T> {
     numbers: [[T; GROUP]; 5],
     rows: [u32; GROUP],
     groups: [u32; GROUP],

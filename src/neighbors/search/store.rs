@@ -3,15 +3,15 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use super::queries::Queries;
 use crate::buffers::{copy_of, grow};
+use crate::neighbors::search::queries::Queries;
 use crate::{Error, Real};
 
 const START_BITS: u32 = 48;
 
 /// Where one entity's results are. Atomic only so that threads can scatter into one array.
 #[derive(Default)]
-pub(super) struct Span {
+pub(in crate::neighbors) struct Span {
     /// The store's number above the first result's place in it.
     place: AtomicU64,
     len: AtomicU32,
@@ -40,7 +40,7 @@ impl Clone for Span {
 
 /// The count of results or pairs across threads.
 #[derive(Default)]
-pub(super) struct Total(AtomicUsize);
+pub(in crate::neighbors) struct Total(AtomicUsize);
 
 impl Total {
     /// A thread reports its count when it has this many, so that threads do not queue for it.
@@ -53,7 +53,7 @@ impl Total {
 }
 
 #[derive(Default)]
-pub(super) struct Store<T> {
+pub(in crate::neighbors) struct Store<T> {
     /// These two have room to spare; `len` says how much is in use.
     pub indices: Vec<u32>,
     pub distances: Vec<T>,
@@ -83,7 +83,7 @@ impl<T: Real> Store<T> {
 
 /// What all threads of one search write to. Past `keep` results are only counted, so that a search
 /// which will be refused does not fill memory first.
-pub(super) struct Destination<'a> {
+pub(in crate::neighbors) struct Destination<'a> {
     pub spans: &'a [Span],
     /// Whether those are by place, and not by row.
     pub by_place: bool,
@@ -93,7 +93,7 @@ pub(super) struct Destination<'a> {
 }
 
 /// One thread's way to hand in results.
-pub(super) struct Writer<'a, T> {
+pub(in crate::neighbors) struct Writer<'a, T> {
     pub store: &'a mut Store<T>,
     store_number: usize,
     destination: &'a Destination<'a>,

@@ -3,14 +3,16 @@
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::collect::{ListNearest, NearestScratch};
-use super::index::{Index, indexable};
-use super::queries::Queries;
-use super::rule::{Askers, Rule};
-use super::store::Store;
-use super::walk::RangeWalk;
-use super::{Distance, Search, set_groups, set_radii};
+use crate::Search;
 use crate::buffers::Column;
+use crate::neighbors::build::{Index, indexable};
+use crate::neighbors::build::{set_groups, set_radii};
+use crate::neighbors::metric::Distance;
+use crate::neighbors::search::collect::{ListNearest, NearestScratch};
+use crate::neighbors::search::queries::Queries;
+use crate::neighbors::search::rule::{Askers, Rule};
+use crate::neighbors::search::store::Store;
+use crate::neighbors::search::walk::RangeWalk;
 use crate::simd::{Register, Task, dispatch};
 use crate::{Backend, Input, Planet, Threads, Vec3s};
 

@@ -6,7 +6,7 @@ use super::terms::Quantity;
 use crate::Real;
 use crate::math::{Site, Vec3, World, sin_cos};
 use crate::neighbors::ids::Pick;
-use crate::neighbors::rule::{Entities, Rule};
+use crate::neighbors::search::rule::{Entities, Rule};
 use crate::simd::{GROUP, Lanes, Mask, rarely};
 
 /// A term's running sum and the sum of its weights, for each asker of a leaf. A number is in x.

@@ -3,9 +3,9 @@
 use crate::math::squared_angle;
 use crate::neighbors::ids::{Pick, append_lanes};
 use crate::neighbors::metric::Metric;
-use crate::neighbors::queries::Probe;
-use crate::neighbors::rule::{Entities, Rule};
-use crate::neighbors::walk::Cutoff;
+use crate::neighbors::search::queries::Probe;
+use crate::neighbors::search::rule::{Entities, Rule};
+use crate::neighbors::search::walk::Cutoff;
 use crate::simd::{Lanes, Mask};
 
 /// The targets that are taken at a time. Their masks and squares stay in the first cache.

@@ -3,8 +3,8 @@
 use super::terms::{Falloff, Quantity, Sum};
 use crate::buffers::{common_len, push};
 use crate::neighbors::metric::Metric;
-use crate::neighbors::rule::{Rule, refuse};
-use crate::neighbors::search::{Reach, Search};
+use crate::neighbors::search::description::{Reach, Search};
+use crate::neighbors::search::rule::{Rule, refuse};
 use crate::real::Bits;
 use crate::simd::GROUP;
 use crate::{Error, Real};

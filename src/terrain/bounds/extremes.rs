@@ -10,7 +10,7 @@ const RUN: usize = 256;
 
 /// A binary tree in an array. Node 1 is the root, node `n` covers nodes `2n` and `2n + 1`, and the
 /// second half are the leaves.
-pub(super) struct Extremes<T>(Vec<[T; 2]>);
+pub(in crate::terrain) struct Extremes<T>(Vec<[T; 2]>);
 
 impl<T: Clone> Extremes<T> {
     pub fn try_clone(&self) -> Result<Self, Error> {

@@ -7,14 +7,14 @@
 
 use std::ops::Range;
 
-use super::Region;
-use super::grid::{CubeGrid, Place};
+use super::layout::{BRANCHING, Layout};
+use crate::Region;
 use crate::buffers::{copy_of, make_room};
-use crate::math::{BRANCHING, Layout};
+use crate::grid::numbering::{CubeGrid, Place};
 use crate::real::Bits;
 use crate::{Error, Real};
 
-pub(super) struct Levels<T> {
+pub(in crate::terrain) struct Levels<T> {
     grid: CubeGrid,
     pub layout: Layout,
     values: Vec<T>,

@@ -1,14 +1,18 @@
 //! Rays and sight: chooses between the closed forms and the march, and runs either.
 
+mod pool;
+mod spheres;
+mod step;
+
+use self::pool::March;
+use self::spheres::{FlatRay, FlatSight, StartRay, StartSight};
+use self::step::{HIT_DEPTH, Setting};
 use super::Terrain;
-use super::march::March;
 use crate::buffers::{Argument, Column, Sink, Source, make_room};
 use crate::driver::batch::columns;
 use crate::driver::rows::share;
 use crate::driver::strips::with_constants;
 use crate::driver::{Context, Kernel, rows::Run, single};
-use crate::kernels::march::{HIT_DEPTH, Setting};
-use crate::kernels::rays::{FlatRay, FlatSight, StartRay, StartSight};
 use crate::math::Sphere;
 use crate::real::Bits;
 use crate::real::compiled;

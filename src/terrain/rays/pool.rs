@@ -6,11 +6,11 @@
 
 use std::ops::Range;
 
-use super::levels::Levels;
+use super::step::{LENGTH, Probe, Progress, Ray, SKIPPED, Setting, advance, probe};
 use crate::driver::strips::{STRIP, Strips};
-use crate::kernels::march::{LENGTH, Probe, Progress, Ray, SKIPPED, Setting, advance, probe};
-use crate::math::Layout;
 use crate::simd::{Element, Lanes, Mask, Register, Task, dispatch, dispatch_narrow};
+use crate::terrain::bounds::layout::Layout;
+use crate::terrain::bounds::levels::Levels;
 use crate::{Backend, Real};
 
 /// A terrain as rays on one planet see it.

@@ -17,11 +17,11 @@
 use std::f64::consts::{FRAC_PI_2, SQRT_2};
 
 use crate::Real;
-use crate::math::{
-    BRANCHING, CubeFace, Layout, Vec3, face_position, face_tangents, inside_face, whole_below,
-};
+use crate::grid::projection::{CubeFace, face_position, face_tangents, inside_face, whole_below};
+use crate::math::Vec3;
 use crate::real::Bits;
 use crate::simd::Lanes;
+use crate::terrain::bounds::layout::{BRANCHING, Layout};
 
 /// In tolerances. Half of one is left on each side for rounding.
 pub(crate) const HIT_DEPTH: f64 = 0.5;

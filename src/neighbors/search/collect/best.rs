@@ -2,8 +2,8 @@
 
 use crate::Real;
 use crate::neighbors::ids::{NO_ROW, Pick, RowNumbers, SetLanes};
-use crate::neighbors::rule::{Entities, Rule, Scope};
-use crate::neighbors::walk::{Cutoff, Visitor};
+use crate::neighbors::search::rule::{Entities, Rule, Scope};
+use crate::neighbors::search::walk::{Cutoff, Visitor};
 use crate::real::Bits;
 use crate::simd::{GROUP, Lanes, Mask};
 

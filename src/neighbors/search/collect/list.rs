@@ -7,10 +7,10 @@ use crate::buffers::{Table, with_spare};
 use crate::math::Vec3;
 use crate::neighbors::ids::Pick;
 use crate::neighbors::metric::Metric;
-use crate::neighbors::queries::{Probe, Queries};
-use crate::neighbors::rule::{Entities, Rule, Spilled};
-use crate::neighbors::store::Writer;
-use crate::neighbors::walk::RangeWalk;
+use crate::neighbors::search::queries::{Probe, Queries};
+use crate::neighbors::search::rule::{Entities, Rule, Spilled};
+use crate::neighbors::search::store::Writer;
+use crate::neighbors::search::walk::RangeWalk;
 use crate::simd::{GROUP, Lanes, Mask, Register, Task};
 use crate::{Error, Real};
 

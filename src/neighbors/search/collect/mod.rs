@@ -4,5 +4,5 @@ mod best;
 mod list;
 mod nearest;
 
-pub(super) use list::{ListAll, ListScratch};
-pub(super) use nearest::{FindClosest, ListNearest, NearestScratch};
+pub(in crate::neighbors) use list::{ListAll, ListScratch};
+pub(in crate::neighbors) use nearest::{FindClosest, ListNearest, NearestScratch};

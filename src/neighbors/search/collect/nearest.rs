@@ -3,10 +3,10 @@
 use super::best::{Closest, Found, Shortlist, SortedLists};
 use crate::buffers::reserve;
 use crate::neighbors::ids::{NO_ROW, Pick};
-use crate::neighbors::queries::{Probe, Queries};
-use crate::neighbors::rule::{Entities, Rule, Scope, Spilled};
-use crate::neighbors::store::Store;
-use crate::neighbors::walk::{Cutoff, Visitor, nearest_first};
+use crate::neighbors::search::queries::{Probe, Queries};
+use crate::neighbors::search::rule::{Entities, Rule, Scope, Spilled};
+use crate::neighbors::search::store::Store;
+use crate::neighbors::search::walk::{Cutoff, Visitor, nearest_first};
 use crate::simd::{GROUP, Lanes, Mask, Register, Task};
 use crate::{Error, Real};
 

@@ -3,5 +3,5 @@
 mod nearest;
 mod range;
 
-pub(super) use nearest::{Cutoff, Visitor, nearest_first};
-pub(super) use range::RangeWalk;
+pub(in crate::neighbors) use nearest::{Cutoff, Visitor, nearest_first};
+pub(in crate::neighbors) use range::RangeWalk;

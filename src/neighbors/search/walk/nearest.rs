@@ -4,10 +4,10 @@
 //! the other boxes that are within reach, depth first and nearest first.
 
 use crate::Real;
+use crate::neighbors::build::tree::MAX_DEPTH;
 use crate::neighbors::ids::{NO_ROW, Pick, RowNumbers, lane_numbers};
-use crate::neighbors::queries::Probe;
-use crate::neighbors::rule::{Entities, Rule, Scope};
-use crate::neighbors::tree::MAX_DEPTH;
+use crate::neighbors::search::queries::Probe;
+use crate::neighbors::search::rule::{Entities, Rule, Scope};
 use crate::real::Bits;
 use crate::simd::{GROUP, Lanes, Mask, rarely};
 

@@ -6,8 +6,8 @@
 
 use crate::buffers::grow;
 use crate::neighbors::ids::{Groups, Pick, append_lanes};
-use crate::neighbors::queries::{Probe, Queries, QueryLeaf};
-use crate::neighbors::rule::{Entities, Rule};
+use crate::neighbors::search::queries::{Probe, Queries, QueryLeaf};
+use crate::neighbors::search::rule::{Entities, Rule};
 use crate::simd::{GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
