@@ -7,8 +7,11 @@ use super::pool;
 use crate::Error;
 use crate::buffers::reserve;
 
-/// Whether a planet's calls may use more than one thread. Results are the same either way. Without
-/// the `threads` feature, every choice is the same as `Single`.
+/// Whether a planet's calls may use more than one thread. Without the `threads` feature, every
+/// choice is the same as `Single`.
+///
+/// Results are the same either way, unless a thread has flush-to-zero on. Workers keep the
+/// floating-point mode that they started with, so subnormal results then depend on the thread.
 ///
 /// ```
 /// use planetoid::{Planet, Threads};
@@ -31,6 +34,9 @@ pub enum Threads {
     ///
     /// A call stays on the caller's thread if it is small, if that thread is a rayon worker, where
     /// threads cannot start, in a child forked from a process that had the pool, and on wasm.
+    ///
+    /// The pool's threads never end, which keeps a dynamic library from unloading. A plugin that is
+    /// hot reloaded should use `Single`.
     #[default]
     Auto,
     /// Everything runs on the caller's thread.

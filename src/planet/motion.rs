@@ -16,6 +16,9 @@ impl<T: Real> Planet<T> {
     ///
     /// One long step ends where many short ones do. For what is thrown, use [`Self::free_fall`].
     ///
+    /// Keeping the pitch bends a climb or a dive toward the centre, so a plane that is aimed across
+    /// a hollow planet spirals inward. To fly straight, add the velocity with [`Self::add_scaled`].
+    ///
     /// ```
     /// # use planetoid::*;
     /// let planet = Planet::new(100.0_f32)?;

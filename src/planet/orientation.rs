@@ -68,6 +68,9 @@ impl<T: Real> Planet<T> {
     /// banks it. A positive bank lowers the right wing. A forward that is zero flies level and
     /// north; one that is vertical has pitched up or down from there.
     ///
+    /// With no bank a flier is never upside down, so in a loop it flips over as its nose passes the
+    /// vertical. An aerobatic plane should keep a rotation of its own.
+    ///
     /// ```
     /// # use planetoid::*;
     /// use glam::{Quat, Vec3};

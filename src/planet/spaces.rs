@@ -16,7 +16,8 @@ use crate::{Error, Input, Output, Real};
 ///
 /// Planet space has its origin at the centre, and turns and moves with the planet. It is the world
 /// space of the same planet with no centre, rotation or velocities, so a game can simulate there
-/// and convert only to draw.
+/// and convert only to draw. That leaves out the centrifugal and Coriolis forces of a spin, so a
+/// body that must feel them has to fall in world space.
 impl<T: Real> Planet<T> {
     /// The planet as it is `seconds` later, having moved and spun. The unit of time is that of its
     /// velocities.
@@ -24,6 +25,9 @@ impl<T: Real> Planet<T> {
     /// Keep the starting planet and an `f64` clock, and call this with the whole time each tick.
     /// The angle is then good to a few `f64` roundings however long the game runs. Writing
     /// `planet = planet.at(dt)?` would add up each tick's rounding, and a slow spin would stop.
+    ///
+    /// The centre moves in a straight line. For a planet in orbit, call [`Self::with_center`] and
+    /// [`Self::with_velocity`] on the result.
     ///
     /// ```
     /// # use planetoid::*;
@@ -264,6 +268,10 @@ pub const NO_PLANET: u32 = u32::MAX;
 
 /// For each point, the index of the planet whose surface is nearest, from above or below, and its
 /// height there. Of two equally near, the first wins. The first planet decides on threads.
+///
+/// All of space outside an inverted planet is under its ground: heights there are negative, its
+/// gravity repels, and every ray hits at 0. For travellers outside it, list a twin that is not
+/// inverted.
 ///
 /// ```
 /// # use planetoid::*;
