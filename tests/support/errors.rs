@@ -131,18 +131,65 @@ pub fn velocity(case: &Case) -> f64 {
 }
 
 pub fn advance(case: &Case) -> f64 {
-    let (offset, travel) = (case.offset(0), case.vector(3) * case.row[6]);
-    let (length, step, core) = (offset.length(), travel.length(), case.planet.radius() / 10.0);
-    let speed = case.vector(3).length();
-    let error = (case.miss(0..3) / case.size(length + step)).max(relative(case.miss(3..6), speed));
+    let (start, velocity, dt) = (case.offset(0), case.vector(3), case.row[6]);
+    // A far centre would round the end too coarsely to tell which side of the core it is on.
+    let centered = case.planet.with_center([0.0; 3]).unwrap();
+    let (end, end_velocity) = reference::advance_one(&centered, start.into(), velocity.into(), dt);
+    let (end, end_velocity) = (DVec3::from(end), DVec3::from(end_velocity));
+    let (speed, core) = (velocity.length(), case.planet.radius() / 10.0);
+    let step = speed * dt.abs();
+
     // The path bends most where it is lowest.
-    let lowest = length.min(length + travel.dot(offset.normalize_or_zero()));
-    // A path that only grazes the core leaves it at a time that rounding moves far.
-    let climb = DVec3::from_slice(&case.want[3..]).normalize_or_zero().dot(
-        (DVec3::from_slice(case.want) - DVec3::from(case.planet.center())).normalize_or_zero(),
-    );
-    let leaves = lowest < core && case.result_length() > core;
-    error / (step / lowest.max(core)).max(1.0) * if leaves { climb.abs() } else { 1.0 }
+    let lowest = start.length().min(start.length() + velocity.dot(start.normalize_or_zero()) * dt);
+    let bend = (step / lowest.max(core)).max(1.0);
+    // Rounding the pitch by e changes the height along the way, and so the angle that a level path
+    // sweeps, by e / 2 * (step / length)². `bend` covers that up to a step of 16 lengths.
+    let winding = (step / (16.0 * start.length().max(end.length()).max(core))).max(1.0);
+
+    let position_error = case.miss(0..3) / case.size(start.length() + step) / bend;
+    let velocity_error = relative(case.miss(3..6), speed) / bend / winding;
+    let speed_error = relative((DVec3::from_slice(&case.got[3..]).length() - speed).abs(), speed);
+
+    // Rounding a height by h moves the place where the path crosses the core's surface by h over
+    // the sine of its pitch. The velocity turns on one side of that place and not on the other.
+    let above_core = |length: f64| length / core - 1.0;
+    // The end's height is less certain than the start's, by as much as the step is long.
+    let end_above = above_core(end.length()) / bend;
+    // On the way out the pitch changes too, and the rest of the path with it.
+    let leaving = Crossing {
+        steadiness: pitch_sine(end, end_velocity),
+        gap: above_core(lowest).max(-end_above),
+    };
+    // On the way in only the velocity changes, and the bound covers that down to a sine of 1/4.
+    let entering = Crossing {
+        steadiness: 4.0 * pitch_sine(start, velocity),
+        gap: end_above.max(-above_core(start.length())),
+    };
+
+    let velocity_error =
+        leaving.scale_back(velocity_error).min(entering.scale_back(velocity_error));
+    leaving.scale_back(position_error).max(velocity_error).max(speed_error / bend)
+}
+
+/// The sine of the angle between a velocity and the level, whether it climbs or dives.
+fn pitch_sine(offset: DVec3, velocity: DVec3) -> f64 {
+    offset.normalize_or_zero().dot(velocity.normalize_or_zero()).abs()
+}
+
+/// A way through the surface of the core, within which `advance` flies straight.
+struct Crossing {
+    /// What an error that comes from the crossing is multiplied by.
+    steadiness: f64,
+    /// The relative change of height that would make the path cross this way. It is negative if the
+    /// path does so already.
+    gap: f64,
+}
+
+impl Crossing {
+    /// The result is never below the gap, so this excuses no path that rounding cannot make cross.
+    fn scale_back(&self, error: f64) -> f64 {
+        (error * self.steadiness).max(self.gap).min(error)
+    }
 }
 
 /// The pull turns with the place where it is taken, and the more the nearer that is to the centre.
