@@ -1,16 +1,21 @@
 //! No input may make a call panic, hang or abort, and neighbours must still equal brute force.
 //!
-//! `cargo +nightly fuzz run --fuzz-dir tests/fuzz --sanitizer none api`
+//! `cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none api -- -len_control=0 -timeout=20`
+//!
+//! A search or a terrain takes hundreds of bytes to describe, and `-len_control=0` allows inputs
+//! that long from the start.
 #![no_main]
 
 mod ground;
+mod search;
+mod sums;
 #[path = "../../support/mod.rs"]
 mod support;
 
 use libfuzzer_sys::arbitrary::{Arbitrary, Result, Unstructured};
 use planetoid::{
-    Backend, Columns, Falloff, NeighborIndex, Neighbors, Planet, Real, Scratch, Search, Sum,
-    Transforms, Vec3s, nearest_planets,
+    Backend, Columns, NeighborIndex, Neighbors, Planet, Real, Threads, Transforms, Vec3s,
+    nearest_planets,
 };
 use support::{catalogue::operations, generate::AXES};
 
@@ -42,16 +47,40 @@ fn numbers<T: Number, const N: usize>(input: &mut Unstructured<'_>) -> Result<[T
         .map(|()| values)
 }
 
-/// `count` columns that are mostly of one length, and repeat a few values.
+/// A number of neighbours, of any order of magnitude.
+fn count(input: &mut Unstructured<'_>) -> Result<usize> {
+    match input.arbitrary::<u8>()? {
+        small @ 0..200 => Ok(small.into()),
+        _ => Ok(input.arbitrary::<usize>()? >> input.int_in_range(0..=63)?),
+    }
+}
+
+/// A limit on results or pairs. Input that has run out gives zeros, and so the highest.
+fn limit(input: &mut Unstructured<'_>) -> Result<usize> {
+    Ok(2 * usize::from(u16::MAX - input.arbitrary::<u16>()?))
+}
+
+/// A column that repeats a few values, and now and then has another length than `len`.
+fn column<V: Copy>(
+    input: &mut Unstructured<'_>,
+    len: usize,
+    value: fn(&mut Unstructured<'_>) -> Result<V>,
+) -> Result<Vec<V>> {
+    let len = if input.int_in_range(0..=39)? == 39 { input.int_in_range(0..=300)? } else { len };
+    let values = (0..input.int_in_range(1..=24)?).map(|_| value(input));
+    Ok(values.collect::<Result<Vec<V>>>()?.into_iter().cycle().take(len).collect())
+}
+
+/// `count` columns that are mostly of one length.
 fn columns<T: Number>(input: &mut Unstructured<'_>, count: usize) -> Result<Vec<Vec<T>>> {
     let len = input.int_in_range(0..=300)?;
-    let column = |_| {
-        let len = if input.ratio(1, 40)? { input.int_in_range(0..=300)? } else { len };
-        let values =
-            (0..input.int_in_range(1..=24)?).map(|_| number(input)).collect::<Result<Vec<T>>>()?;
-        Ok(values.into_iter().cycle().take(len).collect())
-    };
-    (0..count).map(column).collect()
+    (0..count).map(|_| column(input, len, number)).collect()
+}
+
+fn points<T: Number>(input: &mut Unstructured<'_>) -> Result<Vec3s<T>> {
+    let columns = columns::<T>(input, 3)?;
+    let rows = columns[0].iter().zip(&columns[1]).zip(&columns[2]);
+    Ok(rows.map(|((&x, &y), &z)| [x, y, z]).collect())
 }
 
 fn planet<T: Number>(input: &mut Unstructured<'_>) -> Result<Planet<T>> {
@@ -59,6 +88,9 @@ fn planet<T: Number>(input: &mut Unstructured<'_>) -> Result<Planet<T>> {
         .or(Planet::new(T::from(1.0)))
         .unwrap()
         .with_axes(*input.choose(&AXES)?);
+    if input.arbitrary()? {
+        planet = planet.inverted();
+    }
     for _ in 0..input.int_in_range(0..=5)? {
         let changed = match input.int_in_range(0..=6)? {
             0 => planet.with_center(numbers::<T, 3>(input)?),
@@ -66,8 +98,8 @@ fn planet<T: Number>(input: &mut Unstructured<'_>) -> Result<Planet<T>> {
             2 => planet.with_velocity(numbers::<T, 3>(input)?),
             3 => planet.with_angular_velocity(numbers::<T, 3>(input)?),
             4 => planet.at(number(input)?),
-            5 => planet.with_backend(*input.choose(&[Backend::Portable, Backend::Avx2])?),
-            _ => Ok(planet.inverted()),
+            5 => planet.with_backend(*input.choose(&Backend::supported().collect::<Vec<_>>())?),
+            _ => Ok(planet.with_threads(*input.choose(&[Threads::Single, Threads::CurrentPool])?)),
         };
         planet = changed.unwrap_or(planet);
     }
@@ -76,30 +108,31 @@ fn planet<T: Number>(input: &mut Unstructured<'_>) -> Result<Planet<T>> {
 
 fn exercise<T: Number>(input: &mut Unstructured<'_>) -> Result<()> {
     let planet = planet::<T>(input)?;
-    if input.ratio(1, 4)? {
-        return ground::exercise(&planet, input);
+    match input.int_in_range(0..=3)? {
+        0 => search::exercise(&planet, input),
+        1 => ground::exercise(&planet, input),
+        2 => row_by_row(&planet, input),
+        _ => whole_sets(planet, input),
     }
-    if input.arbitrary()? {
-        let operation = *input.choose(&operations::<T>())?;
-        let columns = columns::<T>(input, operation.kinds.iter().map(|kind| kind.width()).sum())?;
-        _ = operation.run(&planet, &columns);
-        let row: Vec<_> =
-            columns.iter().map(|column| column.first().copied().unwrap_or_default()).collect();
-        (operation.one)(&planet, &row, &mut Vec::new());
-        return Ok(());
-    }
+}
 
-    let (choice, radius, k) = (
-        input.int_in_range(0..=8)?,
-        number::<T>(input)?,
-        input.arbitrary::<usize>()? >> input.int_in_range(0..=63)?,
-    );
+/// Any operation of the catalogue.
+fn row_by_row<T: Number>(planet: &Planet<T>, input: &mut Unstructured<'_>) -> Result<()> {
+    let operation = *input.choose(&operations::<T>())?;
+    let columns = columns::<T>(input, operation.kinds.iter().map(|kind| kind.width()).sum())?;
+    _ = operation.run(planet, &columns);
+    let row: Vec<_> =
+        columns.iter().map(|column| column.first().copied().unwrap_or_default()).collect();
+    (operation.one)(planet, &row, &mut Vec::new());
+    Ok(())
+}
+
+/// Matrices, means, and the shorthands for searches.
+fn whole_sets<T: Number>(planet: Planet<T>, input: &mut Unstructured<'_>) -> Result<()> {
+    let (choice, radius, k) = (input.int_in_range(0..=5)?, number::<T>(input)?, count(input)?);
     let sets = [columns::<T>(input, 3)?, columns::<T>(input, 3)?];
     let [a, b] = sets.each_ref().map(|set| Columns([&set[0][..], &set[1], &set[2]]));
-    let (mut out, mut found) = (
-        Vec::new(),
-        Neighbors::with_limit(input.arbitrary::<u16>()?.wrapping_neg().wrapping_sub(1).into()),
-    );
+    let (mut out, mut found) = (Vec::new(), Neighbors::with_limit(limit(input)?));
     match choice {
         0 => {
             _ = (
@@ -125,11 +158,12 @@ fn exercise<T: Number>(input: &mut Unstructured<'_>) -> Result<()> {
         3 => {
             _ = (
                 planet.close_pairs(a, radius, &mut found),
+                planet.neighbors_within(a, radius, &mut found),
                 planet.nearest_neighbors(a, k, &mut found),
+                planet.nearest_neighbors_within(a, k, radius, &mut found),
                 found.pairs().count(),
             )
         }
-        6.. => return search(input, &planet, [a, b], k),
         _ => {
             let Ok(index) = NeighborIndex::new(&planet, b) else { return Ok(()) };
             let result = if choice == 4 {
@@ -154,49 +188,5 @@ fn exercise<T: Number>(input: &mut Unstructured<'_>) -> Result<()> {
             }
         }
     }
-    Ok(())
-}
-
-/// Any search on either kind of index. Its lists and its sums must count the same neighbours.
-fn search<T: Number>(
-    input: &mut Unstructured<'_>,
-    planet: &Planet<T>,
-    [points, targets]: [Columns<'_, T, 3>; 2],
-    k: usize,
-) -> Result<()> {
-    let new = if input.arbitrary()? { NeighborIndex::in_space } else { NeighborIndex::new };
-    let Ok(mut index) = new(planet, targets) else { return Ok(()) };
-    let groups: Vec<u32> = (0..index.len() as u32).map(|row| row % 5).collect();
-    _ = (index.set_groups(&groups), index.set_radii(number::<T>(input)?));
-    let reach = number::<T>(input)?;
-    let mut search =
-        *input.choose(&[Search::within(reach), Search::touching(reach), Search::anywhere()])?;
-    search = *input.choose(&[search, search.nearest(k), search.once()])?;
-    search = *input.choose(&[search, search.matching(3), search.matching(&groups)])?;
-    let falloff = *input.choose(&[
-        Falloff::Linear(reach),
-        Falloff::InverseSquare { near: reach },
-        Falloff::Overlap,
-    ])?;
-
-    let (mut found, mut counts, mut ways) = (Neighbors::new(), Vec::new(), Vec3s::new());
-    let sums = &mut [Sum::weights(&mut counts), Sum::directions(&mut ways).weighted(falloff)];
-    let outcomes = if input.arbitrary()? {
-        (
-            index.find(points, search, &mut found),
-            index.sum(points, search, sums, &mut Scratch::new()),
-        )
-    } else {
-        (index.find_among(search, &mut found), index.sum_among(search, sums, &mut Scratch::new()))
-    };
-    if outcomes == (Ok(()), Ok(())) {
-        assert!(
-            counts
-                .iter()
-                .enumerate()
-                .all(|(row, &count)| count.into() == found.indices(row).len() as f64)
-        );
-    }
-    _ = index.closest(numbers::<T, 3>(input)?, search);
     Ok(())
 }
