@@ -17,6 +17,9 @@ pub fn advance_one(
     let mut r = sub(position, planet.center());
     let mut v = velocity;
     let mut left = dt;
+    // The straight part starts here, or else exactly on the core. Measuring that point again would
+    // leave its rounding under a square root.
+    let excess = if length(r) < core { (dot(r, r) - core * core).min(0.0) } else { 0.0 };
     if length(r) >= core {
         let climb = dot(r, v) / length(r);
         let time = if climb < 0.0 { left.min((core - length(r)) / climb) } else { left };
@@ -24,7 +27,7 @@ pub fn advance_one(
         left -= time;
     }
     if left > 0.0 && v != [0.0; 3] {
-        let (a, b, c) = (dot(v, v), dot(r, v), (dot(r, r) - core * core).min(0.0));
+        let (a, b, c) = (dot(v, v), dot(r, v), excess);
         let time = left.min(((b * b - a * c).sqrt() - b) / a);
         r = add(r, scale(v, time));
         left -= time;

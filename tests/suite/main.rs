@@ -25,6 +25,7 @@ mod differential;
 mod engines;
 mod formulas;
 mod game;
+mod grazing;
 mod ground;
 mod matrices;
 mod motion;

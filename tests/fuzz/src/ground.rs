@@ -34,7 +34,14 @@ fn terrain<T: Number>(planet: &Planet<T>, input: &mut Unstructured<'_>) -> Resul
         }
         _ => {
             let (width, rows) = (size as usize, input.int_in_range(0..=40)?);
-            Terrain::from_map(planet, width, &heights(input, width * rows)?)
+            let image = heights(input, width * rows)?;
+            match input.arbitrary()? {
+                true => Terrain::from_map(planet, width, &image),
+                false => {
+                    let resolution = input.int_in_range(0..=20)?;
+                    Terrain::from_map_with_resolution(planet, width, &image, resolution)
+                }
+            }
         }
     };
     let mut terrain = terrain.unwrap_or_default();

@@ -1,14 +1,12 @@
 //! The measure of `advance` allows for what rounding the input causes near the core, and for no more.
 
-mod support;
-
+use crate::support::catalogue::{Operation, operations};
+use crate::support::compare::worst_of;
+use crate::support::errors::{self, Case};
+use crate::support::generate::Twins;
+use crate::support::{assert_all_near, bound, widen};
 use glam::DVec3;
 use planetoid::{Planet, Real, reference};
-use support::catalogue::{Operation, operations};
-use support::compare::worst_of;
-use support::errors::{self, Case};
-use support::generate::Twins;
-use support::{assert_all_near, bound, widen};
 
 fn advance<T: Real>() -> Operation<T> {
     operations().into_iter().find(|operation| operation.name == "advance").unwrap()
