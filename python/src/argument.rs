@@ -14,9 +14,18 @@ use crate::coerce::float_array;
 use crate::error::{invalid, shape_text};
 
 /// `f32` or `f64`.
-pub trait Float: Real + Element {}
+pub trait Float: Real + Element {
+    /// The other one of the two.
+    type Other: Float;
+}
 
-impl<T: Real + Element> Float for T {}
+impl Float for f32 {
+    type Other = f64;
+}
+
+impl Float for f64 {
+    type Other = f32;
+}
 
 /// What a caller passed for an array.
 pub enum Given<'py> {
@@ -56,12 +65,12 @@ impl Kind {
 pub struct Argument<'py> {
     pub name: &'static str,
     pub kind: Kind,
-    value: Value<f64, Bound<'py, PyUntypedArray>>,
+    value: Value<'py>,
 }
 
-enum Value<N, A> {
-    Number(N),
-    Array(A),
+enum Value<'py> {
+    Number(f64),
+    Array(Bound<'py, PyUntypedArray>),
 }
 
 impl<'py> Argument<'py> {
@@ -112,23 +121,25 @@ impl<'py> Argument<'py> {
         }
     }
 
-    /// Borrows the values, or a copy of them if they are in the other precision.
+    /// Borrows the values for a call that works in `T`.
     pub fn hold<T: Float>(&self) -> PyResult<Held<'py, T>> {
         let value = match &self.value {
-            Value::Number(number) => Value::Number(T::from_f64(*number)),
-            Value::Array(array) => {
-                let typed = match array.cast::<PyArrayDyn<T>>() {
-                    Ok(typed) => typed.clone(),
-                    Err(_) => {
-                        array.call_method1("astype", (T::get_dtype(array.py()),))?.cast_into()?
-                    }
-                };
-                Value::Array(typed.try_into_readonly().map_err(|_| {
-                    PyValueError::new_err(format!("another call is writing to `{}`", self.name))
-                })?)
-            }
+            Value::Number(number) => Borrow::Number(T::from_f64(*number)),
+            Value::Array(array) => match array.cast() {
+                Ok(same) => Borrow::Same(self.borrow(same)?),
+                Err(_) => Borrow::Other(self.borrow(array.cast()?)?),
+            },
         };
         Ok(Held { name: self.name, kind: self.kind, value })
+    }
+
+    fn borrow<T: Float>(
+        &self,
+        array: &Bound<'py, PyArrayDyn<T>>,
+    ) -> PyResult<PyReadonlyArrayDyn<'py, T>> {
+        array.try_readonly().map_err(|_| {
+            PyValueError::new_err(format!("another call is writing to `{}`", self.name))
+        })
     }
 }
 
@@ -167,47 +178,83 @@ fn shape_error(py: Python<'_>, arguments: &[Argument<'_>], fault: &str) -> PyRes
     Ok(PyValueError::new_err(format!("{} {fault}", shapes.join(" and "))))
 }
 
-/// An argument's values in one precision, which no call on another thread may write to meanwhile.
-pub struct Held<'py, T: Element> {
+/// An argument's values, which no call on another thread may write to meanwhile.
+pub struct Held<'py, T: Float> {
     name: &'static str,
     kind: Kind,
-    value: Value<T, PyReadonlyArrayDyn<'py, T>>,
+    value: Borrow<'py, T>,
+}
+
+enum Borrow<'py, T: Float> {
+    Number(T),
+    Same(PyReadonlyArrayDyn<'py, T>),
+    Other(PyReadonlyArrayDyn<'py, T::Other>),
 }
 
 impl<T: Float> Held<'_, T> {
     pub fn view(&self) -> View<'_, T> {
         let values = match &self.value {
-            Value::Number(number) => aview0(number).into_dyn(),
-            Value::Array(array) => array.as_array(),
+            Borrow::Number(number) => Values::Same(aview0(number).into_dyn()),
+            Borrow::Same(array) => Values::Same(array.as_array()),
+            Borrow::Other(array) => Values::Other(array.as_array()),
         };
         View { name: self.name, kind: self.kind, values }
     }
 }
 
 /// An argument's values in a form that needs no GIL.
-pub struct View<'a, T> {
+pub struct View<'a, T: Float> {
     pub name: &'static str,
     pub kind: Kind,
-    pub values: ArrayViewD<'a, T>,
+    pub values: Values<'a, T>,
+}
+
+/// An array, for a call that works in `T`.
+pub enum Values<'a, T: Float> {
+    Same(ArrayViewD<'a, T>),
+    /// It is in the other precision, and is converted as it is read.
+    Other(ArrayViewD<'a, T::Other>),
 }
 
 impl<T: Float> View<'_, T> {
     /// Its one column or its three, broadcast to a `shape` that came from [`broadcast`].
-    pub fn columns(&self, shape: &[usize]) -> Vec<ArrayViewD<'_, T>> {
-        let broadcast =
-            |shape: &[usize]| self.values.broadcast(shape).expect("the shapes were checked");
-        if self.kind != Kind::Vector {
-            return vec![broadcast(shape)];
+    pub fn columns(&self, shape: &[usize]) -> Vec<Values<'_, T>> {
+        match &self.values {
+            Values::Same(array) => columns(array, self.kind, shape, Values::Same),
+            Values::Other(array) => columns(array, self.kind, shape, Values::Other),
         }
-        let all = broadcast(&[shape, &[3]].concat());
-        (0..3).map(|column| all.clone().index_axis_move(Axis(shape.len()), column)).collect()
     }
 
-    /// The first value that is `bad`, with its place in C order.
+    /// The first value that is `bad` once it is a `T`, with its place in C order.
     pub fn find(&self, bad: impl Fn(f64) -> bool) -> Option<(usize, T)> {
-        // A pass with no way out is vectorised, and the search for the place is not.
-        let any = self.values.fold(false, |any, &value| any | bad(value.into()));
-        let mut values = self.values.iter().copied().enumerate();
-        any.then(|| values.find(|&(_, value)| bad(value.into())))?
+        match &self.values {
+            Values::Same(array) => find(array, bad),
+            Values::Other(array) => find(array, bad),
+        }
     }
+}
+
+fn columns<'a, S, C>(
+    array: &'a ArrayViewD<'_, S>,
+    kind: Kind,
+    shape: &[usize],
+    wrap: impl Fn(ArrayViewD<'a, S>) -> C,
+) -> Vec<C> {
+    let broadcast = |shape: &[usize]| array.broadcast(shape).expect("the shapes were checked");
+    if kind != Kind::Vector {
+        return vec![wrap(broadcast(shape))];
+    }
+    let all = broadcast(&[shape, &[3]].concat());
+    (0..3).map(|column| wrap(all.clone().index_axis_move(Axis(shape.len()), column))).collect()
+}
+
+fn find<S: Float, T: Float>(
+    array: &ArrayViewD<'_, S>,
+    bad: impl Fn(f64) -> bool,
+) -> Option<(usize, T)> {
+    let convert = |&value: &S| T::from_f64(value.into());
+    // A pass with no way out is vectorised, and the search for the place is not.
+    let any = array.fold(false, |any, value| any | bad(convert(value).into()));
+    let mut values = array.iter().map(convert).enumerate();
+    any.then(|| values.find(|&(_, value)| bad(value.into())))?
 }

@@ -61,13 +61,15 @@ pub fn with_batches<T: Float, R>(
     longest: usize,
     work: impl FnOnce(Batches<'_, T>) -> PyResult<R>,
 ) -> PyResult<R> {
-    let radius = radius.hold::<T>()?;
-    let radius = radius.view();
-    check_radii(&radius)?;
-    let shared = radius.values.len() == 1;
-    let radii = if shared { radius.values.view() } else { radius.columns(shape).remove(0) };
-    let mut reader = Column::new(&radii, radii.len())?;
-    let radii = reader.read(0..radii.len());
+    let held = radius.hold::<T>()?;
+    let view = held.view();
+    check_radii(&view, radius.shape())?;
+    let (radii, radius_count) = match radius.shape().iter().product() {
+        1 => (view.values, 1),
+        _ => (view.columns(shape).remove(0), shape.iter().product()),
+    };
+    let mut reader = Column::new(&radii, radius_count)?;
+    let radii = reader.read(0..radius_count);
 
     with_points(py, points, shape, |points| {
         let (len, target_count) = (points.0[0].len(), targets.tree.len());
@@ -140,10 +142,10 @@ pub enum Answer {
 }
 
 /// Refuses a bad radius before any batch is answered, and by its row among all.
-fn check_radii<T: Float>(radii: &View<'_, T>) -> PyResult<()> {
+fn check_radii<T: Float>(radii: &View<'_, T>, shape: &[usize]) -> PyResult<()> {
     let Some((row, radius)) = radii.find(|radius| radius < 0.0 || radius.is_nan()) else {
         return Ok(());
     };
-    let place = if radii.values.ndim() == 0 { String::new() } else { format!(" in row {row}") };
+    let place = if shape.is_empty() { String::new() } else { format!(" in row {row}") };
     Err(invalid(radii.name, "zero or more", format!("{radius:?}{place}")))
 }

@@ -1,4 +1,4 @@
-//! A column with any strides, read as the slices that the crate takes.
+//! A column with any strides and of either precision, read as the slices that the crate takes.
 
 use std::ops::Range;
 
@@ -7,12 +7,47 @@ use numpy::ndarray::{ArrayView1, ArrayViewD, ArrayViewMut1, Axis, IxDyn};
 use planetoid::Columns;
 use pyo3::prelude::*;
 
-use crate::argument::{Argument, Float};
+use crate::argument::{Argument, Float, Values};
 use crate::error::try_vec;
 use crate::pace;
 
 /// Reads a column in C order, in consecutive ranges.
-pub enum Column<'a, T> {
+pub enum Column<'a, T: Float> {
+    Same(Source<'a, T>),
+    /// Values of the other precision, converted a range at a time so that they stay in the cache.
+    Converted {
+        source: Source<'a, T::Other>,
+        copy: Vec<T>,
+    },
+}
+
+impl<'a, T: Float> Column<'a, T> {
+    /// A reader for ranges of up to `longest` rows.
+    pub fn new(values: &'a Values<'_, T>, longest: usize) -> PyResult<Self> {
+        Ok(match values {
+            Values::Same(array) => Self::Same(Source::new(array, longest)?),
+            Values::Other(array) => Self::Converted {
+                source: Source::new(array, longest)?,
+                copy: try_vec(longest.min(array.len()))?,
+            },
+        })
+    }
+
+    /// The values of `rows`, which must start where the last range ended.
+    pub fn read(&mut self, rows: Range<usize>) -> &[T] {
+        match self {
+            Self::Same(source) => source.read(rows),
+            Self::Converted { source, copy } => {
+                copy.clear();
+                copy.extend(source.read(rows).iter().map(|&value| T::from_f64(value.into())));
+                copy
+            }
+        }
+    }
+}
+
+/// Reads a column in its own precision, whatever its strides.
+pub enum Source<'a, T> {
     /// Values that lie side by side, and need no copy.
     Contiguous(&'a [T]),
     /// One value for all rows, repeated to the longest range.
@@ -26,9 +61,8 @@ pub enum Column<'a, T> {
     },
 }
 
-impl<'a, T: Float> Column<'a, T> {
-    /// A reader for ranges of up to `longest` rows.
-    pub fn new(values: &'a ArrayViewD<'_, T>, longest: usize) -> PyResult<Self> {
+impl<'a, T: Float> Source<'a, T> {
+    fn new(values: &'a ArrayViewD<'_, T>, longest: usize) -> PyResult<Self> {
         if let Some(slice) = values.as_slice() {
             return Ok(Self::Contiguous(slice));
         }
@@ -41,8 +75,7 @@ impl<'a, T: Float> Column<'a, T> {
         Ok(Self::Strided { lanes: values.rows().into_iter(), lane: ArrayView1::from(&[]), copy })
     }
 
-    /// The values of `rows`, which must start where the last range ended.
-    pub fn read(&mut self, rows: Range<usize>) -> &[T] {
+    fn read(&mut self, rows: Range<usize>) -> &[T] {
         match self {
             Self::Contiguous(slice) => &slice[rows],
             Self::Repeated(copy) => &copy[..rows.len()],
@@ -66,14 +99,14 @@ impl<'a, T: Float> Column<'a, T> {
 
 /// A reader for each of `columns`.
 pub fn readers<'a, T: Float>(
-    columns: &'a [ArrayViewD<'_, T>],
+    columns: &'a [Values<'_, T>],
     longest: usize,
 ) -> PyResult<Vec<Column<'a, T>>> {
     columns.iter().map(|values| Column::new(values, longest)).collect()
 }
 
 /// Calls `work` with `points`, broadcast to `shape`, in C order. Only columns that are not
-/// contiguous are copied.
+/// contiguous, or not of `T`, are copied.
 pub fn with_points<T: Float, R>(
     py: Python<'_>,
     points: &Argument<'_>,
@@ -83,7 +116,7 @@ pub fn with_points<T: Float, R>(
     let held = points.hold::<T>()?;
     let view = held.view();
     let columns = view.columns(shape);
-    let len = columns[0].len();
+    let len = shape.iter().product();
     let mut readers = pace::run(py, len, || readers(&columns, len))?;
     let readers = readers.first_chunk_mut().expect("x, y and z").each_mut();
     work(Columns(pace::run(py, len, || readers.map(|reader| reader.read(0..len)))))

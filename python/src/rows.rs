@@ -7,7 +7,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::argument::{Argument, Float, Held, Kind, View, broadcast};
+use crate::argument::{Argument, Float, Held, Kind, Values, View, broadcast};
 use crate::column::readers;
 use crate::error::exception;
 use crate::output::{self, Output};
@@ -57,7 +57,9 @@ pub fn run<'py, T: Float>(
     }
 
     let columns: Vec<_> = views.iter().flat_map(|view| view.columns(&shape)).collect();
-    let contiguous = columns.iter().all(|column| column.is_standard_layout());
+    let contiguous = columns
+        .iter()
+        .all(|column| matches!(column, Values::Same(array) if array.is_standard_layout()));
     let strip = if contiguous { LONG_STRIP } else { STRIP };
     let mut readers = readers(&columns, strip)?;
     let mut writers: Vec<_> = outputs.iter_mut().flat_map(Output::columns).collect();

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::argument::{Argument, Float, Given, Kind, all_float32};
+use crate::column::Column;
 use crate::error::try_vec;
 use crate::output::Output;
 use crate::pace;
@@ -42,7 +43,9 @@ fn sort<'py, T: Float>(
     distances: &Argument<'py>,
 ) -> PyResult<Bound<'py, PyTuple>> {
     let held = distances.hold::<T>()?;
-    let distances = held.view().values;
+    let view = held.view();
+    let mut reader = Column::new(&view.values, indices.len())?;
+    let distances = reader.read(0..indices.len());
     let mut new_indices = Output::new(py, &[indices.len()], Kind::Number)?;
     let mut new_distances = Output::<T>::new(py, &[indices.len()], Kind::Number)?;
     let mut slots = new_distances.values().iter_mut().zip(new_indices.values());

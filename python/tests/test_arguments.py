@@ -49,6 +49,15 @@ def test_forms(earth, name, form):
     assert_same(call(*map(FORMS[form], plain)), call(*plain))
 
 
+@pytest.mark.parametrize("form", ["C order", "strided", "reversed", "byte-swapped"])
+@pytest.mark.parametrize("name", [name for name in OPERATIONS if len(OPERATIONS[name]) > 1])
+def test_float32_is_widened_beside_float64(earth, name, form):
+    (*first, last), call = arguments(earth, name, 1100), getattr(earth, name)
+    narrow = [array.astype(np.float32) for array in first]
+    expected = call(*(array.astype(np.float64) for array in narrow), last)
+    assert_same(call(*map(FORMS[form], narrow), last), expected)
+
+
 @pytest.mark.parametrize("name", ROW_OPERATIONS)
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_each_row_alone_has_the_same_bits(earth, name, dtype):

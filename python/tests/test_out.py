@@ -101,14 +101,29 @@ def test_an_error_in_the_last_row_leaves_out_alone(earth):
     assert (out == 7).all()
 
 
+def peak_bytes(call):
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
 def test_no_large_arrays_are_made_on_the_way(earth):
     degrees, rows = places(10**6), np.empty(10**6)
     points, matrix = earth.positions(*degrees), np.empty((1000, 1000))
-    tracemalloc.start()
-    earth.distances_deg(*degrees, 0, 0, out=rows)
-    earth.positions(*degrees, out=points)
-    earth.distances(points, points, out=rows)
-    earth.distance_matrix(points[:1000], points[:1000], out=matrix)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 100_000
+
+    def calls():
+        earth.distances_deg(*degrees, 0, 0, out=rows)
+        earth.positions(*degrees, out=points)
+        earth.distances(points, points, out=rows)
+        earth.distance_matrix(points[:1000], points[:1000], out=matrix)
+
+    assert peak_bytes(calls) < 100_000
+
+
+def test_mixed_precisions_make_no_large_arrays(earth):
+    lat, lon = places(10**6)
+    narrow, rows = lat.astype(np.float32), np.empty(10**6)
+    assert peak_bytes(lambda: earth.distances_deg(narrow, lon, 0, 0, out=rows)) < 100_000
+    assert_same(rows, earth.distances_deg(narrow.astype(np.float64), lon, 0, 0))
