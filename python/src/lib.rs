@@ -5,7 +5,7 @@
 //! | --- | --- |
 //! | `planet`, `operations`, `matrices`, `index` | The classes and their methods |
 //! | `rows`, `search`, `batches`, `sort` | Running row operations and searches, and laying out their results |
-//! | `coerce`, `argument`, `column`, `output` | From Python objects to slices, and back |
+//! | `coerce`, `argument`, `precision`, `column`, `output` | From Python objects to slices, and back |
 //! | `pace`, `error` | The GIL and Ctrl-C; exceptions |
 #![forbid(unsafe_code)]
 
@@ -20,6 +20,7 @@ mod operations;
 mod output;
 mod pace;
 mod planet;
+mod precision;
 mod rows;
 mod search;
 mod sort;

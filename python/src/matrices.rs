@@ -4,13 +4,14 @@ use planetoid::{Columns, Planet as Sphere};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::argument::{Argument, Float, Given, Kind, all_float32, broadcast};
+use crate::argument::{Argument, Float, Given, Kind, broadcast};
 use crate::column::{part, with_points};
 use crate::error::{exception, invalid};
 use crate::operations::kernels;
 use crate::output::{self, Output};
 use crate::pace;
 use crate::planet::{Planet, at_origin};
+use crate::precision::is_float32;
 use crate::rows::{self, Latitudes, Numbers, Points};
 
 /// About the distances in a band: some milliseconds of work, which is enough for many threads.
@@ -24,22 +25,26 @@ const MOST_TRIANGLE_ROWS: usize = 256;
 
 type Out<'py> = Option<Bound<'py, PyAny>>;
 
-/// Makes a method of `Planet` from each `name(argument: Kind, ..) = function;`.
+/// Makes a method of `Planet` from each `name(argument: Kind, ..) = function;`. A call on latitudes
+/// ends its arguments with `; dtype`.
 macro_rules! matrices {
-    ($($(#[$($meta:tt)*])* $name:ident($($argument:ident: $kind:ident),*) = $function:ident;)*) => {
+    ($($(#[$($meta:tt)*])* $name:ident($($argument:ident: $kind:ident),* $(; $dtype:ident)?) = $function:ident;)*) => {
         #[pymethods]
         impl Planet {$(
             $(#[$($meta)*])*
-            #[pyo3(signature = ($($argument,)* *, out = None))]
+            #[pyo3(signature = ($($argument,)* *, $($dtype = None,)? out = None))]
+            #[allow(clippy::too_many_arguments, reason = "they are those of the Python call")]
             fn $name<'py>(
                 &self,
                 py: Python<'py>,
                 $($argument: Given<'py>,)*
+                $($dtype: Option<Bound<'py, PyAny>>,)?
                 out: Out<'py>,
             ) -> PyResult<Bound<'py, PyAny>> {
                 let arguments = [$(Argument::new(py, stringify!($argument), $kind::KIND, $argument)?),*];
+                let float32 = is_float32(&arguments, None$(.or($dtype))?, &out)?;
                 let out = output::split(out, 1)?.remove(0);
-                if all_float32(&arguments) {
+                if float32 {
                     $function(py, self.single()?, arguments, out)
                 } else {
                     $function(py, self.double(), arguments, out)
@@ -59,10 +64,12 @@ matrices! {
 
     /// `distance_matrix` straight from degrees.
     ///
+    /// It works in float64 and returns it, unless `dtype` or the dtype of `out` is float32.
+    ///
     /// >>> Planet(100).distance_matrix_deg([90, 0], [0, 0], [90, -90], [0, 0]).round()
     /// array([[  0., 314.],
     ///        [157., 157.]])
-    distance_matrix_deg(lat1: Latitudes, lon1: Numbers, lat2: Latitudes, lon2: Numbers) = full_from_degrees;
+    distance_matrix_deg(lat1: Latitudes, lon1: Numbers, lat2: Latitudes, lon2: Numbers; dtype) = full_from_degrees;
 
     /// The distance of each pair once, in the order of SciPy's `pdist`.
     ///
@@ -72,9 +79,11 @@ matrices! {
 
     /// `pairwise_distances` straight from degrees.
     ///
+    /// It works in float64 and returns it, unless `dtype` or the dtype of `out` is float32.
+    ///
     /// >>> Planet(100).pairwise_distances_deg([90, 0, -90], 0).round()
     /// array([157., 314., 157.])
-    pairwise_distances_deg(lat_deg: Latitudes, lon_deg: Numbers) = triangle_from_degrees;
+    pairwise_distances_deg(lat_deg: Latitudes, lon_deg: Numbers; dtype) = triangle_from_degrees;
 }
 
 fn full_from_degrees<'py, T: Float>(

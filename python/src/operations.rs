@@ -3,19 +3,21 @@
 use planetoid::{Columns, ColumnsMut, Error, Planet as Sphere, Vec3s};
 use pyo3::prelude::*;
 
-use crate::argument::{Argument, Float, Given, all_float32};
+use crate::argument::{Argument, Float, Given};
 use crate::pace;
 use crate::planet::{Planet, at_origin};
+use crate::precision::is_float32;
 use crate::rows::{
     self, Coordinates, Frames, Inputs, Latitudes, Numbers, Outputs, Points, Returns,
 };
 
 /// Makes a method of `Planet` from each `name(argument: Kind, ..) -> Kind = function;`. The function
-/// takes a planet, those arguments and an output, as the crate's batch calls do.
+/// takes a planet, those arguments and an output, as the crate's batch calls do. A call on latitudes
+/// ends its arguments with `; dtype`.
 macro_rules! row_operations {
     ($(
         $(#[$($meta:tt)*])*
-        $name:ident($($argument:ident: $kind:ident $(= $default:expr)?),*) -> $result:ident = $function:path;
+        $name:ident($($argument:ident: $kind:ident $(= $default:expr)?),* $(; $dtype:ident)?) -> $result:ident = $function:path;
     )*) => {
         /// Each operation on one strip.
         pub mod kernels {
@@ -33,15 +35,17 @@ macro_rules! row_operations {
         #[pymethods]
         impl Planet {$(
             $(#[$($meta)*])*
-            #[pyo3(signature = ($($argument $(= $default)?,)* *, out = None))]
+            #[pyo3(signature = ($($argument $(= $default)?,)* *, $($dtype = None,)? out = None))]
+            #[allow(clippy::too_many_arguments, reason = "they are those of the Python call")]
             fn $name<'py>(
                 &self,
                 py: Python<'py>,
                 $($argument: Given<'py>,)*
+                $($dtype: Option<Bound<'py, PyAny>>,)?
                 out: Option<Bound<'py, PyAny>>,
             ) -> PyResult<Bound<'py, PyAny>> {
                 let arguments = [$(Argument::new(py, stringify!($argument), $kind::KIND, $argument)?),*];
-                let arrays = if all_float32(&arguments) {
+                let arrays = if is_float32(&arguments, None$(.or($dtype))?, &out)? {
                     rows::run(py, self.single()?, kernels::$name, &arguments, $result::KINDS, out)
                 } else {
                     rows::run(py, self.double(), kernels::$name, &arguments, $result::KINDS, out)
@@ -57,10 +61,12 @@ row_operations! {
     ///
     /// Longitudes wrap. A latitude beyond ±90 raises `ValueError`.
     ///
+    /// It works in float64 and returns it, unless `dtype` or the dtype of `out` is float32.
+    ///
     /// >>> Planet(100).positions([90, 0], [0, 90], height=[0, 10]).tolist()
     /// [[0.0, 0.0, 100.0], [0.0, 110.0, 0.0]]
-    #[pyo3(text_signature = "($self, lat_deg, lon_deg, height=0.0, *, out=None)")]
-    positions(lat_deg: Latitudes, lon_deg: Numbers, height: Numbers = Given::Number(0.0)) -> Points = at_degrees;
+    #[pyo3(text_signature = "($self, lat_deg, lon_deg, height=0.0, *, dtype=None, out=None)")]
+    positions(lat_deg: Latitudes, lon_deg: Numbers, height: Numbers = Given::Number(0.0); dtype) -> Points = at_degrees;
 
     /// The latitude in [-90, 90], longitude in (-180, 180] and height of each point.
     ///
@@ -83,9 +89,11 @@ row_operations! {
 
     /// `distances` straight from degrees, with no arrays of points in between.
     ///
+    /// It works in float64 and returns it, unless `dtype` or the dtype of `out` is float32.
+    ///
     /// >>> print(Planet(6371.0088).distances_deg(51.47, -0.4543, 40.6413, -73.7781).round())
     /// 5540.0
-    distances_deg(lat1: Latitudes, lon1: Numbers, lat2: Latitudes, lon2: Numbers) -> Numbers = between_degrees;
+    distances_deg(lat1: Latitudes, lon1: Numbers, lat2: Latitudes, lon2: Numbers; dtype) -> Numbers = between_degrees;
 
     /// The bearing on which each path leaves its start: degrees clockwise from north, in [0, 360).
     ///

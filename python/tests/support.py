@@ -28,6 +28,8 @@ MATRICES = {
 
 OPERATIONS = ROW_OPERATIONS | MATRICES
 
+ON_DEGREES = [name for name, kinds in OPERATIONS.items() if "lat" in kinds]
+
 
 def places(count, seed=0):
     """Latitudes and longitudes, evenly over the sphere."""

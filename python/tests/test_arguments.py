@@ -5,7 +5,16 @@ import pandas as pd
 import pytest
 
 from planetoid import Planet
-from support import OPERATIONS, RADIUS, ROW_OPERATIONS, arguments, arrays, assert_same, places
+from support import (
+    ON_DEGREES,
+    OPERATIONS,
+    RADIUS,
+    ROW_OPERATIONS,
+    arguments,
+    arrays,
+    assert_same,
+    places,
+)
 
 
 def read_only(array):
@@ -62,10 +71,11 @@ def test_float32_is_widened_beside_float64(earth, name, form):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_each_row_alone_has_the_same_bits(earth, name, dtype):
     columns = [column.astype(dtype) for column in arguments(earth, name, 2100)]
-    whole = arrays(getattr(earth, name)(*columns))
+    keywords = {"dtype": dtype} if name in ON_DEGREES else {}
+    whole = arrays(getattr(earth, name)(*columns, **keywords))
     assert all(array.dtype == dtype for array in whole)
     for row in [0, 1023, 1024, 2099]:
-        alone = getattr(earth, name)(*(column[row] for column in columns))
+        alone = getattr(earth, name)(*(column[row] for column in columns), **keywords)
         assert_same(alone, tuple(array[row] for array in whole))
 
 
@@ -99,33 +109,6 @@ def test_points_are_column_major_and_lone_numbers_are_scalars(earth):
     assert earth.positions(*places(5)).flags.f_contiguous
     assert earth.positions(1, 2).shape == (3,)
     assert type(earth.distances_deg(1, 2, 3, 4)) is np.float64
-
-
-@pytest.mark.parametrize(
-    ("lat", "lon", "dtype"),
-    [
-        (np.float32([1]), np.float32([2]), np.float32),
-        (np.float32([1]), 2.0, np.float32),
-        (np.float32(1), 2, np.float32),
-        (np.array([1], ">f4"), np.ma.array(np.float32([2])), np.float32),
-        (pd.Series([1], dtype="float32"), 2, np.float32),
-        (np.float32([1]), np.float64([2]), np.float64),
-        (np.float32([1]), np.float64(2), np.float64),
-        (np.float32([1]), [2.0], np.float64),
-        (np.int8([1]), np.uint64([2]), np.float64),
-        (np.float16([1]), 2, np.float64),
-        (1, 2, np.float64),
-    ],
-)
-def test_precision(earth, lat, lon, dtype):
-    expected = earth.positions(dtype(1), dtype(2))
-    assert_same(earth.positions(lat, lon).reshape(3), expected)
-
-
-def test_one_float64_array_widens_both_sets_of_a_matrix(earth):
-    narrow, wide = np.float32(places(9, 1)), places(7, 2)
-    expected = earth.distance_matrix_deg(*np.float64(narrow), *wide)
-    assert_same(earth.distance_matrix_deg(*narrow, *wide), expected)
 
 
 @pytest.mark.parametrize(

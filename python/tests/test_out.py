@@ -81,7 +81,7 @@ def test_out_may_be_a_file(earth, tmp_path):
     [
         ([0.0, 0.0], TypeError, "plain array, but is a list"),
         (np.ma.zeros(2), TypeError, "plain array, but is a MaskedArray"),
-        (np.zeros(2, np.float32), TypeError, "dtype, float64, but has float32"),
+        (np.zeros(2, np.float16), TypeError, "dtype, float64, but has float16"),
         (np.zeros(3), ValueError, r"shape, \(2,\), but has \(3,\)"),
         (np.frombuffer(bytes(16)), ValueError, "read-only"),
     ],

@@ -42,9 +42,12 @@ def test_distances_match_geographiclib(backend, dtype, bound):
     awkward = [(90, 0, -90, 0), (0, 0, 0, 180), (0, 179.5, 0, -179.5), (10, 20, 10, 20.000001)]
     degrees = np.hstack([[*places(500, 1), *places(500, 2)], np.transpose(awkward)]).astype(dtype)
     expected = solve(SPHERE.Inverse, *degrees.tolist()).s12
-    rows = earth.distances(earth.positions(*degrees[:2]), earth.positions(*degrees[2:]))
-    diagonal = earth.distance_matrix_deg(*degrees).diagonal()
-    for actual in [rows, earth.distances_deg(*degrees), diagonal]:
+    rows = earth.distances(
+        earth.positions(*degrees[:2], dtype=dtype), earth.positions(*degrees[2:], dtype=dtype)
+    )
+    diagonal = earth.distance_matrix_deg(*degrees, dtype=dtype).diagonal()
+    for actual in [rows, earth.distances_deg(*degrees, dtype=dtype), diagonal]:
+        assert actual.dtype == dtype
         assert_allclose(actual, expected, rtol=0, atol=bound * RADIUS)
 
 

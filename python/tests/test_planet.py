@@ -29,7 +29,7 @@ SETTINGS = {
 )
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_axes_and_faces(settings, north, east, dtype):
-    poles = Planet(1, **settings).positions(dtype([90, 0]), dtype([0, 90]))
+    poles = Planet(1, **settings).positions(dtype([90, 0]), dtype([0, 90]), dtype=dtype)
     assert poles.tolist() == [north, east]
 
 
@@ -63,9 +63,9 @@ def test_bad_settings(settings, error, message):
 
 def test_a_planet_too_large_for_float32():
     planet = Planet(1e30)
-    assert planet.positions(90, 0).tolist() == [0, 0, 1e30]
+    assert planet.positions(np.float32(90), 0).tolist() == [0, 0, 1e30]
     with pytest.raises(ValueError, match=r"needs float64 arrays.*`radius`"):
-        planet.positions(np.float32(90), 0)
+        planet.positions(90, 0, dtype=np.float32)
 
 
 @pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))

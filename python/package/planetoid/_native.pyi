@@ -1,6 +1,6 @@
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeAlias, final
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from ._results import Coordinates, Floats, Frames, Neighbors, Rows
 
@@ -46,7 +46,13 @@ class Planet:
     def __eq__(self, other: object, /) -> bool: ...
     def __hash__(self) -> int: ...
     def positions(
-        self, lat_deg: ArrayLike, lon_deg: ArrayLike, height: ArrayLike = 0.0, *, out: _Out = None
+        self,
+        lat_deg: ArrayLike,
+        lon_deg: ArrayLike,
+        height: ArrayLike = 0.0,
+        *,
+        dtype: DTypeLike | None = None,
+        out: _Out = None,
     ) -> Floats: ...
     def coordinates(self, points: ArrayLike, *, out: _Outs = None) -> Coordinates: ...
     def frames(self, points: ArrayLike, *, out: _Outs = None) -> Frames: ...
@@ -58,6 +64,7 @@ class Planet:
         lat2: ArrayLike,
         lon2: ArrayLike,
         *,
+        dtype: DTypeLike | None = None,
         out: _Out = None,
     ) -> _Numbers: ...
     def bearings(self, starts: ArrayLike, ends: ArrayLike, *, out: _Out = None) -> _Numbers: ...
@@ -84,11 +91,17 @@ class Planet:
         lat2: ArrayLike,
         lon2: ArrayLike,
         *,
+        dtype: DTypeLike | None = None,
         out: _Out = None,
     ) -> _Numbers: ...
     def pairwise_distances(self, points: ArrayLike, *, out: _Out = None) -> Floats: ...
     def pairwise_distances_deg(
-        self, lat_deg: ArrayLike, lon_deg: ArrayLike, *, out: _Out = None
+        self,
+        lat_deg: ArrayLike,
+        lon_deg: ArrayLike,
+        *,
+        dtype: DTypeLike | None = None,
+        out: _Out = None,
     ) -> Floats: ...
 
 @final
