@@ -6,8 +6,10 @@ use numpy::{PyArrayDyn, PyUntypedArray};
 use pyo3::exceptions::{PyException, PyMemoryError, PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
+use pyo3::types::{PyList, PyMemoryView, PyRange, PySequence, PyString, PyTuple};
 use pyo3::{PyTypeInfo, intern};
+
+use crate::units::{is_plain, refuse_units};
 
 /// The most dimensions that rust-numpy can view.
 const MOST_DIMENSIONS: usize = 32;
@@ -24,6 +26,7 @@ pub fn number<'py, N>(value: &Bound<'py, PyAny>) -> PyResult<N>
 where
     N: for<'a> FromPyObject<'a, 'py, Error = PyErr>,
 {
+    refuse_units(None, value)?;
     value.extract().map_err(|error: PyErr| {
         let py = value.py();
         let overflow = error.is_instance_of::<PyOverflowError>(py);
@@ -44,6 +47,7 @@ pub fn float_array<'py>(
     value: &Bound<'py, PyAny>,
 ) -> PyResult<Bound<'py, PyUntypedArray>> {
     let py = value.py();
+    refuse_units(Some(name), value)?;
     let array = match value.cast_exact::<PyUntypedArray>() {
         Ok(array) => as_floats(array.clone()),
         Err(_) => convert(value),
@@ -87,15 +91,22 @@ fn convert<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray
     as_floats(array)
 }
 
-fn is_sequence(value: &Bound<'_, PyAny>) -> bool {
-    value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>()
+/// Whether `value` is a sequence that may hold any objects, which `np.asarray` reads one by one.
+pub fn is_sequence(value: &Bound<'_, PyAny>) -> bool {
+    if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
+        return true;
+    }
+    value.is_instance_of::<PySequence>()
+        && !value.is_instance_of::<PyString>()
+        && !value.is_instance_of::<PyRange>()
+        && PyMemoryView::from(value).is_err()
 }
 
 /// Whether a list has masked arrays in its first `depth` levels. `np.asarray` drops their masks.
 fn holds_masks(sequence: &Bound<'_, PyAny>, depth: usize) -> PyResult<bool> {
     for item in sequence.try_iter()? {
         let item = item?;
-        let masked = if item.is_instance_of::<PyFloat>() || item.is_instance_of::<PyInt>() {
+        let masked = if is_plain(&item)? {
             false
         } else if is_sequence(&item) {
             depth > 1 && holds_masks(&item, depth - 1)?

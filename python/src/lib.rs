@@ -5,7 +5,7 @@
 //! | --- | --- |
 //! | `planet`, `operations`, `matrices`, `index` | The classes and their methods |
 //! | `rows`, `search`, `batches`, `sort` | Running row operations and searches, and laying out their results |
-//! | `coerce`, `argument`, `precision`, `column`, `output` | From Python objects to slices, and back |
+//! | `coerce`, `units`, `argument`, `precision`, `column`, `output` | From Python objects to slices, and back |
 //! | `pace`, `error` | The GIL and Ctrl-C; exceptions |
 #![forbid(unsafe_code)]
 
@@ -24,6 +24,7 @@ mod precision;
 mod rows;
 mod search;
 mod sort;
+mod units;
 
 #[pyo3::pymodule]
 mod _native {

@@ -10,6 +10,7 @@ use pyo3::types::PyTuple;
 use crate::argument::{Argument, Kind};
 use crate::coerce::{has_mask, np};
 use crate::error::shape_text;
+use crate::units::refuse_units;
 
 /// A result under way. The crate writes each of its columns side by side, in C order.
 pub struct Output<'py, E: Element> {
@@ -111,6 +112,7 @@ pub fn split(
     count: usize,
 ) -> PyResult<Vec<Option<Bound<'_, PyAny>>>> {
     let Some(out) = out else { return Ok(vec![None; count]) };
+    refuse_units(Some("out"), &out)?;
     if count == 1 && !out.is_instance_of::<PyTuple>() {
         return Ok(vec![Some(out)]);
     }

@@ -11,6 +11,7 @@ array([1, 0])
 Arguments are anything that `np.asarray` takes, and broadcast as in NumPy. Points have x, y and z
 along their last axis. A call on points gives float32 if every array given is, and otherwise
 float64. A call on latitudes and longitudes gives float64, unless `dtype=` or `out=` is float32.
+Values that carry a unit, as astropy's and pint's do, raise `TypeError`.
 """
 
 from ._native import NeighborIndex, Planet, __version__
