@@ -126,21 +126,24 @@ impl<'py> Argument<'py> {
         let value = match &self.value {
             Value::Number(number) => Borrow::Number(T::from_f64(*number)),
             Value::Array(array) => match array.cast() {
-                Ok(same) => Borrow::Same(self.borrow(same)?),
-                Err(_) => Borrow::Other(self.borrow(array.cast()?)?),
+                Ok(same) => Borrow::Same(borrow(same)?),
+                Err(_) => Borrow::Other(borrow(array.cast()?)?),
             },
         };
         Ok(Held { name: self.name, kind: self.kind, value })
     }
+}
 
-    fn borrow<T: Float>(
-        &self,
-        array: &Bound<'py, PyArrayDyn<T>>,
-    ) -> PyResult<PyReadonlyArrayDyn<'py, T>> {
-        array.try_readonly().map_err(|_| {
-            PyValueError::new_err(format!("another call is writing to `{}`", self.name))
-        })
+/// Borrows `array`, or a copy of it if another call is writing between its first and last bytes.
+/// That call need not touch its elements: the rows of a column-major table lie among all others.
+fn borrow<'py, T: Float>(
+    array: &Bound<'py, PyArrayDyn<T>>,
+) -> PyResult<PyReadonlyArrayDyn<'py, T>> {
+    if let Ok(borrowed) = array.try_readonly() {
+        return Ok(borrowed);
     }
+    let copy = array.call_method1("copy", ("K",))?.cast_into::<PyArrayDyn<T>>()?;
+    Ok(copy.try_into_readonly()?)
 }
 
 /// Whether there are arrays among `arguments`, and all are `float32`.

@@ -56,16 +56,12 @@ impl<'py, E: Element> Output<'py, E> {
         for input in inputs.iter().filter_map(Argument::array) {
             in_place = in_place && !may_overlap(input, &out)?;
         }
-        if !in_place {
-            return Ok(Self {
-                destination: Destination::Copied(out),
-                ..Self::new(py, rows, kind)?
-            });
+        // The borrow is refused if `out` lies between the first and last bytes of an array that
+        // another call is using, even if the two share no element.
+        if in_place && let Ok(columns) = columns.try_into_readwrite() {
+            return Ok(Self { columns, kind, destination: Destination::InPlace(out) });
         }
-        let columns = columns
-            .try_into_readwrite()
-            .map_err(|_| PyValueError::new_err("another call is using `out`"))?;
-        Ok(Self { columns, kind, destination: Destination::InPlace(out) })
+        Ok(Self { destination: Destination::Copied(out), ..Self::new(py, rows, kind)? })
     }
 
     /// All values, one column after another.

@@ -73,6 +73,27 @@ def test_threads_share_an_index_and_an_output(earth):
     assert_same(out, Planet(RADIUS, threads=False).distance_matrix(points, points))
 
 
+@pytest.mark.parametrize("order", ["F", "C"])
+def test_threads_write_and_read_their_own_rows_of_one_table(order):
+    earth, count = Planet(RADIUS, threads=False), 400_000
+    lat, lon = places(count)
+    points, table = earth.positions(lat, lon), np.zeros((count, 3), order=order)
+    expected = np.column_stack([earth.distances(points, axis) for axis in np.eye(3)])
+
+    def work(rows):
+        for _ in range(20):
+            for column, axis in enumerate(np.eye(3)):
+                earth.distances(points[rows], axis, out=table[rows, column])
+            heights = earth.coordinates(table[rows]).height
+        return heights
+
+    quarters = [slice(start, start + count // 4) for start in range(0, count, count // 4)]
+    with ThreadPoolExecutor(4) as pool:
+        heights = np.concatenate(list(pool.map(work, quarters)))
+    assert_same(table, expected)
+    assert_same(heights, earth.coordinates(expected).height)
+
+
 def search(index):
     some = index.points[:1500]
     return *index.nearest(index.points, 3), index.planet.distance_matrix(some, some)
