@@ -17,7 +17,10 @@ use crate::search;
 
 const MAX_RESULTS: usize = Neighbors::<f64>::DEFAULT_LIMIT;
 
-/// A copy of `points`, of shape (n, 3), to be searched by distance along the surface of `planet`.
+/// A copy of `points`, to be searched by distance along the surface of `planet`.
+///
+/// The points have shape (n, 3), or more axes, as a grid of shape (y, x, 3) has. Those are numbered
+/// in C order, so `np.unravel_index(rows, (y, x))` gives the places of results in the grid.
 ///
 /// Results are exactly those of brute force over `Planet.distance_matrix`. A point that is not
 /// finite has no neighbours, and is nobody's.
@@ -31,7 +34,7 @@ pub struct NeighborIndex {
     /// The planet that distances are measured on.
     #[pyo3(get)]
     planet: Py<Planet>,
-    /// The indexed points, read-only.
+    /// The indexed points, read-only and of shape (n, 3).
     #[pyo3(get)]
     points: Py<PyUntypedArray>,
     /// Only for `float32` points.
@@ -81,12 +84,16 @@ impl NeighborIndex {
     #[new]
     fn new<'py>(py: Python<'py>, planet: Py<Planet>, points: Given<'py>) -> PyResult<Self> {
         let given = Argument::new(py, "points", Kind::Vector, points)?;
-        let len = given.list_len(py)?;
+        if given.rows().is_empty() {
+            return Err(invalid("points", "of shape (n, 3) or (..., n, 3)", "one point"));
+        }
+        let len: usize = given.rows().iter().product();
         if u32::try_from(len).is_err() {
             // The crate would say so only after the copy.
             return Err(invalid("points", "of a length that a u32 can index", len));
         }
-        let copy = given.array().expect("it has a shape").call_method1("copy", ("F",))?;
+        let list = given.array().expect("it has a shape").call_method1("reshape", (len, 3))?;
+        let copy = list.call_method1("copy", ("F",))?;
         copy.getattr("flags")?.setattr("writeable", false)?;
         let points = [Argument::new(py, "points", Kind::Vector, Given::Object(copy.clone()))?];
         let (single, double) = if all_float32(&points) {

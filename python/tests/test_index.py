@@ -59,6 +59,22 @@ def test_shapes(earth, index):
     assert index.within(index.points[0], [0, np.inf]).counts.tolist() == [1, 20]
 
 
+@pytest.mark.parametrize("layout", [np.asarray, np.ascontiguousarray, np.asfortranarray, list])
+@pytest.mark.parametrize("shape", [(4, 5), (2, 3, 4), (1, 1)])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_grid_is_indexed_in_c_order(earth, layout, shape, dtype):
+    grid = earth.positions(*places(shape), dtype=dtype)
+    index = NeighborIndex(earth, layout(grid))
+    assert len(index) == np.prod(shape)
+    assert_same(index.points, np.array([grid[place] for place in np.ndindex(shape)]))
+    rows = index.nearest(grid)[1][..., 0]
+    assert_same(np.unravel_index(rows, shape), tuple(np.indices(shape, np.intp)))
+
+
+def test_an_empty_grid(earth):
+    assert NeighborIndex(earth, np.empty((4, 0, 3))).points.shape == (0, 3)
+
+
 def test_missing_neighbours_are_padded(earth):
     index = NeighborIndex(earth, [[1, 0, 0], [np.nan, 0, 0]])
     distances, rows = index.nearest([[1, 0, 0], [np.nan, 0, 0]], 3)
@@ -155,6 +171,11 @@ def test_a_radius_in_the_wrong_unit_meets_the_default_limit(earth):
         (lambda i: NeighborIndex(i.planet, [1, 0, 0]), ValueError, r"shape \(n, 3\)"),
         (lambda i: NeighborIndex(i.points, i.points), TypeError, "Planet"),
         (lambda i: NeighborIndex(i.planet, np.broadcast_to(1.0, (2**32, 3))), ValueError, "u32"),
+        (
+            lambda i: NeighborIndex(i.planet, np.broadcast_to(1.0, (2**16, 2**16, 3))),
+            ValueError,
+            "u32",
+        ),
     ],
 )
 def test_refusals(index, search, error, message):
