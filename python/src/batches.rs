@@ -6,12 +6,12 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use planetoid::{Columns, Error, NeighborIndex as Tree, Neighbors, Planet as Sphere, Search};
+use planetoid::{Columns, NeighborIndex as Tree, Neighbors, Planet as Sphere, Search};
 use pyo3::prelude::*;
 
 use crate::argument::{Argument, Float, View};
 use crate::column::{Column, part, with_points};
-use crate::error::{exception, invalid, try_vec};
+use crate::error::{exception, invalid, try_extend, try_vec};
 use crate::pace;
 
 /// The most queries in a batch, unless the targets are many.
@@ -90,7 +90,8 @@ pub fn with_batches<T: Float, R>(
         // Of equal lengths, so that the last is not a few stragglers.
         let batch_len = len.div_ceil(len.div_ceil(longest).max(1)).max(1);
         let most_results = len.saturating_mul(target_count.max(1));
-        let batches = pace::ranges(len, batch_len).collect();
+        let mut batches = Vec::new();
+        try_extend(&mut batches, pace::ranges(len, batch_len))?;
         work(Batches { points, radii, order, batches, most_results })
     })
 }
@@ -101,8 +102,7 @@ impl<T: Float> Batches<'_, T> {
     pub fn for_each(
         &mut self,
         py: Python<'_>,
-        mut answer: impl FnMut(&[usize], Columns<'_, T, 3>, Search<'_, T>) -> Result<Answer, Error>
-        + Send,
+        mut answer: impl FnMut(&[usize], Columns<'_, T, 3>, Search<'_, T>) -> PyResult<Answer> + Send,
     ) -> PyResult<()> {
         let mut pending = std::mem::take(&mut self.batches);
         pending.reverse();
@@ -121,12 +121,12 @@ impl<T: Float> Batches<'_, T> {
                 Some(_) => Search::within(column(3)),
                 None => Search::within(self.radii[0]),
             };
-            match answer(rows, Columns([0, 1, 2].map(column)), search).map_err(exception)? {
-                Answer::Done => self.batches.push(batch),
+            match answer(rows, Columns([0, 1, 2].map(column)), search)? {
+                Answer::Done => try_extend(&mut self.batches, [batch])?,
                 Answer::TooLarge => {
                     let parts = pace::ranges(batch.len(), batch.len().div_ceil(PARTS)).rev();
-                    pending
-                        .extend(parts.map(|part| batch.start + part.start..batch.start + part.end));
+                    let parts = parts.map(|part| batch.start + part.start..batch.start + part.end);
+                    try_extend(&mut pending, parts)?;
                 }
             }
             Ok(pending.is_empty())

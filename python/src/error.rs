@@ -30,7 +30,19 @@ pub fn shape_text(py: Python<'_>, shape: &[usize]) -> PyResult<String> {
 /// An empty `Vec` with room for `len` values, or else a `MemoryError`.
 pub fn try_vec<V>(len: usize) -> PyResult<Vec<V>> {
     let mut values = Vec::new();
-    let bytes = len as u128 * size_of::<V>() as u128;
-    values.try_reserve_exact(len).map_err(|_| exception(Error::OutOfMemory { bytes }))?;
+    values.try_reserve_exact(len).map_err(|_| out_of_memory::<V>(len))?;
     Ok(values)
+}
+
+/// Appends `more` to `values`, or else raises `MemoryError`.
+pub fn try_extend<V>(values: &mut Vec<V>, more: impl IntoIterator<Item = V>) -> PyResult<()> {
+    for value in more {
+        values.try_reserve(1).map_err(|_| out_of_memory::<V>(values.len() + 1))?;
+        values.push(value);
+    }
+    Ok(())
+}
+
+fn out_of_memory<V>(len: usize) -> PyErr {
+    exception(Error::OutOfMemory { bytes: len as u128 * size_of::<V>() as u128 })
 }

@@ -1,5 +1,7 @@
 //! The searches, and their results as arrays.
 
+use std::ops::Range;
+
 use planetoid::{Error, Neighbors, Search};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -7,7 +9,7 @@ use pyo3::types::PyTuple;
 
 use crate::argument::{Float, Kind, broadcast};
 use crate::batches::{Answer, Queries, Targets, with_batches};
-use crate::error::exception;
+use crate::error::{exception, try_extend, try_vec};
 use crate::output::{self, Output};
 use crate::pace;
 
@@ -40,11 +42,11 @@ pub fn nearest<'py, T: Float>(
     let mut found = Neighbors::with_limit(usize::MAX);
     with_batches(py, targets, queries, &shape, BATCH_RESULTS / k.max(1), |mut batches| {
         batches.for_each(py, |rows, points, search| {
-            targets.tree.find(points, search.nearest(k), &mut found)?;
+            targets.tree.find(points, search.nearest(k), &mut found).map_err(exception)?;
             for (query, row) in rows.iter().enumerate() {
                 let distances = &mut all_distances[row * k..][..k];
                 let indices = &mut all_indices[row * k..][..k];
-                let len = copy_list(&found, query, distances, indices);
+                let len = copy_list(list(&found, query), distances, indices);
                 distances[len..].fill(T::from(f32::INFINITY));
                 indices[len..].fill(targets.tree.len() as isize);
             }
@@ -76,17 +78,20 @@ pub fn within<'py, T: Float>(
             batches.for_each(py, |rows, points, search| {
                 match targets.tree.find(points, search, &mut found) {
                     Err(Error::TooManyResults { .. }) => return Ok(Answer::TooLarge),
-                    outcome => outcome?,
+                    outcome => outcome.map_err(exception)?,
                 }
                 for (query, row) in rows.iter().enumerate() {
                     starts[row + 1] = found.indices(query).len() as isize;
                 }
                 total += found.total();
                 asked += rows.len();
-                if rows.len() < query_count && total + asked <= KEPT_RESULTS {
-                    kept.push(found.clone());
+                if total > limit {
+                    return Err(exception(Error::TooManyResults { limit }));
                 }
-                if total > limit { Err(Error::TooManyResults { limit }) } else { Ok(Answer::Done) }
+                if rows.len() < query_count && total + asked <= KEPT_RESULTS {
+                    try_extend(&mut kept, [Kept::new(&found)?])?;
+                }
+                Ok(Answer::Done)
             })?;
             starts[0] = 0;
             for row in 1..starts.len() {
@@ -98,20 +103,22 @@ pub fn within<'py, T: Float>(
             let (all_distances, all_indices) = (distances.values(), indices.values());
             let mut kept = kept.into_iter();
             batches.for_each(py, |rows, points, search| {
-                if let Some(counted) = kept.next() {
-                    found = counted;
-                } else if rows.len() < query_count {
-                    // The results of a batch of all queries are still in `found`.
-
-                    targets.tree.find(points, search, &mut found)?;
+                let counted = kept.next();
+                // The results of a batch of all queries are still in `found`.
+                if counted.is_none() && rows.len() < query_count {
+                    targets.tree.find(points, search, &mut found).map_err(exception)?;
                 }
+                let mut copied = 0;
                 for (query, &row) in rows.iter().enumerate() {
-                    let list = starts[row] as usize..starts[row + 1] as usize;
-                    copy_list(
-                        &found,
-                        query,
-                        &mut all_distances[list.clone()],
-                        &mut all_indices[list],
+                    let place = starts[row] as usize..starts[row + 1] as usize;
+                    let results = match &counted {
+                        Some(counted) => counted.list(copied..copied + place.len()),
+                        None => list(&found, query),
+                    };
+                    copied += copy_list(
+                        results,
+                        &mut all_distances[place.clone()],
+                        &mut all_indices[place],
                     );
                 }
                 Ok(Answer::Done)
@@ -148,8 +155,11 @@ pub fn pairs<'py, T: Float>(
     let steps = pace::ranges(found.len(), LISTS_PER_STEP);
     pace::for_each(py, found.len() + found.total(), steps, |queries| {
         for query in queries {
-            let len =
-                copy_list(&found, query, &mut all_distances[written..], &mut seconds[written..]);
+            let len = copy_list(
+                list(&found, query),
+                &mut all_distances[written..],
+                &mut seconds[written..],
+            );
             firsts[written..][..len].fill(query as isize);
             written += len;
         }
@@ -158,14 +168,37 @@ pub fn pairs<'py, T: Float>(
     PyTuple::new(py, [first.finish()?, second.finish()?, distances.finish()?])
 }
 
+/// One query's distances and rows.
+type List<'a, T> = (&'a [T], &'a [u32]);
+
+fn list<T: Float>(found: &Neighbors<T>, query: usize) -> List<'_, T> {
+    (found.distances(query), found.indices(query))
+}
+
+/// A batch's lists, end to end. Cloning its `Neighbors` would abort if memory ran out.
+struct Kept<T> {
+    distances: Vec<T>,
+    indices: Vec<u32>,
+}
+
+impl<T: Float> Kept<T> {
+    fn new(found: &Neighbors<T>) -> PyResult<Self> {
+        let (mut distances, mut indices) = (try_vec(found.total())?, try_vec(found.total())?);
+        for query in 0..found.len() {
+            distances.extend_from_slice(found.distances(query));
+            indices.extend_from_slice(found.indices(query));
+        }
+        Ok(Self { distances, indices })
+    }
+
+    fn list(&self, results: Range<usize>) -> List<'_, T> {
+        (&self.distances[results.clone()], &self.indices[results])
+    }
+}
+
 /// Copies one query's results to the start of two arrays, and gives their number.
-fn copy_list<T: Float>(
-    found: &Neighbors<T>,
-    query: usize,
-    distances: &mut [T],
-    indices: &mut [isize],
-) -> usize {
-    let results = found.distances(query).iter().zip(found.indices(query));
+fn copy_list<T: Float>(list: List<'_, T>, distances: &mut [T], indices: &mut [isize]) -> usize {
+    let results = list.0.iter().zip(list.1);
     let len = results.len();
     for (cells, (&distance, &index)) in distances.iter_mut().zip(indices).zip(results) {
         (*cells.0, *cells.1) = (distance, index as isize);
