@@ -4,6 +4,9 @@ import numpy as np
 
 RADIUS = 6371.0088
 
+# A micrometre on Earth, for chains of several calls.
+CLOSE = {"rtol": 0, "atol": 1e-9}
+
 # Each row operation, and what its arguments are.
 ROW_OPERATIONS = {
     "positions": ("lat", "lon", "number"),
@@ -35,6 +38,10 @@ def places(count, seed=0):
     """Latitudes and longitudes, evenly over the sphere."""
     random = np.random.default_rng(seed)
     return np.degrees(np.arcsin(random.uniform(-1, 1, count))), random.uniform(-180, 180, count)
+
+
+def radians(lat, lon):
+    return np.radians(np.column_stack([lat, lon]))
 
 
 def arguments(planet, name, count):

@@ -1,30 +1,16 @@
-"""Answers against scikit-learn, SciPy and GeographicLib."""
-
-import os
+"""Answers against GeographicLib, SciPy's rotations and the textbook."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from geographiclib.geodesic import Geodesic
-from numpy.testing import assert_allclose, assert_array_equal
-from scipy.spatial import cKDTree
-from scipy.spatial.distance import pdist
+from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
-from sklearn.cluster import DBSCAN
-from sklearn.metrics.pairwise import haversine_distances
-from sklearn.neighbors import BallTree, NearestNeighbors
 
-from planetoid import NeighborIndex, Planet
-from support import RADIUS, places
+from planetoid import Planet
+from support import CLOSE, RADIUS, places, radians
 
 SPHERE = Geodesic(RADIUS, 0)
-# A micrometre, for chains of several calls; a peer's `arcsin` loses more near the antipode.
-CLOSE = {"rtol": 0, "atol": 1e-9}
-ARCSINE = {"rtol": 0, "atol": 1e-7}
-
-
-def radians(lat, lon):
-    return np.radians(np.column_stack([lat, lon]))
 
 
 def solve(problem, *columns):
@@ -98,78 +84,9 @@ def test_center_and_rotation_match_scipy(earth):
     assert_allclose(moved.positions(*places(50)), expected, **CLOSE)
 
 
-def test_matrices_match_scikit_learn_and_scipy(earth):
-    a, b = places(300, 1), places(200, 2)
-    expected = haversine_distances(radians(*a), radians(*b)) * RADIUS
-    assert_allclose(earth.distance_matrix_deg(*a, *b), expected, **ARCSINE)
-    points = earth.positions(*a)
-    assert_allclose(earth.distance_matrix(points, earth.positions(*b)), expected, **ARCSINE)
-    expected = 2 * RADIUS * np.arcsin(pdist(points) / (2 * RADIUS))
-    assert_allclose(earth.pairwise_distances(points), expected, **ARCSINE)
-    assert_allclose(earth.pairwise_distances_deg(*a), expected, **ARCSINE)
-
-
-def test_searches_match_ball_tree(earth):
-    targets, queries = places(3000, 1), places(1000, 2)
-    tree = BallTree(radians(*targets), metric="haversine")
-    index, points = NeighborIndex(earth, earth.positions(*targets)), earth.positions(*queries)
-
-    angles, rows = tree.query(radians(*queries), 5)
-    assert_allclose(index.nearest(points, 5)[0], angles * RADIUS, **CLOSE)
-    assert_array_equal(index.nearest(points, 5)[1], rows)
-
-    for radius in [500.0, np.linspace(0, 900, 1000)]:
-        rows, angles = tree.query_radius(
-            radians(*queries), radius / RADIUS, return_distance=True, sort_results=True
-        )
-        found = index.within(points, radius).sorted()
-        assert_array_equal(found.counts, [len(row) for row in rows])
-        assert_array_equal(found.indices, np.concatenate(rows))
-        assert_allclose(found.distances, np.concatenate(angles) * RADIUS, **CLOSE)
-
-
-def test_pairs_and_padding_match_ckdtree(earth):
-    points = earth.positions(*places(3000))
-    tree, index = cKDTree(points), NeighborIndex(earth, points)
-    chord = 2 * RADIUS * np.sin(300 / (2 * RADIUS))
-    first, second, distances = index.pairs(300)
-    assert sorted(zip(first, second, strict=True)) == sorted(tree.query_pairs(chord))
-    assert_array_equal(distances, earth.distance_matrix(points, points)[first, second])
-
-    chords, rows = tree.query(points, 4, distance_upper_bound=chord)
-    distances, found = index.nearest(points, 4, radius=300)
-    assert_array_equal(found, rows)
-    assert_array_equal(np.isinf(distances), np.isinf(chords))
-
-
-def assert_clusters_match(earth, lat, lon, reach, min_samples):
-    points = earth.positions(lat, lon)
-    graph = NeighborIndex(earth, points).within(points, reach).to_csr()
-    ours = DBSCAN(eps=reach, min_samples=min_samples, metric="precomputed").fit_predict(graph)
-    theirs = DBSCAN(eps=reach / RADIUS, min_samples=min_samples, metric="haversine")
-    assert_array_equal(ours, theirs.fit_predict(radians(lat, lon)))
-    return ours
-
-
-def test_dbscan_counts_duplicates(earth):
-    lat, lon = (np.concatenate([column, column[:40], column[:40]]) for column in places(2000))
-    assert assert_clusters_match(earth, lat, lon, 0.5, 3).max() == 39
-    assert assert_clusters_match(earth, lat, lon, 300, 4).max() > 39
-
-
-def test_scikit_learn_finds_the_graph_sorted(earth):
-    points = earth.positions(*places(500)).astype(np.float32)
-    index = NeighborIndex(earth, points)
-    graph = index.within(points, 3000).to_csr()
-    rows = NearestNeighbors(metric="precomputed").fit(graph).kneighbors(graph, 3)[1]
-    assert_array_equal(rows, index.nearest(points, 3)[1])
-
-
-@pytest.mark.skipif(
-    "PLANETOID_AIRPORTS" not in os.environ,
-    reason="SKIPPED: set PLANETOID_AIRPORTS to a CSV file with latitude_deg and longitude_deg",
-)
-def test_airports_cluster_as_with_haversine(earth):
-    airports = pd.read_csv(os.environ["PLANETOID_AIRPORTS"])
-    labels = assert_clusters_match(earth, airports.latitude_deg, airports.longitude_deg, 50, 5)
-    assert labels.max() > 100
+def test_how_far_a_sphere_is_from_wgs84(earth):
+    """The manual's figure. It is worst for a short way north at the equator."""
+    degrees = np.hstack([[*places(500, 1), *places(500, 2)], [[0], [0], [0.01], [0]]])
+    errors = earth.distances_deg(*degrees) / solve(Geodesic.WGS84.Inverse, *degrees).s12 * 1000 - 1
+    assert errors.abs().idxmax() == 500
+    assert round(100 * errors[500], 2) == 0.56

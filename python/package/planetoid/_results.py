@@ -76,8 +76,9 @@ class Neighbors:
     def to_csr(self) -> csr_matrix[np.floating[Any]]:
         """A sparse matrix of distances, with a row for each query. It needs SciPy.
 
-        It is what scikit-learn takes with `metric="precomputed"`: each row has its closest first,
-        and a distance of 0 is stored.
+        It is what scikit-learn's DBSCAN takes with `metric="precomputed"`: each row has its closest
+        first, and a distance of 0 is stored. OPTICS, HDBSCAN and `LocalOutlierFactor` raise an
+        error if a row has too few neighbours.
 
         >>> from sklearn.cluster import DBSCAN
         >>> earth = Planet(6371.0088)
