@@ -62,7 +62,9 @@ fn search(value: &Bound<'_, PyAny>, depth: usize) -> PyResult<Found> {
     // xarray's arrays and masked ones keep a quantity whole in `data`, and pandas' in `values`.
     for name in [intern!(py, "data"), intern!(py, "values")] {
         if let Some(wrapped) = declared_attribute(value, name)? {
-            return search(&wrapped, depth - 1);
+            // The `data` of a PyTorch tensor is another tensor, and so on without end.
+            let endless = wrapped.get_type().is(value.get_type());
+            return if endless { Ok(Found::Nothing) } else { search(&wrapped, depth - 1) };
         }
     }
     Ok(Found::Nothing)

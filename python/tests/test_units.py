@@ -128,6 +128,17 @@ def test_other_carriers_of_a_unit(earth, value):
         earth.positions(value, 0)
 
 
+class Tensor:
+    """Like PyTorch's, whose `data` is another of its kind."""
+
+    @property
+    def data(self):
+        return Tensor()
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array([10.0, 20.0])
+
+
 @pytest.mark.parametrize(
     "lat",
     [
@@ -137,6 +148,7 @@ def test_other_carriers_of_a_unit(earth, value):
         pd.Series([10.0, 20.0], index=["unit", "units"]),
         Column([10.0, 20.0]),
         MaskedColumn([10.0, 20.0]),
+        Tensor(),
         deque([10, 20]),
         range(10, 30, 10),
         array("d", [10, 20]),
