@@ -138,9 +138,9 @@ fn clamp_height<L: Lanes>(world: World<'_, L>, point: Vec3<L>, floor: L, ceiling
     Vec3::select(clamped.eq(height), point, lift(world, offset, clamped))
 }
 
-/// A body that is above its floor by no more than this many epsilons of the size of its position is
-/// on it. A point that was put on its floor can measure as so far above.
-const CONTACT_EPSILONS: f64 = 4.0;
+/// A difference of up to this many epsilons, relative to a position or a speed, is taken for rounding.
+/// A point that was put on its floor can measure as so far above it.
+const ROUNDINGS: f64 = 6.0;
 
 kernel!(Land = land(floors: 1) -> (mut positions: 3, mut velocities: 3, mut grounded: 1), cost 7);
 
@@ -160,7 +160,7 @@ fn land<L: Lanes>(
     let height = world.height(offset).nan_unless_finite(probe);
     let center = world.center();
     let size = offset.length() + center.x.abs() + center.y.abs() + center.z.abs();
-    let grounded = (height - floor).le(size * world.constant(CONTACT_EPSILONS * L::Scalar::ULP));
+    let grounded = (height - floor).le(size * world.constant(ROUNDINGS * L::Scalar::ULP));
     let landed = Vec3::select(height.lt(floor), lift(world, offset, floor), position);
 
     // Angular momentum is the level speed times the distance from the centre. The move is measured
@@ -172,6 +172,10 @@ fn land<L: Lanes>(
     let level = outward.mul_add(-climb, velocity);
     let descent = climb.keep(climb.times_sign_of(world.face()).lt(zero));
     let stopped = velocity + level.mul_add(gain, outward * -descent);
+    // Stopping a vertical fall leaves a level speed of a few roundings. With no friction, a body at
+    // rest would add that up tick by tick, and start to creep.
+    let residue = descent.abs() * world.constant(ROUNDINGS * L::Scalar::ULP);
+    let stopped = stopped.keep(!(level.x.abs() + level.y.abs() + level.z.abs()).lt(residue));
     let velocity = Vec3::select(grounded, stopped, velocity);
     (
         (landed.nan_unless_finite(height), velocity.nan_unless_finite(height)),

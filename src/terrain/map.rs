@@ -69,19 +69,22 @@ impl<'a, T: Real> Image<'a, T> {
 
     /// The mean height around a mark of [`ToMap`], for a grid of `resolution`.
     fn filtered(&self, [x, y]: [f64; 2], resolution: u32) -> f64 {
-        // A cell's width, as a share of the image's height and of its width at this latitude. A tent
-        // that reaches a whole turn each way weighs all longitudes alike, as a pole needs.
+        // A cell's width, as a share of the image's height.
         let reach_y = 0.5 / f64::from(resolution);
-        let reach_x = (reach_y / 2.0 / cos_latitude(y)).min(1.0);
-        // A tap on a pole stands for a small cap, which has the area of a band of this cosine.
-        let least_area = PI / 16.0 / self.rows as f64;
+        let own_cosine = cos_latitude(y);
+        // A tap on a pole stands for a small cap, which has the area of a band with this cosine.
+        let least_cosine = PI / 16.0 / self.rows as f64;
 
         // Summing differences keeps level ground exact.
         let middle = self.at([x, y]);
         let (mut sum, mut total_weight) = (0.0, 0.0);
         for (y, row_weight) in taps(y, reach_y, self.rows).filter(|(y, _)| (0.0..=1.0).contains(y))
         {
-            let row_weight = row_weight * cos_latitude(y).max(least_area);
+            let cosine = cos_latitude(y).max(least_cosine);
+            let row_weight = row_weight * cosine;
+            // As in the haversine formula, a difference of longitude counts by the geometric mean of
+            // the two cosines. A tent that reaches a whole turn each way weighs all longitudes alike.
+            let reach_x = (reach_y / 2.0 / (own_cosine * cosine).sqrt()).min(1.0);
             for (x, weight) in taps(x, reach_x, self.width) {
                 sum += (self.at([x, y]) - middle) * (weight * row_weight);
                 total_weight += weight * row_weight;

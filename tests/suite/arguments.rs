@@ -187,7 +187,7 @@ fn an_output_too_large_to_allocate_is_an_error() {
     let many = Columns([&column[..]; 3]);
     assert_says(
         planet().distance_matrix(many, many, &mut out),
-        "cannot allocate 4503599627370496 bytes for the results",
+        "cannot allocate 4503599627370496 bytes",
     );
     assert!(matches!(planet().pairwise_distances(many, &mut out), Err(Error::OutOfMemory { .. })));
     assert_eq!(out, [7.0]);
