@@ -47,7 +47,7 @@ pub enum Threads {
     CurrentPool,
 }
 
-/// The threads that share one job.
+/// The threads that share the jobs of one call.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Workers {
     /// How many at most, the caller included.
@@ -83,7 +83,7 @@ pub(crate) fn job_len(len: usize, workers: Workers, step: usize) -> usize {
     len.div_ceil(jobs).max(1).next_multiple_of(step)
 }
 
-/// Jobs that threads take one at a time.
+/// A work queue, from which threads take one job at a time.
 pub(crate) struct Queue<I>(Mutex<I>);
 
 impl<I: Iterator> Queue<I> {
@@ -104,25 +104,7 @@ impl<I: DoubleEndedIterator> Queue<I> {
 }
 
 /// Does every job, on up to `workers` threads.
-pub(crate) fn for_each<J>(
-    workers: Workers,
-    jobs: impl Iterator<Item = J> + Send,
-    work: impl Fn(J) + Sync,
-) {
-    if workers.count == 1 {
-        return jobs.for_each(work);
-    }
-    let queue = Queue::new(jobs);
-    spread(workers, &|| {
-        while let Some(job) = queue.take() {
-            work(job);
-        }
-    });
-}
-
-/// [`for_each`] for one of several passes over the same data. The caller takes jobs from the front
-/// and the others from the back, so that they find more of it in their own caches.
-pub(crate) fn for_each_in_pass<J: Send>(
+pub(crate) fn for_each<J: Send>(
     workers: Workers,
     jobs: impl Iterator<Item = J>,
     work: impl Fn(J) + Sync,
@@ -130,7 +112,10 @@ pub(crate) fn for_each_in_pass<J: Send>(
     for_each_with(workers, &mut vec![(); workers.count], jobs, |(), job| work(job));
 }
 
-/// [`for_each_in_pass`] where each worker keeps one of `states` for all its jobs.
+/// [`for_each`] where each thread keeps one of `states` for all its jobs.
+///
+/// The caller takes jobs from the front and the other threads from the back. So over several passes
+/// on the same data, each tends to get the rows that are already in its own cache.
 pub(crate) fn for_each_with<S: Send, J: Send>(
     workers: Workers,
     states: &mut [S],
@@ -173,13 +158,13 @@ pub(crate) fn try_for_each_with<S: Send, J: Send>(
     failure.into_inner().map_or(Ok(()), Err)
 }
 
-/// Calls `work` once on each worker that is free, at the same time. `work` empties a
-/// [`Queue`], so one call is enough to finish it.
+/// Calls `work` on this thread and, at the same time, on each other worker that is free. There may
+/// be none, so `work` must be able to finish alone, as it can if it empties a [`Queue`].
 pub(crate) fn spread(workers: Workers, work: &(dyn Fn() + Sync)) {
     if workers.count == 1 { work() } else { pool::run(workers.source, workers.count - 1, work) }
 }
 
-/// No result depends on these choices, so nothing else can see them.
+/// These choices change no result, so only tests from the inside can check them.
 #[cfg(all(test, feature = "threads"))]
 mod tests {
     use std::sync::Barrier;

@@ -1,4 +1,4 @@
-//! Runs a kernel down columns: on threads, and through whole blocks where rows are too few.
+//! Runs a kernel over columns. It splits long ones between threads, and pads short ones to a block.
 
 use std::array::from_fn;
 
@@ -13,7 +13,7 @@ const MOST_COLUMNS: usize = 12;
 
 /// How to run any kernel on columns. No input is shorter than the outputs.
 pub(crate) trait Run<const I: usize, const O: usize>: Kernel<I, O> + Sized {
-    /// Fills the outputs, on as many threads as pay.
+    /// Fills the outputs, on as many threads as the work is worth.
     #[inline(always)]
     fn run<T: Element, V: Value<T>>(
         context: &Context<T>,
@@ -44,8 +44,8 @@ pub(crate) trait Run<const I: usize, const O: usize>: Kernel<I, O> + Sized {
 
 impl<K: Kernel<I, O>, const I: usize, const O: usize> Run<I, O> for K {}
 
-/// Has `work` fill the outputs, in parts on as many threads as pay at `cost` for a vector of rows.
-/// It is told the row at which its part starts.
+/// Splits the outputs into parts, and calls `work` with each part and the row at which it starts.
+/// `cost` is as [`Kernel::COST`], and decides how many threads share the parts.
 #[inline(always)]
 pub(crate) fn share<T, V: Send, const O: usize>(
     context: &Context<T>,
@@ -130,7 +130,7 @@ impl<T: Element, V: Value<T>> Runner<T, V> {
         }
     }
 
-    /// Makes a block of each column that is shorter than a step of the loop.
+    /// Runs the loop where a column is shorter than one of its steps, by padding that to a block.
     #[inline(never)]
     fn run_padded(&self, context: &Context<T>, inputs: &[&[T]], outputs: &mut [&mut [V]]) {
         let len = outputs[0].len();
@@ -160,7 +160,8 @@ impl<T: Element, V: Value<T>> Runner<T, V> {
 #[repr(align(64))]
 struct Block<T>([T; BLOCK]);
 
-/// Makes a block of fewer values. Padding with the first keeps off the paths for awkward input.
+/// Pads `values` to a block with copies of the first. Zeros would send kernels down their slow paths
+/// for awkward input.
 #[inline(always)]
 fn padded<'a, V: Copy>(block: &'a mut Option<Block<V>>, values: &[V]) -> &'a mut [V] {
     let block = &mut block.insert(Block([values[0]; BLOCK])).0;

@@ -166,7 +166,7 @@ impl<T: Element> Sort<'_, T> {
     ) -> V {
         let step = parallel::job_len(run.len(), workers, BATCH);
         let total = Mutex::new(start);
-        parallel::for_each_in_pass(
+        parallel::for_each(
             workers,
             self.items[run].chunks(step).enumerate(),
             |(part, items)| {
@@ -247,7 +247,7 @@ fn sort_by_digit(
     counts.fill(0);
     let bucket = move |item: u64, buckets: usize| (item >> (32 + shift)) as usize & (buckets - 1);
 
-    parallel::for_each_in_pass(
+    parallel::for_each(
         workers,
         from.chunks(step).zip(counts.chunks_exact_mut(buckets)),
         |(part, counts)| {
@@ -265,7 +265,7 @@ fn sort_by_digit(
             start += std::mem::replace(&mut counts[at], start);
         }
     }
-    parallel::for_each_in_pass(
+    parallel::for_each(
         workers,
         from.chunks(step).zip(counts.chunks_exact_mut(buckets)),
         |(part, starts)| {

@@ -268,7 +268,7 @@ impl<T: Element> Tree<T> {
             kept: kept.each_mut().map(|chunks| chunks.next().unwrap_or_default()),
             corners,
         });
-        parallel::for_each_in_pass(workers, jobs, |job| dispatch(backend, job));
+        parallel::for_each(workers, jobs, |job| dispatch(backend, job));
         dispatch(backend, StackLevels(self));
         Ok(())
     }

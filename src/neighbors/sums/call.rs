@@ -189,7 +189,7 @@ fn sort_inputs<T: Real>(
     let workers = context.workers(sorted.len(), MOVE_COST);
     let step = parallel::job_len(order.len(), workers, 1);
     let jobs = sorted.chunks_mut(step * columns.len().max(1)).zip(order.chunks(step));
-    parallel::for_each_in_pass(workers, jobs, |(sorted, rows)| match *columns {
+    parallel::for_each(workers, jobs, |(sorted, rows)| match *columns {
         [Column::Slice(x), Column::Slice(y), Column::Slice(z)] => {
             let (y, z) = (&y[..x.len()], &z[..x.len()]);
             for (to, &row) in sorted.as_chunks_mut().0.iter_mut().zip(rows) {
@@ -220,7 +220,7 @@ fn write_outputs<T: Real>(
         columns.into_iter().take(sum.quantity.width())
     });
     let workers = context.workers(results.len(), MOVE_COST);
-    parallel::for_each_in_pass(workers, columns.enumerate(), |(number, column)| {
+    parallel::for_each(workers, columns.enumerate(), |(number, column)| {
         let blocks = results.chunks_exact(BLOCK).skip(number).step_by(width);
         let Queries::Sorted(tree) = queries else {
             return column
