@@ -1,11 +1,11 @@
-//! Bounding boxes, one in each lane.
+//! Axis-aligned bounding boxes, one in each lane.
 
 use crate::math::Vec3;
 use crate::simd::{Lanes, snippet};
 
-/// Neither corner is ever NaN. An empty box has them at opposite infinities.
+/// No box of a tree has NaN in a corner. An empty one has its corners at opposite infinities.
 #[derive(Clone, Copy)]
-pub(super) struct Bounds<L> {
+pub(crate) struct Bounds<L> {
     pub low: Vec3<L>,
     pub high: Vec3<L>,
 }
@@ -27,7 +27,13 @@ impl<L: Lanes> Bounds<L> {
         Self { low: far, high: -far }
     }
 
-    /// The box of each point, which is empty if that is NaN.
+    /// The box of no size at each point. It has NaN corners if the point is NaN.
+    #[inline(always)]
+    pub fn at(points: Vec3<L>) -> Self {
+        Self { low: points, high: points }
+    }
+
+    /// As [`Self::at`], but empty where the point is NaN.
     #[inline(always)]
     pub fn of(points: Vec3<L>) -> Self {
         let finite = points.x.eq(points.x);
@@ -63,7 +69,7 @@ impl<L: Lanes> Bounds<L> {
         min(max(point, self.low), self.high)
     }
 
-    /// The squared distance from `point`, or NaN if that is.
+    /// The squared distance from `point` to the box, or NaN if the point is NaN.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn gap_to(self, point: Vec3<L>) -> L {
         snippet!(L, self.low.x.token(), (point - self.nearest_to(point)).square())
@@ -80,7 +86,7 @@ impl<L: Lanes> Bounds<L> {
 
     /// The squared distance from `point` to the farthest corner.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn span_from(self, point: Vec3<L>) -> L {
+    pub fn farthest_square(self, point: Vec3<L>) -> L {
         snippet!(L, self.low.x.token(), max(self.high - point, point - self.low).square())
     }
 }

@@ -1,37 +1,39 @@
-//! Whole numbers in lanes: row numbers and sets of groups. They travel in the bits of floats, so
-//! that one mask serves them and their points, and these types keep arithmetic away from them.
+//! Integers in lanes: row numbers and sets of groups.
+//!
+//! They are stored in the bits of floats, so that one mask can select both them and their points.
+//! The types here wrap those lanes, so that no float arithmetic is done on them by mistake.
 
 use crate::math::Vec3;
 use crate::real::Bits;
 use crate::simd::{GROUP, Lanes, SET_BITS};
 
 /// A number that no row has, and that sorts after all that do.
-pub(super) const NO_ROW: u32 = u32::MAX;
+pub(crate) const NO_ROW: u32 = u32::MAX;
 
-/// Which entries of a column go into the lanes.
+/// Which entries of a column a load puts in the lanes.
 #[derive(Clone, Copy)]
-pub(super) enum Pick {
-    /// One to a lane, from this one on.
-    Run(usize),
-    /// This one in every lane.
-    One(usize),
+pub(crate) enum Pick {
+    /// One in each lane, from this entry on.
+    Consecutive(usize),
+    /// This entry in every lane.
+    Broadcast(usize),
 }
 
 impl Pick {
-    /// The same, further along.
+    /// The same kind of load, `count` entries further on.
     #[inline(always)]
     pub fn plus(self, count: usize) -> Self {
         match self {
-            Self::Run(at) => Self::Run(at + count),
-            Self::One(at) => Self::One(at + count),
+            Self::Consecutive(at) => Self::Consecutive(at + count),
+            Self::Broadcast(at) => Self::Broadcast(at + count),
         }
     }
 
     #[inline(always)]
     pub fn numbers<L: Lanes>(self, token: L::Token, column: &[L::Scalar]) -> L {
         match self {
-            Self::Run(at) => L::load(token, &column[at..at + L::LEN]),
-            Self::One(at) => L::splat(token, column[at]),
+            Self::Consecutive(at) => L::load(token, &column[at..at + L::LEN]),
+            Self::Broadcast(at) => L::splat(token, column[at]),
         }
     }
 
@@ -51,22 +53,45 @@ impl Pick {
     }
 
     #[inline(always)]
+    pub fn optional_numbers<L: Lanes>(
+        self,
+        token: L::Token,
+        column: Option<&[L::Scalar]>,
+    ) -> Option<L> {
+        Some(self.numbers(token, column?))
+    }
+
+    #[inline(always)]
+    pub fn optional_groups<L: Lanes>(
+        self,
+        token: L::Token,
+        column: Option<&[u32]>,
+    ) -> Option<Groups<L>> {
+        Some(self.groups(token, column?))
+    }
+
+    #[inline(always)]
     fn ids<L: Lanes>(self, token: L::Token, column: &[u32]) -> L {
         match self {
-            Self::Run(at) => L::load_ids(token, &column[at..at + L::LEN]),
-            Self::One(at) => L::splat(token, L::Scalar::from_id(column[at])),
+            Self::Consecutive(at) => L::load_ids(token, &column[at..at + L::LEN]),
+            Self::Broadcast(at) => L::splat(token, L::Scalar::from_id(column[at])),
         }
     }
 }
 
 /// A row number in each lane.
 #[derive(Clone, Copy)]
-pub(super) struct RowNumbers<L>(L);
+pub(crate) struct RowNumbers<L>(L);
 
 impl<L: Lanes> RowNumbers<L> {
     #[inline(always)]
     pub fn splat(token: L::Token, row: u32) -> Self {
-        Pick::One(0).rows(token, &[row])
+        Pick::Broadcast(0).rows(token, &[row])
+    }
+
+    #[inline(always)]
+    pub fn token(self) -> L::Token {
+        self.0.token()
     }
 
     #[inline(always)]
@@ -99,17 +124,17 @@ impl<L: Lanes> RowNumbers<L> {
 
 /// A set of up to 32 groups in each lane: those that a target is in, or that a mask asks for.
 #[derive(Clone, Copy)]
-pub(super) struct Groups<L>(L);
+pub(crate) struct Groups<L>(L);
 
 impl<L: Lanes> Groups<L> {
     #[inline(always)]
     pub fn splat(token: L::Token, bits: u32) -> Self {
-        Pick::One(0).groups(token, &[bits])
+        Pick::Broadcast(0).groups(token, &[bits])
     }
 
     /// Where the two have a group in common.
     #[inline(always)]
-    pub fn meet(self, other: Self) -> L::Mask {
+    pub fn intersect(self, other: Self) -> L::Mask {
         !self.0.and_bits(other.0).id_eq(self.0.constant(0.0))
     }
 
@@ -126,7 +151,7 @@ impl<L: Lanes> Groups<L> {
 
 /// Each lane's own number.
 #[inline(always)]
-pub(super) fn lane_numbers<L: Lanes>(token: L::Token) -> L {
+pub(crate) fn lane_numbers<L: Lanes>(token: L::Token) -> L {
     let mut numbers = [L::Scalar::default(); GROUP];
     for (lane, number) in numbers.iter_mut().enumerate() {
         *number = L::Scalar::from(lane as f32);
@@ -134,8 +159,8 @@ pub(super) fn lane_numbers<L: Lanes>(token: L::Token) -> L {
     L::load(token, &numbers)
 }
 
-/// The lanes whose bits are set, lowest first.
-pub(super) struct SetLanes(pub u64);
+/// Iterates over the lanes whose bits are set, lowest first.
+pub(crate) struct SetLanes(pub u64);
 
 impl Iterator for SetLanes {
     type Item = usize;
@@ -148,17 +173,17 @@ impl Iterator for SetLanes {
     }
 }
 
-/// Adds `first + lane` for each of [`SetLanes`] to the `len` numbers in `list`, with no branch.
-/// There must be room for all lanes.
+/// Appends `first + lane`, for each lane whose bit is set, to the `len` numbers in `list`. It has no
+/// branch and writes a whole vector, so `list` must have room for one.
 #[inline(always)]
-pub(super) fn append_lanes<L: Lanes>(bits: u64, first: usize, list: &mut [u32], len: &mut usize) {
+pub(crate) fn append_lanes<L: Lanes>(bits: u64, first: usize, list: &mut [u32], len: &mut usize) {
     for byte in 0..L::LEN / 8 {
         let set = (bits >> (8 * byte)) as u8;
         let mut numbers = SET_BITS.0[usize::from(set)];
         for number in &mut numbers {
             *number += (first + 8 * byte) as u32;
         }
-        // No list is longer than a `u32` can say, and knowing so saves a check for overflow.
+        // Every length fits a `u32`. Telling the compiler so saves an overflow check on `at + 8`.
         let at = *len as u32 as usize;
         list[at..at + 8].copy_from_slice(&numbers);
         *len += set.count_ones() as usize;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::build::{self, Index};
-use super::metric::Distance;
+use super::metric::MetricKind;
 use super::search::call;
 use super::sums;
 use crate::Planet;
@@ -30,6 +30,15 @@ use crate::{Error, Input, Neighbors, Numbers, Real, Scratch, Search, Sum};
 /// assert_eq!([found.indices(0), found.indices(1)], [[0], [1]]);
 /// # Ok::<(), Error>(())
 /// ```
+#[doc(alias(
+    "bvh",
+    "kd_tree",
+    "ball_tree",
+    "spatial_hash",
+    "spatial_index",
+    "broad_phase",
+    "NeighbourIndex"
+))]
 pub struct NeighborIndex<T> {
     planet: Planet<T>,
     index: Index<T>,
@@ -42,7 +51,7 @@ impl<T: Real> NeighborIndex<T> {
     /// # Errors
     /// If there are more targets than a `u32` can number.
     pub fn new(planet: &Planet<T>, targets: impl Input<[T; 3]>) -> Result<Self, Error> {
-        Self::of_kind(Distance::Surface, planet, targets)
+        Self::of_kind(MetricKind::Surface, planet, targets)
     }
 
     /// Indexes `targets` by their distance in a straight line: for fliers, at any height.
@@ -60,11 +69,11 @@ impl<T: Real> NeighborIndex<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn in_space(planet: &Planet<T>, targets: impl Input<[T; 3]>) -> Result<Self, Error> {
-        Self::of_kind(Distance::Straight, planet, targets)
+        Self::of_kind(MetricKind::Straight, planet, targets)
     }
 
     fn of_kind(
-        kind: Distance,
+        kind: MetricKind,
         planet: &Planet<T>,
         targets: impl Input<[T; 3]>,
     ) -> Result<Self, Error> {
@@ -96,6 +105,7 @@ impl<T: Real> NeighborIndex<T> {
     /// assert_eq!(index.closest([0.0, 0.0, 100.0], Search::anywhere().matching(0b10))?, Some((2, 9.0)));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("collision_layers", "teams"))]
     pub fn set_groups<'a>(&mut self, groups: impl Numbers<'a, u32>) -> Result<(), Error> {
         build::set_groups(&mut self.index, groups.lend()[0])
     }
@@ -199,6 +209,7 @@ impl<T: Real> NeighborIndex<T> {
     /// assert_eq!(index.closest([3.0, 2.0, 100.0], Search::within(1.0))?, None);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("find_one", "nearest_one"))]
     pub fn closest(
         &self,
         point: impl Into<[T; 3]>,
@@ -246,6 +257,7 @@ impl<T: Real> NeighborIndex<T> {
     /// assert_eq!(pull.x(), [3.0, 1.5, -6.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("boids", "flocking", "sph"))]
     pub fn sum_among(
         &self,
         search: Search<'_, T>,
@@ -256,6 +268,7 @@ impl<T: Real> NeighborIndex<T> {
     }
 
     /// [`Self::find`] for every target within `radius`.
+    #[doc(alias("query_radius", "query_ball_point", "range_query"))]
     pub fn within(
         &self,
         points: impl Input<[T; 3]>,
@@ -266,6 +279,7 @@ impl<T: Real> NeighborIndex<T> {
     }
 
     /// [`Self::find`] for the `k` nearest targets, closest first.
+    #[doc(alias("knn"))]
     pub fn nearest(
         &self,
         points: impl Input<[T; 3]>,

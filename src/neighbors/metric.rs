@@ -1,5 +1,8 @@
-//! The two kinds of distance. Both store a point as a vector, such that distance grows with the
-//! squared difference of two of them: their *square*.
+//! The two kinds of distance.
+//!
+//! Each turns a position into a *stored point*, such that the distance between two positions rises
+//! with the squared length of the difference between their stored points. That is the pair's
+//! *square*. Searches compare squares wherever they can, since those need no root or arctangent.
 
 use std::f64::consts::PI;
 
@@ -11,23 +14,25 @@ use crate::real::Bits;
 use crate::simd::{Lanes, Mask, rarely};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Distance {
+pub(crate) enum MetricKind {
     /// Along the surface. Points are stored as unit vectors from the centre.
     Surface,
     /// In a straight line. Points are stored as given, times a power of two.
     Straight,
 }
 
-/// Up to this many radians, the chord to a point is surely shorter than the one to its antipode.
+/// An angle in radians, or a square, below this is well under a quarter turn. The chord to such a
+/// point is surely shorter than the chord to its antipode.
 const NEAR_SIDE: f64 = 1.5;
-/// Past this many radians a reach is on the far side's scale: see [`Metric::sharpen`].
+/// For a reach of more radians than this, the bound is on the scale that
+/// [`Metric::gap_for_nearest`] uses for the far side of the planet.
 const FAR_ANGLE: f64 = 2.0;
-/// A square that only points well past that angle have.
+/// Gaps above this are put on that scale. Only points well past [`FAR_ANGLE`] have such a square.
 const FAR_SQUARE: f64 = 3.0;
 
 #[derive(Clone, Copy)]
-pub(super) struct Metric<T> {
-    pub kind: Distance,
+pub(crate) struct Metric<T> {
+    pub kind: MetricKind,
     pub sphere: Sphere<T>,
     /// The true length of a stored length of 1, and its inverse.
     pub unit: T,
@@ -38,17 +43,18 @@ pub(super) struct Metric<T> {
 impl<T: Real> Metric<T> {
     /// Many times the relative error of a square or a distance.
     const MARGIN: f64 = 64.0 * T::ULP;
-    /// Many times what underflow can hide in a square.
+    /// Many times the absolute error that underflow can cause in a square.
     const UNDERFLOW: f64 = 16.0 * T::TINY * T::ULP;
 
-    pub fn new(kind: Distance, sphere: Sphere<T>) -> Self {
+    pub fn new(kind: MetricKind, sphere: Sphere<T>) -> Self {
         let radius: f64 = sphere.radius.into();
-        // Between these radii, squares fit from a last bit at 1e-6 radii out to 1e6 radii.
+        // On a planet whose radius is in this range, no square overflows or underflows: not for
+        // points 1e6 radii out, nor for points one ulp apart at 1e-6 radii. Others are scaled.
         let ordinary = if T::IS_SINGLE { 1e-6..1e12 } else { 1e-120..1e120 };
         let unit = match kind {
-            Distance::Surface => radius,
-            Distance::Straight if ordinary.contains(&radius) => 1.0,
-            Distance::Straight => f64::from_bits(radius.to_bits() & f64::INFINITY.to_bits()),
+            MetricKind::Surface => radius,
+            MetricKind::Straight if ordinary.contains(&radius) => 1.0,
+            MetricKind::Straight => f64::from_bits(radius.to_bits() & f64::INFINITY.to_bits()),
         };
         Self {
             kind,
@@ -61,10 +67,10 @@ impl<T: Real> Metric<T> {
 
     #[inline(always)]
     pub fn on_surface(&self) -> bool {
-        self.kind == Distance::Surface
+        self.kind == MetricKind::Surface
     }
 
-    /// Where the centre is among the stored points.
+    /// The planet's centre, as a stored point.
     pub fn center(&self) -> [T; 3] {
         let scale = if self.on_surface() { T::default() } else { self.per_unit };
         self.sphere.center.map(|part| part * scale)
@@ -75,12 +81,12 @@ impl<T: Real> Metric<T> {
     pub fn store<L: Lanes<Scalar = T>>(&self, positions: Vec3<L>) -> Vec3<L> {
         let token = positions.x.token();
         match self.kind {
-            Distance::Surface => outward(World { token, sphere: &self.sphere }, positions),
-            Distance::Straight => (positions * L::splat(token, self.per_unit)).finite_or_nan(),
+            MetricKind::Surface => outward(World { token, sphere: &self.sphere }, positions),
+            MetricKind::Straight => (positions * L::splat(token, self.per_unit)).finite_or_nan(),
         }
     }
 
-    /// [`Self::store`], but on the surface only the direction is right.
+    /// [`Self::store`] for one position, except that on the surface it is not normalised.
     #[inline(always)]
     pub fn store_roughly(&self, [x, y, z]: [T; 3]) -> [T; 3] {
         let [a, b, c] = if self.on_surface() { self.sphere.center } else { [T::default(); 3] };
@@ -91,33 +97,40 @@ impl<T: Real> Metric<T> {
     #[inline(always)]
     pub fn distance<L: Lanes<Scalar = T>>(&self, a: Vec3<L>, b: Vec3<L>) -> L {
         match self.kind {
-            Distance::Surface => Chord::between(a, b).arc_on(&self.arc),
-            Distance::Straight => self.near_distance(Self::square::<L, false>(a - b)),
+            MetricKind::Surface => Chord::between(a, b).arc_on(&self.arc),
+            MetricKind::Straight => self.near_distance(Self::square::<L, false>(a - b)),
         }
     }
 
-    /// The square of two stored points, rounded as for their distance.
+    /// The square for the difference of two stored points, rounded just as [`Self::distance`] rounds it.
     #[inline(always)]
     pub fn square<L: Lanes<Scalar = T>, const ON_SURFACE: bool>(offset: Vec3<L>) -> L {
         if ON_SURFACE { offset.square() } else { offset.unfused_square() }
     }
 
-    /// [`Self::distance`] from [`Self::square`], for a pair within an [exact square](Self::exact_square).
+    /// [`Self::distance`] from [`Self::square`]. On the surface the pair must be on the near side, as any
+    /// within an [`exact_square_limit`](Self::exact_square_limit) is.
     #[inline(always)]
     pub fn near_distance<L: Lanes<Scalar = T>>(&self, square: L) -> L {
         match self.kind {
-            Distance::Surface => self.arc.near_arc(square),
-            Distance::Straight => square.sqrt() * L::splat(square.token(), self.unit),
+            MetricKind::Surface => self.arc.near_arc(square),
+            MetricKind::Straight => square.sqrt() * L::splat(square.token(), self.unit),
         }
     }
 
     /// The square up to which a pair is within `radius`, and beyond which it is not.
     ///
-    /// It is found by trying the floats around an estimate. A distance is within a few roundings of
-    /// a rising function of its square, so a long run of them on each side settles all others.
-    /// `None` if the radius is extreme, or if rounding makes the runs overlap, as it rarely does.
+    /// It is found by trying the 64 floats around an estimate. A distance is within a few roundings
+    /// of a rising function of its square. So if a long run of those floats pass and all after them
+    /// fail, every smaller square passes and every larger one fails.
+    ///
+    /// `None` if the radius is extreme, or if rounding mixes passes with failures, as it rarely does.
     #[inline(always)]
-    pub fn exact_square<L: Lanes<Scalar = T>>(&self, token: L::Token, radius: T) -> Option<T> {
+    pub fn exact_square_limit<L: Lanes<Scalar = T>>(
+        &self,
+        token: L::Token,
+        radius: T,
+    ) -> Option<T> {
         const RUN: u32 = 20;
         let length: f64 = (radius * self.per_unit).into();
         let longest = if self.on_surface() { NEAR_SIDE } else { T::HUGE.sqrt() / 2.0 };
@@ -144,20 +157,21 @@ impl<T: Real> Metric<T> {
         is_settled.then(|| squares[count as usize - 1])
     }
 
-    /// Whether two stored points are within the outer square of their distance.
+    /// For debug assertions: whether the square of two stored points is within the upper bound for
+    /// their distance.
     #[inline(always)]
     pub fn margin_holds<L: Lanes<Scalar = T>>(&self, a: Vec3<L>, b: Vec3<L>) -> bool {
-        !self.outer_square(self.distance(a, b)).lt((a - b).square()).any()
+        !self.square_upper_bound(self.distance(a, b)).lt((a - b).square()).any()
     }
 
-    /// A square that no pair within `distance` exceeds, nor the [sharpened](Self::sharpen) gap to
-    /// any box that holds one.
+    /// An upper bound on the square of any pair within `distance`, and on the
+    /// [gap](Self::gap_for_nearest) to any box that holds such a target.
     #[inline(always)]
-    pub fn outer_square<L: Lanes<Scalar = T>>(&self, distance: L) -> L {
+    pub fn square_upper_bound<L: Lanes<Scalar = T>>(&self, distance: L) -> L {
         let length = distance * L::splat(distance.token(), self.per_unit);
         let mut square = length * length;
         if self.on_surface() {
-            // The series for 2 - 2 cos, cut where it errs upward.
+            // The squared chord is 2 - 2 cos. Its Taylor series, cut after this term, is never too small.
             let series = square.mul_add(square.constant(1.0 / 360.0), square.constant(-1.0 / 12.0));
             square = (square * square).mul_add(series, square);
             let far = length.constant(FAR_ANGLE).lt(length);
@@ -168,43 +182,48 @@ impl<T: Real> Metric<T> {
                 square = L::select(far, square.constant(4.0) / least_squared_chord(rest), square);
             }
         }
-        self.widen(square)
+        self.with_margin(square)
     }
 
-    /// Whether squares are small enough for [`Self::widen`].
+    /// Whether all lanes are small enough for [`Self::with_margin`].
     #[inline(always)]
     pub fn is_near_side<L: Lanes<Scalar = T>>(&self, square: L) -> bool {
         !self.on_surface() || square.lt(square.constant(NEAR_SIDE)).all()
     }
 
-    /// A square that no pair exceeds if it is as near as one on the near side that has `square`.
+    /// `square` with a margin for rounding. If a pair on the near side has `square`, no pair that is
+    /// as near has more than this.
     #[inline(always)]
-    pub fn widen<L: Lanes<Scalar = T>>(&self, square: L) -> L {
+    pub fn with_margin<L: Lanes<Scalar = T>>(&self, square: L) -> L {
         square * square.constant(1.0 + Self::MARGIN) + square.constant(Self::UNDERFLOW)
     }
 
-    /// A square below that of any pair at the very distance that [`Self::outer_square`] was given.
+    /// Given the [upper bound](Self::square_upper_bound) for some distance, a square that is safely
+    /// below that of any pair at that very distance.
     #[inline(always)]
-    pub fn narrow<L: Lanes<Scalar = T>>(&self, outer: L) -> L {
+    pub fn square_below_ties<L: Lanes<Scalar = T>>(&self, bound: L) -> L {
         let most = if self.on_surface() { FAR_SQUARE / 2.0 } else { T::HUGE / 8.0 };
-        outer.min(outer.constant(most)) * outer.constant(0.998)
+        bound.min(bound.constant(most)) * bound.constant(0.998)
     }
 
-    /// A larger stand-in for the `gap` from `point` to a box on the far side of the planet.
+    /// The gap from `point` to a box, but on another scale for a box on the far side of the planet.
     ///
-    /// Near the antipode every square rounds to 4, so a crowd there could not be told apart. The
-    /// chord to the antipode keeps its digits, and 4 over its square rises with distance too.
+    /// Near the antipode every square rounds to 4, so `nearest` could skip no box of a crowd there.
+    /// The chord from the antipode keeps its digits. So there this gives 4 over that chord's square,
+    /// which also rises with distance, and is never less than the plain gap.
     #[inline(always)]
-    pub fn sharpen<L: Lanes<Scalar = T>>(&self, gap: L, bounds: Bounds<L>, point: Vec3<L>) -> L {
+    pub fn gap_for_nearest<L: Lanes<Scalar = T>>(&self, bounds: Bounds<L>, point: Vec3<L>) -> L {
+        let gap = bounds.gap_to(point);
         let far = gap.constant(FAR_SQUARE).lt(gap);
         if self.on_surface() && far.any() {
-            return L::select(far, gap.constant(4.0) / bounds.span_from(-point), gap);
+            return L::select(far, gap.constant(4.0) / bounds.farthest_square(-point), gap);
         }
         gap
     }
 
-    /// A distance that no point in the box is below, with no margin. An arc can round down as its
-    /// chord grows, so on the surface that is known only for a box of one point.
+    /// A lower bound on the distance to any point in the box, which holds exactly and has no margin.
+    /// An arc can round down as its chord grows, so on the surface such a bound is known only for a
+    /// box of no size. For any other it is 0.
     #[inline(always)]
     pub fn least_distance<L: Lanes<Scalar = T>>(&self, bounds: Bounds<L>, point: Vec3<L>) -> L {
         let distance = self.distance(point, bounds.nearest_to(point));
@@ -212,7 +231,7 @@ impl<T: Real> Metric<T> {
     }
 }
 
-/// The series for 2 - 2 cos, cut where it errs downward.
+/// A lower bound on 2 - 2 cos, the squared chord under `angle`, from two terms of its Taylor series.
 #[inline(always)]
 fn least_squared_chord<L: Lanes>(angle: L) -> L {
     let square = angle * angle;

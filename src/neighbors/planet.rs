@@ -28,6 +28,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!([found.indices(0), found.indices(1), found.indices(2)], [&[1][..], &[0], &[]]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("neighbours_within"))]
     pub fn neighbors_within(
         &self,
         points: impl Input<[T; 3]>,
@@ -49,6 +50,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(found.indices(2), [1, 0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("knn", "nearest_neighbours"))]
     pub fn nearest_neighbors(
         &self,
         points: impl Input<[T; 3]>,
@@ -91,6 +93,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(found.pairs().map(|(a, b, _)| (a, b)).collect::<Vec<_>>(), [(0, 1), (1, 2)]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("query_pairs", "collision_pairs"))]
     pub fn close_pairs(
         &self,
         points: impl Input<[T; 3]>,

@@ -1,21 +1,22 @@
-//! A guess at where along the curve any point belongs, which saves it the way down from the root.
-//! No result depends on it.
+//! A lookup table that guesses where along the curve any point belongs. A nearest-neighbour query
+//! starts from that leaf, which saves it the way down from the root. No result depends on the guess.
 
+use super::curve::Curve;
+use super::items::{NOT_FINITE, SortItem};
 use crate::buffers::grow;
-use crate::neighbors::build::curve::{Curve, Item, NOWHERE};
 use crate::{Error, Real};
 
-/// The places that one entry stands for, where points are spread evenly.
-const PLACES: usize = 4;
+/// How many places share a bucket, where points are spread evenly.
+const PLACES_PER_BUCKET: usize = 4;
 
-pub(in crate::neighbors) struct Directory<T> {
+pub(crate) struct Directory<T> {
     curve: Curve<T>,
-    /// Keys from this one up are cut into equal spans, each of `2^shift`.
+    /// The keys from this one up are divided into buckets of `2^shift` keys each.
     first_key: u32,
     shift: u32,
-    /// For each span in use, a place in it, or else the last one before it.
+    /// For each of the first `buckets`, a place whose key is in it, or else one before it.
     places: Vec<u32>,
-    spans: usize,
+    buckets: usize,
 }
 
 impl<T: Real> Default for Directory<T> {
@@ -25,30 +26,30 @@ impl<T: Real> Default for Directory<T> {
             first_key: 0,
             shift: 0,
             places: Vec::new(),
-            spans: 0,
+            buckets: 0,
         }
     }
 }
 
 impl<T: Real> Directory<T> {
-    /// `items` have their keys on `curve`, and are sorted on enough leading bits.
-    pub fn fill(&mut self, curve: Curve<T>, items: &[Item]) -> Result<(), Error> {
-        let most = items.len() / PLACES + 1;
+    /// `items` must have their keys on `curve`, and have been through the first pass of the sort.
+    pub fn fill(&mut self, curve: Curve<T>, items: &[SortItem]) -> Result<(), Error> {
+        let most = items.len() / PLACES_PER_BUCKET + 1;
         grow(&mut self.places, most)?;
-        let items = &items[..items.partition_point(|item| item.key() != NOWHERE)];
-        let key = |item: Option<&Item>| item.map_or(0, Item::key);
+        let items = &items[..items.partition_point(|item| item.key() != NOT_FINITE)];
+        let key = |item: Option<&SortItem>| item.map_or(0, SortItem::key);
         let range = key(items.last()).saturating_sub(key(items.first()));
         (self.curve, self.first_key) = (curve, key(items.first()));
         self.shift = (range as usize / most + 1).next_power_of_two().ilog2();
-        self.spans = (range >> self.shift) as usize + 1;
+        self.buckets = (range >> self.shift) as usize + 1;
 
-        self.places[..self.spans].fill(0);
-        for (place, item) in items.iter().enumerate().step_by(PLACES) {
-            let span = self.span(item.key());
-            self.places[span] = place as u32;
+        self.places[..self.buckets].fill(0);
+        for (place, item) in items.iter().enumerate().step_by(PLACES_PER_BUCKET) {
+            let bucket = self.bucket(item.key());
+            self.places[bucket] = place as u32;
         }
         let mut last = 0;
-        for place in &mut self.places[..self.spans] {
+        for place in &mut self.places[..self.buckets] {
             last = last.max(*place);
             *place = last;
         }
@@ -56,14 +57,14 @@ impl<T: Real> Directory<T> {
     }
 
     #[inline(always)]
-    fn span(&self, key: u32) -> usize {
-        ((key.saturating_sub(self.first_key) >> self.shift) as usize).min(self.spans - 1)
+    fn bucket(&self, key: u32) -> usize {
+        ((key.saturating_sub(self.first_key) >> self.shift) as usize).min(self.buckets - 1)
     }
 
     /// A place near a stored point.
     #[inline(always)]
     pub fn place_near(&self, [x, y, z]: [T; 3]) -> usize {
         let [key] = self.curve.keys(&[[x], [y], [z]], self.shift);
-        self.places[self.span(key)] as usize
+        self.places[self.bucket(key)] as usize
     }
 }

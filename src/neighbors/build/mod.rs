@@ -1,7 +1,16 @@
-//! A tree with its metric, and the memory to build the next one.
+//! The first stage: sorting the points along a curve, and making the tree over them.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | [`curve`] | The Hilbert curves, and a point's key on them |
+//! | [`items`] | Passes over the points that measure them and give them keys |
+//! | [`sort`] | The radix sort |
+//! | [`directory`] | A lookup table from a key to a place near it |
+//! | [`tree`] | The leaves and boxes, and each box's groups, largest radius and lowest row |
 
 mod curve;
 pub(super) mod directory;
+mod items;
 mod sort;
 pub(super) mod tree;
 
@@ -10,7 +19,7 @@ use crate::driver::{Context, parallel};
 use crate::neighbors::build::directory::Directory;
 use crate::neighbors::build::sort::Sorter;
 use crate::neighbors::build::tree::Tree;
-use crate::neighbors::metric::{Distance, Metric};
+use crate::neighbors::metric::{Metric, MetricKind};
 use crate::real::compiled;
 use crate::simd::Element;
 use crate::{Error, Real};
@@ -18,17 +27,19 @@ use crate::{Error, Real};
 /// Roughly the nanoseconds that indexing a point takes.
 const BUILD_NANOS: usize = 8;
 
+/// A tree with its metric, and the memory to build the next one. This is the part of a
+/// [`NeighborIndex`](crate::NeighborIndex) that code compiled in this crate works on.
 pub(crate) struct Index<T> {
-    pub(in crate::neighbors) context: Context<T>,
-    pub(in crate::neighbors) metric: Metric<T>,
-    pub(in crate::neighbors) tree: Tree<T>,
-    pub(in crate::neighbors) directory: Directory<T>,
+    pub(crate) context: Context<T>,
+    pub(crate) metric: Metric<T>,
+    pub(crate) tree: Tree<T>,
+    pub(crate) directory: Directory<T>,
     sorter: Sorter,
 }
 
 impl<T: Real> Index<T> {
     /// With no points.
-    pub(crate) fn new(context: &Context<T>, kind: Distance) -> Self {
+    pub(crate) fn new(context: &Context<T>, kind: MetricKind) -> Self {
         Self {
             context: *context,
             metric: Metric::new(kind, context.sphere),
@@ -38,7 +49,7 @@ impl<T: Real> Index<T> {
         }
     }
 
-    pub(crate) fn kind(&self) -> Distance {
+    pub(crate) fn kind(&self) -> MetricKind {
         self.metric.kind
     }
 
@@ -50,10 +61,10 @@ impl<T: Real> Index<T> {
 
 impl<T: Element> Index<T> {
     /// On `Err` the index is as it was.
-    pub(in crate::neighbors) fn build(
+    pub(crate) fn build(
         &mut self,
         context: &Context<T>,
-        kind: Distance,
+        kind: MetricKind,
         points: &Points<'_, T>,
     ) -> Result<(), Error> {
         let metric = Metric::new(kind, context.sphere);
@@ -66,21 +77,21 @@ impl<T: Element> Index<T> {
         Ok(())
     }
 
-    /// Indexes `points` in the memory that `kept` has, or in new memory that it then keeps.
-    pub(in crate::neighbors) fn build_in<'a>(
-        kept: &'a mut Option<Self>,
+    /// Indexes `points` in `memory`, reusing the index that is there if there is one.
+    pub(crate) fn build_in<'a>(
+        memory: &'a mut Option<Self>,
         context: &Context<T>,
-        kind: Distance,
+        kind: MetricKind,
         points: &Points<'_, T>,
     ) -> Result<&'a Self, Error> {
-        let index = kept.get_or_insert_with(|| Self::new(context, kind));
+        let index = memory.get_or_insert_with(|| Self::new(context, kind));
         index.build(context, kind, points)?;
         Ok(index)
     }
 }
 
-/// `source` as points that a `u32` can number.
-pub(in crate::neighbors) fn indexable<'a, T: Real>(
+/// `source` as points, or an error if there are more than a `u32` can number.
+pub(crate) fn indexable<'a, T: Real>(
     name: &'static str,
     source: Source<'a, T>,
 ) -> Result<Points<'a, T>, Error> {
@@ -96,7 +107,7 @@ pub(in crate::neighbors) fn indexable<'a, T: Real>(
 
 /// Checks that a column of radii or gaps has one for each of the `rows`, and that each is 0 or more.
 #[inline]
-pub(in crate::neighbors) fn check_distances<T: Real>(
+pub(crate) fn check_distances<T: Real>(
     name: &'static str,
     column: Column<'_, T>,
     rows: (&'static str, usize),
@@ -106,7 +117,7 @@ pub(in crate::neighbors) fn check_distances<T: Real>(
         return Error::unless(valid(&column.get(0)), name, "zero or more", column.get(0));
     };
     common_len(&mut Some(rows), name, Some(values.len()))?;
-    // A pass with no way out is vectorised, and the search for the row is not.
+    // A loop with no early exit is vectorised. The slower search for the row runs only on an error.
     if values.iter().fold(true, |all, value| all & valid(value)) {
         return Ok(());
     }

@@ -1,19 +1,21 @@
 //! Orders points along the curve.
 //!
-//! A run of items is sorted on enough leading bits of its keys to tell most of them apart. Any
-//! long run that is left is sorted again, and one that outlasts its keys gets new ones from its own
-//! bounding box, so a crowd of any size is ordered as well as a whole planet. Points that cannot be
-//! told apart stay in the order of their rows. What happens to a run depends on the run alone, and
-//! so the order never depends on threads.
+//! This is a radix sort from the leading bits down. A *run* of items, at first all of them, is sorted
+//! on enough leading bits of its keys to tell most of them apart. Items that tie on those bits make
+//! a shorter run, which is sorted again if it is longer than a leaf. A run whose keys are all equal
+//! gets new ones, on a curve through its own bounding box. So a crowd in a tiny space is ordered as
+//! well as one over a whole planet.
+//!
+//! Points that no distance can tell apart stay in the order of their rows. What happens to a run
+//! depends on that run alone, so the order never depends on threads.
 
 use std::ops::Range;
 use std::sync::Mutex;
 
+use super::curve::{Curve, Extent};
+use super::items::{AssignKeys, BATCH, ItemPoints, KeyBits, Measure, NOT_FINITE, SortItem};
 use crate::buffers::{grow, make_room, push, reserve};
 use crate::driver::{Workers, parallel};
-use crate::neighbors::build::curve::{
-    BATCH, Cloud, Curve, Extent, Item, KeyBits, Keys, Measure, NOWHERE,
-};
 use crate::neighbors::build::directory::Directory;
 use crate::neighbors::metric::Metric;
 use crate::simd::{Element, dispatch};
@@ -22,28 +24,30 @@ use crate::{Backend, Error};
 /// Runs up to this long are left as they are, since a leaf holds as many.
 const SHORT_RUN: usize = 8;
 /// Runs up to this long are sorted by comparison.
-const COMPARED: usize = 48;
-/// The widest digit whose buckets still fit in cache.
+const LONGEST_COMPARED: usize = 48;
+/// The most bits in a digit. With more, its buckets would not fit in the cache.
 const WIDEST_DIGIT: u32 = 12;
-/// The fewest items that repay a thread its own set of counts.
+/// The fewest items that are worth a thread of their own, which needs its own histogram.
 const ITEMS_PER_PART: usize = 8192;
 
 /// One thread's working memory.
 #[derive(Default)]
-struct Scratch {
+struct SortMemory {
+    /// A histogram of digits for each thread that shares a run.
     counts: Vec<u32>,
     /// Runs that are still to be sorted.
     pending: Vec<Range<usize>>,
+    /// The items of a run that is sorted by comparison.
     compared: Vec<u64>,
 }
 
 #[derive(Default)]
-pub(in crate::neighbors) struct Sorter {
-    items: Vec<Item>,
-    between_passes: Vec<Item>,
-    /// Runs that are too short for threads to sort together.
-    shared: Vec<Range<usize>>,
-    scratches: Vec<Scratch>,
+pub(crate) struct Sorter {
+    items: Vec<SortItem>,
+    between_passes: Vec<SortItem>,
+    /// Runs that are too short for threads to sort together. Each goes whole to one thread.
+    short_runs: Vec<Range<usize>>,
+    memories: Vec<SortMemory>,
 }
 
 impl Sorter {
@@ -55,19 +59,19 @@ impl Sorter {
         positions: [&[T]; 3],
         workers: Workers,
         directory: &mut Directory<T>,
-    ) -> Result<(&[Item], usize), Error> {
+    ) -> Result<(&[SortItem], usize), Error> {
         let len = positions[0].len();
         grow(&mut self.items, len)?;
         grow(&mut self.between_passes, len)?;
-        grow(&mut self.scratches, workers.count)?;
+        grow(&mut self.memories, workers.count)?;
         // A sort that ran out of memory may have left runs behind.
-        self.scratches.iter_mut().for_each(|scratch| scratch.pending.clear());
+        self.memories.iter_mut().for_each(|memory| memory.pending.clear());
         // Room for the most that there can be, so that points which move about allocate nothing.
-        self.shared.clear();
-        reserve(&mut self.shared, len / SHORT_RUN)?;
-        let scratch = &mut self.scratches[0];
-        reserve(&mut scratch.pending, len / SHORT_RUN)?;
-        reserve(&mut scratch.compared, COMPARED)?;
+        self.short_runs.clear();
+        reserve(&mut self.short_runs, len / SHORT_RUN)?;
+        let memory = &mut self.memories[0];
+        reserve(&mut memory.pending, len / SHORT_RUN)?;
+        reserve(&mut memory.compared, LONGEST_COMPARED)?;
 
         let items = &self.items[..len];
         let sort = Sort { backend, metric, positions, items, between_passes: &self.between_passes };
@@ -76,33 +80,33 @@ impl Sorter {
             false => Curve::for_crowd(sort.measure(0..len, true, workers), metric.center(), len),
         };
         let one_cell = Curve::Volume { low: [T::default(); 3], scale: T::default() };
-        let bits = sort.give_keys(0..len, true, curve.unwrap_or(one_cell), workers);
-        sort.sort_by_keys(0..len, bits, workers, scratch)?;
+        let bits = sort.assign_keys(0..len, true, curve.unwrap_or(one_cell), workers);
+        sort.sort_by_keys(0..len, bits, workers, memory)?;
         directory.fill(curve.unwrap_or(one_cell), items)?;
         if bits.varying() == 0 && curve.is_some() && len > SHORT_RUN {
-            push(&mut scratch.pending, 0..len)?;
+            push(&mut memory.pending, 0..len)?;
         }
 
         // All threads sort each long run together; then they share out the short ones.
-        while let Some(run) = scratch.pending.pop() {
+        while let Some(run) = memory.pending.pop() {
             if run.len() > 2 * ITEMS_PER_PART {
-                sort.refine(run, workers, scratch)?;
+                sort.refine(run, workers, memory)?;
             } else {
-                push(&mut self.shared, run)?;
+                push(&mut self.short_runs, run)?;
             }
         }
         let workers =
-            workers.at_most(self.shared.iter().map(Range::len).sum::<usize>() / ITEMS_PER_PART);
-        let jobs = self.shared.chunks(parallel::job_len(self.shared.len(), workers, 1));
-        parallel::try_for_each_with(workers, &mut self.scratches, jobs, |scratch, runs| {
-            reserve(&mut scratch.pending, runs.len())?;
-            scratch.pending.extend_from_slice(runs);
-            while let Some(run) = scratch.pending.pop() {
-                sort.refine(run, Workers::ONE, scratch)?;
+            workers.at_most(self.short_runs.iter().map(Range::len).sum::<usize>() / ITEMS_PER_PART);
+        let jobs = self.short_runs.chunks(parallel::job_len(self.short_runs.len(), workers, 1));
+        parallel::try_for_each_with(workers, &mut self.memories, jobs, |memory, runs| {
+            reserve(&mut memory.pending, runs.len())?;
+            memory.pending.extend_from_slice(runs);
+            while let Some(run) = memory.pending.pop() {
+                sort.refine(run, Workers::ONE, memory)?;
             }
             Ok(())
         })?;
-        Ok((items, items.partition_point(|item| item.key() != NOWHERE)))
+        Ok((items, items.partition_point(|item| item.key() != NOT_FINITE)))
     }
 }
 
@@ -111,20 +115,20 @@ struct Sort<'a, T> {
     backend: Backend,
     metric: &'a Metric<T>,
     positions: [&'a [T]; 3],
-    items: &'a [Item],
-    between_passes: &'a [Item],
+    items: &'a [SortItem],
+    between_passes: &'a [SortItem],
 }
 
 impl<T: Element> Sort<'_, T> {
-    /// Sorts a run whose keys agree in the bits that have been sorted on.
+    /// Sorts a run that tied on the bits used so far: on its next bits, or else on new keys.
     fn refine(
         &self,
         run: Range<usize>,
         workers: Workers,
-        scratch: &mut Scratch,
+        memory: &mut SortMemory,
     ) -> Result<(), Error> {
         let items = &self.items[run.clone()];
-        if items[0].key() == NOWHERE {
+        if items[0].key() == NOT_FINITE {
             return Ok(());
         }
         let mut bits =
@@ -133,101 +137,92 @@ impl<T: Element> Sort<'_, T> {
             let Some(curve) = Curve::through(self.measure(run.clone(), false, workers)) else {
                 return Ok(());
             };
-            bits = self.give_keys(run.clone(), false, curve, workers);
+            bits = self.assign_keys(run.clone(), false, curve, workers);
         }
-        self.sort_by_keys(run, bits, workers, scratch)
+        self.sort_by_keys(run, bits, workers, memory)
     }
 
-    fn measure(&self, run: Range<usize>, fresh: bool, workers: Workers) -> Extent {
-        let measure = |cloud| dispatch(self.backend, Measure(cloud));
-        self.fold_parts(run, fresh, workers, Extent::EMPTY, Extent::union, measure)
+    fn measure(&self, run: Range<usize>, is_first_pass: bool, workers: Workers) -> Extent {
+        let measure = |points| dispatch(self.backend, Measure(points));
+        self.fold_parts(run, is_first_pass, workers, Extent::EMPTY, Extent::union, measure)
     }
 
-    fn give_keys(
+    fn assign_keys(
         &self,
         run: Range<usize>,
-        fresh: bool,
+        is_first_pass: bool,
         curve: Curve<T>,
         workers: Workers,
     ) -> KeyBits {
-        let give = |cloud| dispatch(self.backend, Keys(cloud, curve));
-        self.fold_parts(run, fresh, workers, KeyBits::EMPTY, KeyBits::union, give)
+        let give = |points| dispatch(self.backend, AssignKeys(points, curve));
+        self.fold_parts(run, is_first_pass, workers, KeyBits::EMPTY, KeyBits::union, give)
     }
 
-    /// Does `work` on the parts of a run. `fresh` items do not hold their rows yet.
+    /// Splits a run between threads, does `work` on each part and combines the results. On the first
+    /// pass, the items do not hold their rows yet.
     fn fold_parts<'a, V: Copy + Send>(
         &'a self,
         run: Range<usize>,
-        fresh: bool,
+        is_first_pass: bool,
         workers: Workers,
         start: V,
         combine: fn(V, V) -> V,
-        work: impl Fn(Cloud<'a, T>) -> V + Sync,
+        work: impl Fn(ItemPoints<'a, T>) -> V + Sync,
     ) -> V {
         let step = parallel::job_len(run.len(), workers, BATCH);
         let total = Mutex::new(start);
-        parallel::for_each(
-            workers,
-            self.items[run].chunks(step).enumerate(),
-            |(part, items)| {
-                let first_row = fresh.then_some(part * step);
-                let result = work(Cloud {
-                    metric: self.metric,
-                    positions: self.positions,
-                    items,
-                    first_row,
-                });
-                let mut total = total.lock().expect("no worker panicked");
-                *total = combine(*total, result);
-            },
-        );
+        parallel::for_each(workers, self.items[run].chunks(step).enumerate(), |(part, items)| {
+            let first_row = is_first_pass.then_some(part * step);
+            let result = work(ItemPoints {
+                metric: self.metric,
+                positions: self.positions,
+                items,
+                first_row,
+            });
+            let mut total = total.lock().expect("no worker panicked");
+            *total = combine(*total, result);
+        });
         total.into_inner().expect("no worker panicked")
     }
 
-    /// Sorts on the leading bits that vary, if any do, and leaves the long runs in `pending`.
+    /// Sorts a run on the leading bits in which its keys differ, if they do. Long runs that still tie
+    /// go to `pending`.
     fn sort_by_keys(
         &self,
         run: Range<usize>,
         bits: KeyBits,
         workers: Workers,
-        scratch: &mut Scratch,
+        memory: &mut SortMemory,
     ) -> Result<(), Error> {
         let (items, between_passes) = (&self.items[run.clone()], &self.between_passes[run.clone()]);
         if bits.varying() == 0 {
             return Ok(());
         }
         let mut unsorted_bits = 0;
-        if items.len() <= COMPARED {
-            scratch.compared.clear();
-            scratch.compared.extend(items.iter().map(Item::get));
-            scratch.compared.sort_unstable();
-            items.iter().zip(&scratch.compared).for_each(|(item, &sorted)| item.set(sorted));
+        if items.len() <= LONGEST_COMPARED {
+            memory.compared.clear();
+            memory.compared.extend(items.iter().map(SortItem::get));
+            memory.compared.sort_unstable();
+            items.iter().zip(&memory.compared).for_each(|(item, &sorted)| item.set(sorted));
         } else {
-            // Two digits, which between them have some thirty values for each item.
+            // Two digits that together have about thirty values for each item, so that few items tie.
             let width =
                 ((items.len().ilog2() + 6) / 2).min(WIDEST_DIGIT).min(bits.varying().div_ceil(2));
             unsorted_bits = bits.varying().saturating_sub(2 * width);
             let workers = workers.at_most(items.len() / ITEMS_PER_PART);
-            make_room(&mut scratch.counts, workers.count << width)?;
-            sort_by_digit(
-                items,
-                between_passes,
-                unsorted_bits,
-                width,
-                workers,
-                &mut scratch.counts,
-            );
+            make_room(&mut memory.counts, workers.count << width)?;
+            sort_by_digit(items, between_passes, unsorted_bits, width, workers, &mut memory.counts);
             sort_by_digit(
                 between_passes,
                 items,
                 unsorted_bits + width,
                 width,
                 workers,
-                &mut scratch.counts,
+                &mut memory.counts,
             );
         }
         list_long_runs(items, unsorted_bits, |long| {
-            push(&mut scratch.pending, run.start + long.start..run.start + long.end)
+            push(&mut memory.pending, run.start + long.start..run.start + long.end)
         })
     }
 }
@@ -235,8 +230,8 @@ impl<T: Element> Sort<'_, T> {
 /// A stable counting sort on `width` bits of the key, from bit `shift` up. `counts` has a place
 /// for each worker and each value of the digit.
 fn sort_by_digit(
-    from: &[Item],
-    to: &[Item],
+    from: &[SortItem],
+    to: &[SortItem],
     shift: u32,
     width: u32,
     workers: Workers,
@@ -283,16 +278,16 @@ fn sort_by_digit(
 
 /// Finds the runs longer than [`SHORT_RUN`] whose keys agree above their lowest `ignored` bits.
 fn list_long_runs(
-    items: &[Item],
+    items: &[SortItem],
     ignored: u32,
     mut found: impl FnMut(Range<usize>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    // Such a run holds two items that are this far apart and that the loop compares.
+    // Any such run holds two consecutive multiples of this, so only those need comparing.
     const STEP: usize = SHORT_RUN / 2;
     let mut at = 0;
     while at + STEP < items.len() {
         let key = items[at].key() >> ignored;
-        let same = |item: &&Item| item.key() >> ignored == key;
+        let same = |item: &&SortItem| item.key() >> ignored == key;
         if !same(&&items[at + STEP]) {
             at += STEP;
             continue;

@@ -1,38 +1,41 @@
 //! The tree of bounding boxes over sorted points.
 //!
-//! Every point and every box has a *slot*. The points' slots are their places. Then come the boxes
-//! of the leaves, the boxes of the nodes that hold those, and so on up. Each level is padded to
-//! whole nodes, so one load takes a node's rows, groups or radii.
+//! The tree is implicit: it has no pointers, and box `n` of a level is around the `n`-th node of the
+//! level below. Level 0 has the boxes around leaves.
+//!
+//! Rows, groups and radii are each one array, with a *slot* for every point and every box. A
+//! point's slot is its place. The boxes of level 0 come next, then those of level 1, and so on up.
+//! Each level is padded to whole nodes, so that one load takes a node's rows, groups or radii.
 
 use std::ops::Range;
 
+use super::items::SortItem;
 use crate::buffers::{Column, Table, grow};
 use crate::driver::{Workers, parallel};
 use crate::math::Vec3;
 use crate::neighbors::bounds::Bounds;
-use crate::neighbors::build::curve::Item;
 use crate::neighbors::ids::{NO_ROW, Pick};
 use crate::neighbors::metric::Metric;
 use crate::simd::{Element, GROUP, Lanes, Mask, Register, Task, dispatch};
 use crate::{Backend, Error, Real};
 
 /// Enough levels for as many points as a `u32` can number.
-pub(in crate::neighbors) const MAX_DEPTH: usize = 10;
+pub(crate) const MAX_DEPTH: usize = 10;
 
-/// The boxes of one level. Box `n` is around node `n` of the level below, or leaf `n`.
+/// The boxes of one level.
 #[derive(Clone, Copy, Default)]
-pub(in crate::neighbors) struct Level {
+pub(crate) struct Level {
     /// The slot of the first.
     pub start: usize,
     pub len: usize,
 }
 
-/// Where everything is, for a number of points.
+/// The size of each level of a tree, and where its slots are.
 #[derive(Clone, Copy, Default)]
-pub(in crate::neighbors) struct Layout {
+pub(crate) struct TreeShape {
     /// The points in a leaf, and the boxes in a node.
     pub width: usize,
-    /// The number of points, and of those that are finite. Only they are in the boxes.
+    /// The number of points, and of finite points. Those come first, and only they are in the boxes.
     pub len: usize,
     pub finite: usize,
     /// From the leaves' boxes up to the one node at the root. An empty tree has none.
@@ -42,18 +45,18 @@ pub(in crate::neighbors) struct Layout {
     slots: usize,
 }
 
-impl Layout {
+impl TreeShape {
     fn new(width: usize, len: usize, finite: usize) -> Self {
-        let mut layout =
+        let mut shape =
             Self { width, len, finite, slots: len.next_multiple_of(width), ..Self::default() };
         let mut below = finite;
-        while below > 0 && (layout.depth == 0 || below > width) {
+        while below > 0 && (shape.depth == 0 || below > width) {
             below = below.div_ceil(width);
-            layout.levels[layout.depth] = Level { start: layout.slots, len: below };
-            layout.slots += below.next_multiple_of(width);
-            layout.depth += 1;
+            shape.levels[shape.depth] = Level { start: shape.slots, len: below };
+            shape.slots += below.next_multiple_of(width);
+            shape.depth += 1;
         }
-        layout
+        shape
     }
 
     #[inline(always)]
@@ -61,8 +64,8 @@ impl Layout {
         self.levels[0].len
     }
 
-    /// For each level, the slots of all that its boxes are around, and the slots of the boxes.
-    fn steps(&self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    /// For each level from the bottom, the slots of its boxes' children and of the boxes themselves.
+    fn slots_by_level(&self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
         let mut below = 0;
         self.levels[..self.depth].iter().map(move |level| {
             let start = std::mem::replace(&mut below, level.start);
@@ -73,7 +76,8 @@ impl Layout {
         })
     }
 
-    /// Gives each box's slot the combination of the slots beneath it.
+    /// Fills each box's slot by combining those of its children. `width` is `self.width` again, so
+    /// that a caller can make it a constant.
     #[inline(always)]
     fn summarize<V: Copy>(
         &self,
@@ -82,7 +86,7 @@ impl Layout {
         empty: V,
         combine: impl Fn(V, V) -> V,
     ) {
-        for (children, parents) in self.steps() {
+        for (children, parents) in self.slots_by_level() {
             let (below, above) = slots[..parents.end].split_at_mut(parents.start);
             above.fill(empty);
             for (parent, children) in above.iter_mut().zip(below[children].chunks_exact(width)) {
@@ -92,11 +96,11 @@ impl Layout {
     }
 }
 
-pub(in crate::neighbors) struct Tree<T> {
-    pub layout: Layout,
+pub(crate) struct Tree<T> {
+    pub shape: TreeShape,
     /// The stored points by place, padded with NaN.
     pub points: Table<T>,
-    /// On the surface, their positions in space too.
+    /// On a surface index, where those are unit vectors, their positions in space too. Sums need them.
     positions: Table<T>,
     /// For each node, the low x, y and z and then the high x, y and z of its boxes.
     corners: Table<T>,
@@ -123,17 +127,17 @@ impl<V: Copy + Default> Attribute<V> {
     /// `V::default()` must be what `combine` ignores.
     fn set(
         &mut self,
-        layout: &Layout,
+        shape: &TreeShape,
         order: &[u32],
         by_row: Column<'_, V>,
         combine: impl Fn(V, V) -> V,
     ) -> Result<(), Error> {
-        grow(&mut self.slots, layout.slots)?;
+        grow(&mut self.slots, shape.slots)?;
         let (points, padding) =
-            self.slots[..layout.len.next_multiple_of(layout.width)].split_at_mut(layout.len);
+            self.slots[..shape.len.next_multiple_of(shape.width)].split_at_mut(shape.len);
         points.iter_mut().zip(order).for_each(|(slot, &row)| *slot = by_row.get(row as usize));
         padding.fill(V::default());
-        layout.summarize(layout.width, &mut self.slots, V::default(), combine);
+        shape.summarize(shape.width, &mut self.slots, V::default(), combine);
         self.is_set = true;
         Ok(())
     }
@@ -142,7 +146,7 @@ impl<V: Copy + Default> Attribute<V> {
 impl<T: Real> Default for Tree<T> {
     fn default() -> Self {
         Self {
-            layout: Layout::default(),
+            shape: TreeShape::default(),
             points: Table::new(3),
             positions: Table::new(3),
             corners: Table::new(1),
@@ -153,31 +157,31 @@ impl<T: Real> Default for Tree<T> {
     }
 }
 
-/// A tree's boxes, borrowed for a loop.
+/// The corners of a tree's boxes.
 #[derive(Clone, Copy)]
-pub(in crate::neighbors) struct Boxes<'a, T> {
+pub(crate) struct Corners<'a, T> {
     corners: &'a [T],
     first_slot: usize,
 }
 
-impl<'a, T> Boxes<'a, T> {
+impl<'a, T> Corners<'a, T> {
     #[inline(always)]
-    pub fn level(&self, level: Level) -> LevelBoxes<'a, T> {
-        LevelBoxes(&self.corners[6 * (level.start - self.first_slot)..])
+    pub fn level(&self, level: Level) -> LevelCorners<'a, T> {
+        LevelCorners(&self.corners[6 * (level.start - self.first_slot)..])
     }
 }
 
-/// The boxes of one level, by their numbers on it.
+/// The corners of one level's boxes, by their numbers on it.
 #[derive(Clone, Copy)]
-pub(in crate::neighbors) struct LevelBoxes<'a, T>(&'a [T]);
+pub(crate) struct LevelCorners<'a, T>(&'a [T]);
 
-impl<T: Real> LevelBoxes<'_, T> {
-    /// A run must start at the first box of a node.
+impl<T: Real> LevelCorners<'_, T> {
+    /// Consecutive boxes must start at the first of a node.
     #[inline(always)]
     pub fn get<L: Lanes<Scalar = T>>(&self, token: L::Token, pick: Pick) -> Bounds<L> {
         let (first, lane) = match pick {
-            Pick::Run(first) => (first, Pick::Run(0)),
-            Pick::One(number) => (number / L::LEN * L::LEN, Pick::One(number % L::LEN)),
+            Pick::Consecutive(first) => (first, Pick::Consecutive(0)),
+            Pick::Broadcast(number) => (number / L::LEN * L::LEN, Pick::Broadcast(number % L::LEN)),
         };
         let corners = &self.0[6 * first..6 * first + 6 * L::LEN];
         let column = |number: usize| &corners[number * L::LEN..];
@@ -191,15 +195,16 @@ impl<T: Real> LevelBoxes<'_, T> {
 impl<T: Real> Tree<T> {
     /// Every row, by place.
     pub fn order(&self) -> &[u32] {
-        &self.rows[..self.layout.len]
+        &self.rows[..self.shape.len]
     }
 
     #[inline(always)]
-    pub fn boxes(&self) -> Boxes<'_, T> {
-        Boxes { corners: self.corners.column(0), first_slot: self.layout.levels[0].start }
+    pub fn corners(&self) -> Corners<'_, T> {
+        Corners { corners: self.corners.column(0), first_slot: self.shape.levels[0].start }
     }
 
-    /// The positions in space by place, which for straight distance are scaled as points are.
+    /// The positions in space, by place. For straight distance they are the stored points, and so
+    /// may be scaled.
     #[inline(always)]
     pub fn positions(&self, metric: &Metric<T>) -> [&[T]; 3] {
         if metric.on_surface() { self.positions.slices() } else { self.points.slices() }
@@ -214,49 +219,50 @@ impl<T: Real> Tree<T> {
     }
 
     pub fn set_groups(&mut self, groups: Column<'_, u32>) -> Result<(), Error> {
-        self.groups.set(&self.layout, &self.rows, groups, |a, b| a | b)
+        self.groups.set(&self.shape, &self.rows, groups, |a, b| a | b)
     }
 
     pub fn set_radii(&mut self, radii: Column<'_, T>) -> Result<(), Error> {
-        self.radii.set(&self.layout, &self.rows, radii, |a, b| if b > a { b } else { a })
+        self.radii.set(&self.shape, &self.rows, radii, |a, b| if b > a { b } else { a })
     }
 }
 
 impl<T: Element> Tree<T> {
-    /// Takes the `positions` in the order of `items`, of which the first `finite` are finite. On
+    /// Makes the tree of `positions` in the order of `items`, of which the first `finite` are finite. On
     /// `Err` the tree is as it was.
     pub fn build(
         &mut self,
         backend: Backend,
         metric: &Metric<T>,
         positions: [&[T]; 3],
-        (items, finite): (&[Item], usize),
+        (items, finite): (&[SortItem], usize),
         workers: Workers,
     ) -> Result<(), Error> {
         let width = backend.lanes::<T>().max(8);
-        let layout = Layout::new(width, items.len(), finite);
-        let places = layout.leaves() * width;
-        // Room for all to be finite, so that a row which stops being NaN allocates nothing.
-        let most = Layout::new(width, items.len(), items.len());
+        let shape = TreeShape::new(width, items.len(), finite);
+        let places = shape.leaves() * width;
+        // Reserve as if all points were finite, so that one which stops being NaN allocates nothing.
+        let most = TreeShape::new(width, items.len(), items.len());
         let most_places = most.leaves() * width;
-        let corners = |layout: &Layout| 6 * (layout.slots - most_places);
+        let corners = |shape: &TreeShape| 6 * (shape.slots - most_places);
         grow(&mut self.rows, most.slots)?;
         self.points.reserve(most_places)?;
         self.positions.reserve(if metric.on_surface() { most_places } else { 0 })?;
         self.corners.reserve(corners(&most))?;
 
-        self.layout = layout;
+        self.shape = shape;
         (self.groups.is_set, self.radii.is_set) = (false, false);
         self.points.set_len(places);
         self.positions.set_len(if metric.on_surface() { places } else { 0 });
-        self.corners.set_len(corners(&layout));
+        self.corners.set_len(corners(&shape));
         for (place, row) in self.rows[..most_places].iter_mut().enumerate().skip(finite) {
-            *row = items.get(place).map_or(NO_ROW, Item::row);
+            *row = items.get(place).map_or(NO_ROW, SortItem::row);
         }
 
         let step = parallel::job_len(places, workers, GROUP * GROUP).min(4096);
         let mut points = self.points.slices_mut::<3>().map(|column| column.chunks_mut(step));
-        let mut kept = self.positions.slices_mut::<3>().map(|column| column.chunks_mut(step));
+        let mut kept_positions =
+            self.positions.slices_mut::<3>().map(|column| column.chunks_mut(step));
         let corners = self.corners.column_mut(0).chunks_mut(6 * step / width);
         let jobs = items[..finite].chunks(step).zip(self.rows.chunks_mut(step)).zip(corners);
         let jobs = jobs.map(|((items, rows), corners)| FillLeaves {
@@ -265,7 +271,9 @@ impl<T: Element> Tree<T> {
             items,
             rows,
             points: points.each_mut().map(|chunks| chunks.next().unwrap_or_default()),
-            kept: kept.each_mut().map(|chunks| chunks.next().unwrap_or_default()),
+            kept_positions: kept_positions
+                .each_mut()
+                .map(|chunks| chunks.next().unwrap_or_default()),
             corners,
         });
         parallel::for_each(workers, jobs, |job| dispatch(backend, job));
@@ -274,7 +282,7 @@ impl<T: Element> Tree<T> {
     }
 }
 
-/// Makes box `number` of the level whose corners these are the one around all of `bounds`.
+/// Sets box `number`, among one level's `corners`, to the box around all lanes of `bounds`.
 #[inline(always)]
 fn enclose<L: Lanes>(corners: &mut [L::Scalar], number: usize, bounds: Bounds<L>) {
     let node = &mut corners[number / L::LEN * 6 * L::LEN..][..6 * L::LEN];
@@ -283,15 +291,15 @@ fn enclose<L: Lanes>(corners: &mut [L::Scalar], number: usize, bounds: Bounds<L>
     }
 }
 
-/// Copies some whole nodes' points into their places, and makes their leaves' boxes.
+/// Copies the points of some whole nodes into their places, and makes the boxes of their leaves.
 struct FillLeaves<'a, T> {
     metric: &'a Metric<T>,
     positions: [&'a [T]; 3],
-    items: &'a [Item],
+    items: &'a [SortItem],
     rows: &'a mut [u32],
     points: [&'a mut [T]; 3],
-    /// Where the positions are kept too, unless these are empty.
-    kept: [&'a mut [T]; 3],
+    /// Empty unless this is a surface index.
+    kept_positions: [&'a mut [T]; 3],
     corners: &'a mut [T],
 }
 
@@ -311,9 +319,11 @@ impl<T: Real> Task<T> for FillLeaves<'_, T> {
             (*x, *y, *z, *row) =
                 (from_x[from as usize], from_y[from as usize], from_z[from as usize], from);
         }
-        for (column, kept) in [&mut *x, &mut *y, &mut *z].into_iter().zip(self.kept) {
+        for (column, kept_positions) in
+            [&mut *x, &mut *y, &mut *z].into_iter().zip(self.kept_positions)
+        {
             column[items.len()..].fill(T::from(f32::NAN));
-            kept.copy_from_slice(&column[..kept.len()]);
+            kept_positions.copy_from_slice(&column[..kept_positions.len()]);
         }
         let metric = *metric;
         for leaf in 0..x.len() / R::Leaf::LEN {
@@ -321,16 +331,12 @@ impl<T: Real> Task<T> for FillLeaves<'_, T> {
             let points = metric.store(Vec3::<R::Leaf>::load(token, [x, y, z], at));
             points.store([x, y, z], at);
             let full = at + R::Leaf::LEN <= items.len();
-            enclose(
-                self.corners,
-                leaf,
-                if full { Bounds { low: points, high: points } } else { Bounds::of(points) },
-            );
+            enclose(self.corners, leaf, if full { Bounds::at(points) } else { Bounds::of(points) });
         }
     }
 }
 
-/// Makes the boxes above the leaves', and pads each level with empty ones.
+/// Makes the boxes of all levels above level 0, and pads each level with empty boxes.
 struct StackLevels<'a, T>(&'a mut Tree<T>);
 
 impl<T: Real> Task<T> for StackLevels<'_, T> {
@@ -338,16 +344,16 @@ impl<T: Real> Task<T> for StackLevels<'_, T> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
-        let Tree { layout, corners, rows, .. } = self.0;
-        debug_assert_eq!(layout.width, R::Leaf::LEN);
-        let first_slot = layout.levels[0].start;
-        for (level, (children, parents)) in layout.steps().enumerate() {
+        let Tree { shape, corners, rows, .. } = self.0;
+        debug_assert_eq!(shape.width, R::Leaf::LEN);
+        let first_slot = shape.levels[0].start;
+        for (level, (children, parents)) in shape.slots_by_level().enumerate() {
             let (below, above) =
                 corners.column_mut(0).split_at_mut(6 * (parents.start - first_slot));
-            let below = LevelBoxes(&below[6 * children.start.saturating_sub(first_slot)..]);
-            let len = layout.levels[level].len;
+            let below = LevelCorners(&below[6 * children.start.saturating_sub(first_slot)..]);
+            let len = shape.levels[level].len;
             for number in if level == 0 { len } else { 0 }..parents.len() {
-                let node = Pick::Run(number * R::Leaf::LEN);
+                let node = Pick::Consecutive(number * R::Leaf::LEN);
                 let bounds = if number < len {
                     below.get(token, node)
                 } else {
@@ -356,7 +362,7 @@ impl<T: Real> Task<T> for StackLevels<'_, T> {
                 enclose(above, number, bounds);
             }
         }
-        layout.summarize(R::Leaf::LEN, rows, NO_ROW, u32::min);
+        shape.summarize(R::Leaf::LEN, rows, NO_ROW, u32::min);
         debug_assert!(self.0.boxes_hold_their_points::<R::Leaf>(token));
     }
 }
@@ -365,14 +371,14 @@ impl<T: Real> Tree<T> {
     #[inline(always)]
     fn boxes_hold_their_points<L: Lanes<Scalar = T>>(&self, token: L::Token) -> bool {
         let mut holds = true;
-        for leaf in 0..self.layout.leaves() {
-            let places = Pick::Run(leaf * L::LEN);
+        for leaf in 0..self.shape.leaves() {
+            let places = Pick::Consecutive(leaf * L::LEN);
             let points = places.vectors::<L>(token, self.points.slices());
-            let finite = (self.layout.finite - leaf * L::LEN).min(L::LEN);
-            for (height, level) in self.layout.levels[..self.layout.depth].iter().enumerate() {
-                let above = Pick::One(leaf / L::LEN.pow(height as u32));
+            let finite = (self.shape.finite - leaf * L::LEN).min(L::LEN);
+            for (height, level) in self.shape.levels[..self.shape.depth].iter().enumerate() {
+                let above = Pick::Broadcast(leaf / L::LEN.pow(height as u32));
                 let inside =
-                    self.boxes().level(*level).get(token, above).nearest_to(points).eq(points);
+                    self.corners().level(*level).get(token, above).nearest_to(points).eq(points);
                 let lower = places
                     .rows::<L>(token, &self.rows)
                     .lt(above.plus(level.start).rows(token, &self.rows));

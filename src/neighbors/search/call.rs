@@ -1,174 +1,184 @@
-//! A whole search: its checks, the limit on results, and the split between threads.
+//! A whole search: the limit on results, and the split between threads.
 
 use std::ops::Range;
 
-use crate::buffers::{Column, Source, grow, with_spare};
+use super::check::{CheckedSearch, QuerySource};
+use super::collect::{FindClosest, ListAll, ListNearest};
+use super::description::Search;
+use super::queries::{QueryPoints, QuerySet};
+use super::results::{Lists, Neighbors, SearchWorker};
+use super::store::{Destination, SharedCount, Writer};
+use crate::buffers::{Column, Points, Source, grow, with_spare};
 use crate::driver::{Context, parallel};
 use crate::neighbors::build::{Index, indexable};
-use crate::neighbors::metric::Distance;
-use crate::neighbors::search::collect::{FindClosest, ListAll, ListNearest};
-use crate::neighbors::search::description::Search;
-use crate::neighbors::search::queries::Queries;
-use crate::neighbors::search::results::{Lists, Neighbors, Worker};
-use crate::neighbors::search::rule::{Askers, Rule};
-use crate::neighbors::search::store::{Destination, Total, Writer};
+use crate::neighbors::metric::MetricKind;
 use crate::real::compiled;
-use crate::simd::{Element, dispatch};
+use crate::simd::Element;
 use crate::{Error, Real};
 
 compiled! {
     /// Searches `index` from `points`, or else from its own targets.
-    pub(crate) fn find<T>(index: &Index<T>, points: Option<Source<'_, T>>, search: &Search<'_, T>, found: &mut Neighbors<T>) -> Result<(), Error> {
+    pub(crate) fn find<T>(
+        index: &Index<T>,
+        points: Option<Source<'_, T>>,
+        search: &Search<'_, T>,
+        found: &mut Neighbors<T>,
+    ) -> Result<(), Error> {
         let points = points.map(|points| indexable("points", points)).transpose()?;
-        let askers = points.map_or(Askers::Targets, |points| Askers::Others(points.len));
-        let rule = Rule::new(index, search, askers)?;
-        let queries = Queries::new(index, points.as_ref(), &mut found.sorted)?;
-        run(&index.context, &rule, queries, &mut found.lists)
+        run(index, points.as_ref(), search, &mut found.own_index, &mut found.lists)
     }
 }
 
 compiled! {
     /// Searches `points` among themselves along the surface, with an index in `found`'s memory.
-    pub(crate) fn find_in_set<T>(context: &Context<T>, points: Source<'_, T>, search: &Search<'_, T>, found: &mut Neighbors<T>) -> Result<(), Error> {
+    pub(crate) fn find_in_set<T>(
+        context: &Context<T>,
+        points: Source<'_, T>,
+        search: &Search<'_, T>,
+        found: &mut Neighbors<T>,
+    ) -> Result<(), Error> {
         let points = indexable("points", points)?;
-        search.check(("points", points.len), Askers::Targets)?;
-        let index = Index::build_in(&mut found.sorted, context, Distance::Surface, &points)?;
-        let rule = Rule::new(index, search, Askers::Targets)?;
-        run(context, &rule, Queries::Sorted(&index.tree), &mut found.lists)
+        search.check(("points", points.len), QuerySource::Targets)?;
+        let index = Index::build_in(&mut found.own_index, context, MetricKind::Surface, &points)?;
+        run(index, None, search, &mut None, &mut found.lists)
     }
 }
 
+/// `query_memory` is where `points` are sorted.
 fn run<T: Element>(
-    context: &Context<T>,
-    rule: &Rule<'_, T>,
-    queries: Queries<'_, T>,
+    index: &Index<T>,
+    points: Option<&Points<'_, T>>,
+    search: &Search<'_, T>,
+    query_memory: &mut Option<Index<T>>,
     lists: &mut Lists<T>,
 ) -> Result<(), Error> {
-    grow(&mut lists.spans, queries.len())?;
+    let source = points.map_or(QuerySource::Targets, |points| QuerySource::Others(points.len));
+    let search = &CheckedSearch::new(index, search, source)?;
+    let set = &QuerySet::new(index, search, points, query_memory)?;
+    grow(&mut lists.spans, set.len())?;
     (lists.len, lists.total) = (0, 0);
-    let outcome = fill(context, rule, queries, lists);
+    let outcome = fill(&index.context, search, set, lists);
     match outcome {
-        Ok(total) => (lists.len, lists.total) = (queries.len(), total),
+        Ok(total) => (lists.len, lists.total) = (set.len(), total),
         Err(_) => lists.workers.iter_mut().for_each(|worker| worker.store.len = 0),
     }
-    lists.review_memory();
+    lists.shrink_now_and_then();
     outcome.map(drop)
 }
 
-/// Stores all results, and gives their number.
+/// Stores all results, and returns their number.
 fn fill<T: Element>(
     context: &Context<T>,
-    rule: &Rule<'_, T>,
-    queries: Queries<'_, T>,
+    search: &CheckedSearch<'_, T>,
+    set: &QuerySet<'_, T>,
     lists: &mut Lists<T>,
 ) -> Result<usize, Error> {
-    // Memory is risked only on a modest or a familiar number of results. More are counted first.
+    // A search that will be refused should not fill memory first. So the first pass stores only a
+    // modest number of results, or as many as an earlier call had, and merely counts any more.
     let room = lists.room();
-    let mut keep = room.max(queries.len().saturating_mul(32)).max(1 << 22);
-    if let Some(total) = foreseen_total(rule, queries) {
+    let mut most_stored = room.max(set.len().saturating_mul(32)).max(1 << 22);
+    if let Some(total) = known_total(search, set) {
         if total > lists.limit {
             return Err(Error::TooManyResults { limit: lists.limit });
         }
-        keep = total;
+        most_stored = total;
     }
-    let total = answer(context, rule, queries, lists, keep)?;
-    if total > keep {
-        answer(context, rule, queries, lists, total)?;
+    let total = search_all(context, search, set, lists, most_stored)?;
+    if total > most_stored {
+        search_all(context, search, set, lists, total)?;
     }
     if total > room {
         // Room to spare, so that the next tick does not have to grow for a few results more.
-        for Worker { store, .. } in &mut lists.workers {
+        for SearchWorker { store, .. } in &mut lists.workers {
             store.room(0..with_spare(store.len) - store.len)?;
         }
     }
     Ok(total)
 }
 
-/// The number of results, if every asker is sure to have as many as it may.
-fn foreseen_total<T: Real>(rule: &Rule<'_, T>, queries: Queries<'_, T>) -> Option<usize> {
-    let (Queries::Sorted(askers), Column::Value(reach)) = (queries, rule.reach) else {
+/// The number of results, where that is known without searching: where every target counts for
+/// every query.
+fn known_total<T: Real>(search: &CheckedSearch<'_, T>, set: &QuerySet<'_, T>) -> Option<usize> {
+    let (QueryPoints::Sorted(queries), Column::Value(reach)) = (set.points, set.columns.reach)
+    else {
         return None;
     };
-    let others = rule.layout.finite.saturating_sub(usize::from(rule.among));
-    let unlimited = reach.into() == f64::INFINITY && rule.groups.is_none() && !rule.once;
-    unlimited
-        .then(|| askers.layout.finite.saturating_mul(others.min(rule.nearest.unwrap_or(others))))
+    let is_unlimited = search.test.is_ball() && reach.into() == f64::INFINITY;
+    let others = search.tree.shape.finite.saturating_sub(usize::from(set.are_targets));
+    let each = others.min(search.nearest.unwrap_or(others));
+    (is_unlimited && search.tree.groups.is_none() && !search.once)
+        .then(|| queries.shape.finite.saturating_mul(each))
 }
 
-/// Gives the number of results. They are all stored, unless there are more than `keep`.
-fn answer<T: Element>(
+/// One pass over all queries. It returns the number of results, and has stored them all unless that
+/// is above `most_stored`.
+fn search_all<T: Element>(
     context: &Context<T>,
-    rule: &Rule<'_, T>,
-    queries: Queries<'_, T>,
+    search: &CheckedSearch<'_, T>,
+    set: &QuerySet<'_, T>,
     lists: &mut Lists<T>,
-    keep: usize,
+    most_stored: usize,
 ) -> Result<usize, Error> {
-    let (leaves, _) = queries.leaves(rule);
-    let (workers, step) = queries.share(context, rule);
+    let leaves = set.leaves();
+    let (workers, step) = set.split(context, search);
     grow(&mut lists.workers, workers.count)?;
     for (number, worker) in lists.workers.iter_mut().enumerate() {
         (worker.number, worker.store.len) = (number, 0);
     }
-    for place in queries.unanswered(rule) {
-        lists.spans[queries.row(place)].set(0, 0..0);
+    for place in set.places_to_clear() {
+        lists.spans[set.row(place)].set(0, 0..0);
     }
 
-    let by_place = workers.count > 1 && matches!(queries, Queries::Sorted(_));
-    let staged = if by_place { queries.unanswered(rule).start } else { 0 };
-    grow(&mut lists.spans_by_place, if by_place { queries.len() } else { 0 })?;
+    let by_place = workers.count > 1 && set.is_sorted();
+    let staged = if by_place { set.places_to_clear().start } else { 0 };
+    grow(&mut lists.spans_by_place, if by_place { set.len() } else { 0 })?;
     let spans = if by_place { &lists.spans_by_place } else { &lists.spans };
-    let destination =
-        Destination { spans, by_place, total: Total::default(), keep, limit: lists.limit };
+    let total = SharedCount::default();
+    let destination = Destination { spans, by_place, total, most_stored, limit: lists.limit };
     let jobs = (0..leaves).step_by(step).map(|first| first..leaves.min(first + step));
     parallel::try_for_each_with(workers, &mut lists.workers, jobs, |worker, leaves| {
-        worker.answer(context, rule, queries, leaves, &destination)
+        worker.search(search, set, leaves, &destination)
     })?;
     for (place, span) in lists.spans_by_place[..staged].iter().enumerate() {
         let (store, results) = span.get();
-        lists.spans[queries.row(place)].set(store, results);
+        lists.spans[set.row(place)].set(store, results);
     }
     Ok(destination.total.add(0))
 }
 
-impl<T: Element> Worker<T> {
-    fn answer(
+impl<T: Element> SearchWorker<T> {
+    /// Makes the lists of the queries in some leaves.
+    fn search(
         &mut self,
-        context: &Context<T>,
-        rule: &Rule<'_, T>,
-        queries: Queries<'_, T>,
+        search: &CheckedSearch<'_, T>,
+        set: &QuerySet<'_, T>,
         leaves: Range<usize>,
         destination: &Destination<'_>,
     ) -> Result<(), Error> {
-        let Self { walk, all, nearest, .. } = self;
+        let CheckedSearch { backend, ref tree, test, once, .. } = *search;
         let mut out = Writer::new(&mut self.store, self.number, destination);
-        match (rule.nearest, queries) {
-            (None, _) => dispatch(
-                context.backend,
-                ListAll { rule, queries, leaves, walk, scratch: all, out: &mut out },
-            )?,
-            (Some(1), Queries::Alone(positions)) => {
+        match (search.nearest, set.points) {
+            (None, _) => {
+                let (walk, memory) = (&mut self.walk, &mut self.list_memory);
+                let task = ListAll { tree, set, leaves, once, walk, memory, out: &mut out };
+                test.dispatch(backend, task)?;
+            }
+            (Some(1), QueryPoints::Unsorted(positions)) => {
                 for row in leaves {
-                    if let Some(found) =
-                        find_closest(context, rule, &positions.map(|column| column[row]), row)
-                    {
+                    let position = positions.map(|column| column[row]);
+                    if let Some(found) = find_closest(search, &position, row) {
                         let (rows, distances) = out.store.room(0..1)?;
                         (rows[0], distances[0]) = found;
-                        out.commit(&queries, row, &[1])?;
+                        out.commit(set, row, &[1])?;
                     }
                 }
             }
             (Some(k), _) => {
                 for leaf in leaves {
-                    let task = ListNearest {
-                        rule,
-                        k,
-                        queries: &queries,
-                        leaf,
-                        scratch: nearest,
-                        store: out.store,
-                    };
-                    let counts = dispatch(context.backend, task)?;
-                    out.commit(&queries, counts.first, counts.get())?;
+                    let memory = &mut self.nearest_memory;
+                    let task = ListNearest { tree, set, leaf, k, memory, store: out.store };
+                    let nearest = test.dispatch(backend, task)?;
+                    out.commit(set, nearest.first, nearest.counts())?;
                 }
             }
         }
@@ -177,18 +187,23 @@ impl<T: Element> Worker<T> {
 }
 
 compiled! {
-    pub(crate) fn closest<T>(index: &Index<T>, point: &[T; 3], search: &Search<'_, T>) -> Result<Option<(u32, T)>, Error> {
-        let rule = &Rule::new(index, search, Askers::Others(1))?;
-        Ok(if rule.is_hopeless() { None } else { find_closest(&index.context, rule, point, 0) })
+    pub(crate) fn closest<T>(
+        index: &Index<T>,
+        point: &[T; 3],
+        search: &Search<'_, T>,
+    ) -> Result<Option<(u32, T)>, Error> {
+        let nearest_one = search.nearest(search.nearest.unwrap_or(1));
+        let search = &CheckedSearch::new(index, &nearest_one, QuerySource::Others(1))?;
+        Ok(if search.finds_nothing() { None } else { find_closest(search, point, 0) })
     }
 }
 
 #[inline(never)]
 fn find_closest<T: Element>(
-    context: &Context<T>,
-    rule: &Rule<'_, T>,
+    search: &CheckedSearch<'_, T>,
     position: &[T; 3],
     row: usize,
 ) -> Option<(u32, T)> {
-    dispatch(context.backend, FindClosest { rule, position, row })
+    let task = FindClosest { tree: &search.tree, columns: &search.columns, position, row };
+    search.test.dispatch(search.backend, task)
 }

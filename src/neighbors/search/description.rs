@@ -25,14 +25,14 @@ use crate::buffers::{Column, Numbers};
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Search<'a, T> {
-    pub(in crate::neighbors) reach: Reach<'a, T>,
-    pub(in crate::neighbors) nearest: Option<usize>,
-    pub(in crate::neighbors) masks: Option<Column<'a, u32>>,
-    pub(in crate::neighbors) once: bool,
+    pub(crate) reach: Reach<'a, T>,
+    pub(crate) nearest: Option<usize>,
+    pub(crate) masks: Option<Column<'a, u32>>,
+    pub(crate) once: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::neighbors) enum Reach<'a, T> {
+pub(crate) enum Reach<'a, T> {
     Within(Column<'a, T>),
     Touching(Column<'a, T>),
     Anywhere,
@@ -53,6 +53,7 @@ impl<'a, T: Real> Search<'a, T> {
     /// [radii](crate::NeighborIndex::set_radii). Points that are not targets have no size.
     ///
     /// Distances in the results, and so [`Self::nearest`], are still from centre to centre.
+    #[doc(alias("overlap", "collision"))]
     pub fn touching(gap: impl Numbers<'a, T>) -> Self {
         Self::new(Reach::Touching(gap.lend()[0]))
     }

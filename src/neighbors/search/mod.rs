@@ -1,12 +1,30 @@
-//! Searching.
+//! The second stage: finding the neighbours of query points in a built tree.
+//!
+//! Imports run one way, down this list.
+//!
+//! | Part | Job |
+//! | --- | --- |
+//! | [`call`] | A whole call: the limit on results, and the split between threads |
+//! | [`results`], [`store`] | [`Neighbors`](crate::Neighbors), and the memory that lists are written to |
+//! | [`collect`] | What becomes of the leaves that a walk finds: a list of all neighbours, or the nearest k |
+//! | [`walk`] | Traversals of the tree, which find the leaves that may hold a neighbour |
+//! | [`queries`] | The query points of a call, a leaf at a time |
+//! | [`check`], [`description`] | A [`Search`](crate::Search) as the caller wrote it, and its validation |
+//! | [`pair_test`] | The geometry of each kind of search: which pairs count, and which boxes can be skipped |
+//! | [`view`] | The tree as a search reads it |
+//!
+//! Walks and collectors are generic over the [`PairTest`](pair_test::PairTest), so a new kind of
+//! search changes none of them. [`pair_test`] lists the steps for adding one.
 
 pub(super) mod call;
+pub(super) mod check;
 pub(super) mod collect;
 pub(super) mod description;
+pub(super) mod pair_test;
 pub(super) mod queries;
 pub(super) mod results;
-pub(super) mod rule;
 pub(super) mod store;
+pub(super) mod view;
 pub(super) mod walk;
 #[cfg(test)]
 mod work;

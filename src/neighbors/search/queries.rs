@@ -1,291 +1,342 @@
-//! The points that ask, a leaf at a time.
+//! The query points of a call, a leaf at a time.
 //!
-//! Many points are sorted into a tree of their own, so that those in a leaf share one walk. Points
-//! that are few for the targets would share nothing, and each goes down alone, in its own order.
+//! Many queries are sorted into a tree of their own, so that those in one leaf can share a walk, as
+//! a packet of rays does. Queries that are few beside the targets lie too far apart to share
+//! anything. They stay unsorted, and each walks the tree alone.
 
-use std::ops::{BitOr, Range};
+use std::ops::Range;
 
-use crate::buffers::{Column, Points};
+use super::check::{CheckedSearch, QueryColumns};
+use super::pair_test::{PairTest, Queries, QueryBoxes, QueryRows, Scope};
+use super::view::TreeView;
+use crate::buffers::Points;
 use crate::driver::{Context, Workers, parallel};
 use crate::math::Vec3;
-use crate::neighbors::bounds::Bounds;
 use crate::neighbors::build::Index;
 use crate::neighbors::build::tree::Tree;
-use crate::neighbors::ids::{Groups, Pick, RowNumbers, lane_numbers};
-use crate::neighbors::search::rule::{Entities, Rule, Scope};
+use crate::neighbors::ids::{Groups, NO_ROW, Pick, RowNumbers, lane_numbers};
 use crate::simd::{Element, GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
-/// Points go down alone if there are no more than so many, or so many targets for each.
-const FEW: usize = 8;
-const TARGETS_PER_LONE_POINT: usize = 24;
+/// Queries stay unsorted if there are no more than this many.
+const FEW_QUERIES: usize = 8;
+/// They also stay unsorted if there are at least this many targets for each.
+const TARGETS_PER_UNSORTED_QUERY: usize = 24;
 
-/// Threads take askers in blocks of so many places, which are whole nodes at any width.
-pub(in crate::neighbors) const BLOCK: usize = GROUP * GROUP;
+/// Threads take queries in blocks of this many places, which are whole nodes at any leaf width.
+pub(crate) const BLOCK: usize = GROUP * GROUP;
 
+/// All the queries of a call.
 #[derive(Clone, Copy)]
-pub(in crate::neighbors) enum Queries<'a, T> {
-    Sorted(&'a Tree<T>),
-    /// Each is a leaf of one, and its place is its row.
-    Alone([&'a [T]; 3]),
+pub(crate) struct QuerySet<'a, T> {
+    pub points: QueryPoints<'a, T>,
+    pub columns: QueryColumns<'a, T>,
+    /// Whether they are the targets themselves.
+    pub are_targets: bool,
+    /// Whether none of them can have a neighbour, so that there are no leaves to search for.
+    finds_nothing: bool,
 }
 
-/// A leaf of askers, one to a lane. Spare lanes have NaN for a point.
 #[derive(Clone, Copy)]
-pub(in crate::neighbors) struct QueryLeaf<L> {
-    pub askers: Entities<L>,
+pub(crate) enum QueryPoints<'a, T> {
+    Sorted(&'a Tree<T>),
+    /// Positions in world space. Each counts as a leaf of one, and its place is its row.
+    Unsorted([&'a [T]; 3]),
+}
+
+/// The queries of one leaf, one in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct QueryLeaf<L, S> {
+    pub queries: Queries<L, S>,
     /// The place of the first.
     pub first: usize,
     pub len: usize,
 }
 
-impl<L: Lanes> QueryLeaf<L> {
-    /// The asker of a leaf of one, in every lane.
+impl<L: Lanes, S: Copy> QueryLeaf<L, S> {
+    /// The query of a leaf of one, in every lane.
     #[inline(always)]
-    pub fn lone_asker(&self) -> Entities<L> {
-        let Vec3 { x, y, z } = self.askers.points;
-        Entities {
+    fn broadcast_only_query(&self) -> Queries<L, S> {
+        let Vec3 { x, y, z } = self.queries.points;
+        Queries {
             points: Vec3::splat(x.token(), [x.first(), y.first(), z.first()]),
-            ..self.askers
+            ..self.queries
         }
     }
 }
 
-/// The box around some askers, and the most that any of them wants.
-#[derive(Clone, Copy)]
-pub(in crate::neighbors) struct Probe<L> {
-    pub bounds: Bounds<L>,
-    pub scope: Scope<L>,
-}
-
-impl<'a, T: Element> Queries<'a, T> {
-    /// `points` as queries of `targets`, or else the targets themselves. `kept` is the memory to
-    /// sort them in.
+impl<'a, T: Element> QuerySet<'a, T> {
+    /// `points` as queries of `targets`, or else the targets themselves. `memory` is where they are
+    /// sorted, if that pays.
     pub fn new(
         targets: &'a Index<T>,
+        search: &CheckedSearch<'a, T>,
         points: Option<&'a Points<'a, T>>,
-        kept: &'a mut Option<Index<T>>,
+        memory: &'a mut Option<Index<T>>,
     ) -> Result<Self, Error> {
-        let Some(points) = points else { return Ok(Self::Sorted(&targets.tree)) };
-        if points.len <= FEW.max(targets.tree.layout.finite / TARGETS_PER_LONE_POINT) {
-            return Ok(Self::Alone(points.slices()));
-        }
-        Ok(Self::Sorted(&Index::build_in(kept, &targets.context, targets.kind(), points)?.tree))
+        let most_unsorted = FEW_QUERIES.max(targets.tree.shape.finite / TARGETS_PER_UNSORTED_QUERY);
+        let arranged = match points {
+            None => QueryPoints::Sorted(&targets.tree),
+            Some(points) if points.len <= most_unsorted => QueryPoints::Unsorted(points.slices()),
+            Some(points) => {
+                let sorted = Index::build_in(memory, &targets.context, targets.kind(), points)?;
+                QueryPoints::Sorted(&sorted.tree)
+            }
+        };
+        Ok(Self {
+            points: arranged,
+            columns: search.columns,
+            are_targets: points.is_none(),
+            finds_nothing: search.finds_nothing(),
+        })
     }
 }
 
-impl<'a, T: Real> Queries<'a, T> {
-    /// The number of askers, finite or not.
+impl<'a, T: Real> QuerySet<'a, T> {
+    /// The number of queries, finite or not.
     pub fn len(&self) -> usize {
-        match self {
-            Self::Sorted(tree) => tree.layout.len,
-            Self::Alone([x, ..]) => x.len(),
+        match self.points {
+            QueryPoints::Sorted(tree) => tree.shape.len,
+            QueryPoints::Unsorted([x, ..]) => x.len(),
         }
     }
 
-    /// The number of leaves that `rule` may find anything for, and the places in each.
-    pub fn leaves(&self, rule: &Rule<'_, T>) -> (usize, usize) {
-        let (leaves, width) = match self {
-            Self::Sorted(tree) => (tree.layout.leaves(), tree.layout.width),
-            Self::Alone(_) => (self.len(), 1),
-        };
-        (if rule.is_hopeless() { 0 } else { leaves }, width)
+    #[inline(always)]
+    pub fn is_sorted(&self) -> bool {
+        matches!(self.points, QueryPoints::Sorted(_))
     }
 
-    /// Places that include all those which no leaf will answer for.
-    pub fn unanswered(&self, rule: &Rule<'_, T>) -> Range<usize> {
-        match self {
-            Self::Sorted(tree) if !rule.is_hopeless() => tree.layout.finite..self.len(),
+    /// The number of leaves to search for.
+    pub fn leaves(&self) -> usize {
+        match self.points {
+            _ if self.finds_nothing => 0,
+            QueryPoints::Sorted(tree) => tree.shape.leaves(),
+            QueryPoints::Unsorted(_) => self.len(),
+        }
+    }
+
+    /// The places in each leaf.
+    pub fn leaf_width(&self) -> usize {
+        match self.points {
+            QueryPoints::Sorted(tree) => tree.shape.width,
+            QueryPoints::Unsorted(_) => 1,
+        }
+    }
+
+    /// The places whose results must be cleared beforehand, since a search may pass over them. That
+    /// is those of the queries that are not finite, or all where those are not known.
+    pub fn places_to_clear(&self) -> Range<usize> {
+        match self.points {
+            QueryPoints::Sorted(tree) if !self.finds_nothing => tree.shape.finite..self.len(),
             _ => 0..self.len(),
         }
     }
 
     #[inline(always)]
     pub fn row(&self, place: usize) -> usize {
-        match self {
-            Self::Sorted(tree) => tree.rows[place] as usize,
-            Self::Alone(_) => place,
+        match self.points {
+            QueryPoints::Sorted(tree) => tree.rows[place] as usize,
+            QueryPoints::Unsorted(_) => place,
         }
     }
 
-    /// The threads that should share the leaves, and how many to take at a time.
-    pub fn share(&self, context: &Context<T>, rule: &Rule<'_, T>) -> (Workers, usize) {
-        // Roughly, for an asker with few neighbours.
-        let nanos = match self {
-            Self::Sorted(_) if rule.nearest.is_none() => 24,
-            Self::Sorted(_) => 64,
-            Self::Alone(_) => 256,
+    /// The threads that should share the leaves, and the number of leaves in each of their jobs.
+    pub fn split(&self, context: &Context<T>, search: &CheckedSearch<'_, T>) -> (Workers, usize) {
+        // Roughly the nanoseconds for a query that has few neighbours.
+        let nanos = match self.points {
+            QueryPoints::Sorted(_) if search.nearest.is_none() => 24,
+            QueryPoints::Sorted(_) => 64,
+            QueryPoints::Unsorted(_) => 256,
         };
         let workers = parallel::workers(context.threads, self.len().saturating_mul(nanos));
-        let (leaves, width) = self.leaves(rule);
-        let places = parallel::job_len(leaves * width, workers, BLOCK);
+        let width = self.leaf_width();
+        let places = parallel::job_len(self.leaves() * width, workers, BLOCK);
         (workers, if workers.count == 1 { places } else { places.min(4 * BLOCK) } / width)
     }
 
-    /// `None` for a lone point that is not finite.
+    /// Loads a leaf. `None` for an unsorted query that is not finite.
     #[inline(always)]
-    pub fn leaf<L: Lanes<Scalar = T>>(
+    pub fn leaf<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &self,
         token: L::Token,
-        rule: &Rule<'_, T>,
+        tree: &TreeView<'_, T>,
+        test: &P,
         number: usize,
-    ) -> Option<QueryLeaf<L>> {
-        match *self {
-            Self::Sorted(tree) => {
+    ) -> Option<QueryLeaf<L, P::Shape<L>>> {
+        match self.points {
+            QueryPoints::Sorted(sorted) => {
                 let first = number * L::LEN;
-                let places = Pick::Run(first);
-                let askers = match rule.among {
-                    true => rule.targets(token, places),
-                    false => Entities::new(
-                        places.vectors(token, tree.points.slices()),
-                        places.rows(token, &tree.rows),
-                    ),
-                };
-                let reach = rule.reach_of(token, askers.rows);
-                let masks = rule.masks_of(token, askers.rows);
-                Some(QueryLeaf {
-                    askers: Entities { reach, masks, ..askers },
-                    first,
-                    len: L::LEN.min(tree.layout.finite - first),
-                })
+                let places = Pick::Consecutive(first);
+                let points = places.vectors(token, sorted.points.slices());
+                let rows = places.rows(token, &sorted.rows);
+                let mut queries = self.columns.load(test, points, rows, QueryRows::Each(rows));
+                if self.are_targets {
+                    queries.own_rows = rows;
+                    queries.radii =
+                        places.optional_numbers(token, tree.radii).unwrap_or(queries.radii);
+                    queries.groups =
+                        places.optional_groups(token, tree.groups).unwrap_or(queries.groups);
+                }
+                Some(QueryLeaf { queries, first, len: L::LEN.min(sorted.shape.finite - first) })
             }
-            Self::Alone([x, y, z]) => {
-                let mut askers =
-                    rule.lone_asker::<L>(token, [x[number], y[number], z[number]], number)?;
-                let is_first = lane_numbers::<L>(token).eq(askers.reach.constant(0.0));
-                askers.points = Vec3::select(
-                    is_first,
-                    askers.points,
-                    Vec3::all(askers.reach.constant(f64::NAN)),
-                );
-                Some(QueryLeaf { askers, first: number, len: 1 })
+            QueryPoints::Unsorted([x, y, z]) => {
+                let position = [x[number], y[number], z[number]];
+                let mut queries =
+                    self.columns.broadcast::<L, P>(token, tree, test, position, number)?;
+                let is_first = lane_numbers::<L>(token).eq(queries.reach.constant(0.0));
+                let no_query = Vec3::all(queries.reach.constant(f64::NAN));
+                queries.points = Vec3::select(is_first, queries.points, no_query);
+                Some(QueryLeaf { queries, first: number, len: 1 })
             }
         }
     }
 
-    /// The positions in space of a leaf's askers, as [`Tree::positions`] has them.
+    /// The positions in space of a leaf's queries, scaled as those of [`Tree::positions`] are.
     #[inline(always)]
-    pub fn positions<L: Lanes<Scalar = T>>(
+    pub fn positions<L: Lanes<Scalar = T>, S: Copy>(
         &self,
-        rule: &Rule<'_, T>,
-        leaf: &QueryLeaf<L>,
+        tree: &TreeView<'_, T>,
+        leaf: &QueryLeaf<L, S>,
     ) -> Vec3<L> {
-        let token = leaf.askers.reach.token();
-        match *self {
-            Self::Sorted(tree) => Pick::Run(leaf.first).vectors(token, tree.positions(rule.metric)),
-            Self::Alone(positions) if rule.metric.on_surface() => {
-                Pick::One(leaf.first).vectors(token, positions)
+        let token = leaf.queries.reach.token();
+        match self.points {
+            QueryPoints::Sorted(sorted) => {
+                Pick::Consecutive(leaf.first).vectors(token, sorted.positions(tree.metric))
             }
-            Self::Alone(_) => leaf.lone_asker().points,
+            QueryPoints::Unsorted(positions) if tree.metric.on_surface() => {
+                Pick::Broadcast(leaf.first).vectors(token, positions)
+            }
+            QueryPoints::Unsorted(_) => leaf.broadcast_only_query().points,
         }
     }
 
+    /// The one scope of all a leaf's queries, in every lane.
     #[inline(always)]
-    pub fn leaf_probe<L: Lanes<Scalar = T>>(
+    pub fn leaf_scope<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &self,
-        rule: &Rule<'_, T>,
-        leaf: &QueryLeaf<L>,
-    ) -> Probe<L> {
-        match self {
-            Self::Sorted(tree) => {
-                rule.probe(leaf.askers.reach.token(), tree, 0, Pick::One(leaf.first / L::LEN))
+        tree: &TreeView<'_, T>,
+        test: &P,
+        leaf: &QueryLeaf<L, P::Shape<L>>,
+    ) -> Scope<L, P::Shape<L>> {
+        match self.points {
+            QueryPoints::Sorted(sorted) => {
+                let number = Pick::Broadcast(leaf.first / L::LEN);
+                self.box_scopes(leaf.queries.reach.token(), tree, test, sorted, 0, number)
             }
-            Self::Alone(_) => rule.probe_of_one(&leaf.lone_asker()),
+            QueryPoints::Unsorted(_) => leaf.broadcast_only_query().scope(tree, test),
         }
+    }
+
+    /// The scopes of some boxes on one level of `sorted`, which is the queries' own tree.
+    #[inline(always)]
+    pub fn box_scopes<L: Lanes<Scalar = T>, P: PairTest<T>>(
+        &self,
+        token: L::Token,
+        tree: &TreeView<'_, T>,
+        test: &P,
+        sorted: &Tree<T>,
+        level: usize,
+        numbers: Pick,
+    ) -> Scope<L, P::Shape<L>> {
+        let rows = &sorted.rows[..sorted.shape.finite];
+        let boxes = QueryBoxes::<L> { token, rows, size: L::LEN.pow(level as u32 + 1), numbers };
+        let mut reach = boxes.largest(self.columns.reach);
+        let masks = boxes.union(self.columns.masks);
+        let level = sorted.shape.levels[level];
+        if let Some(radii) = tree.radii.filter(|_| self.are_targets) {
+            reach = reach + numbers.plus(level.start).numbers(token, radii);
+        }
+        let shape = test.shapes_around(boxes);
+        let bounds = sorted.corners().level(level).get(token, numbers);
+        Scope { bounds, reach, square: test.square_limit(tree, reach, &shape), masks, shape }
     }
 }
 
-impl<T: Real> Rule<'_, T> {
-    /// The asker at a position, in every lane, or `None` if that is not finite.
+impl<T: Real> QueryColumns<'_, T> {
+    /// The query of one row in every lane, or `None` if its position is not finite.
     #[inline(always)]
-    pub fn lone_asker<L: Lanes<Scalar = T>>(
+    pub fn broadcast<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &self,
         token: L::Token,
+        tree: &TreeView<'_, T>,
+        test: &P,
         position: [T; 3],
         row: usize,
-    ) -> Option<Entities<L>> {
-        let point = self.metric.store(Vec3::<L>::splat(token, position));
-        let asker = Entities {
-            reach: L::splat(token, self.reach.get(row)),
-            masks: Groups::splat(token, self.masks.get(row)),
-            ..Entities::new(point, RowNumbers::splat(token, row as u32))
-        };
-        point.x.eq(point.x).any().then_some(asker)
+    ) -> Option<Queries<L, P::Shape<L>>> {
+        let point = tree.metric.store(Vec3::<L>::splat(token, position));
+        let rows = RowNumbers::splat(token, row as u32);
+        let query = self.load(test, point, rows, QueryRows::One(token, row));
+        point.x.eq(point.x).any().then_some(query)
     }
 
-    /// The probes for the askers in some boxes of a level of their tree.
+    /// The queries at some stored points, as if they were not targets. `read` is their `rows` again,
+    /// in the form that is quickest to read columns by.
     #[inline(always)]
-    pub fn probe<L: Lanes<Scalar = T>>(
+    fn load<L: Lanes<Scalar = T>, P: PairTest<T>>(
+        &self,
+        test: &P,
+        points: Vec3<L>,
+        rows: RowNumbers<L>,
+        read: QueryRows<L>,
+    ) -> Queries<L, P::Shape<L>> {
+        let token = points.x.token();
+        Queries {
+            points,
+            rows,
+            own_rows: RowNumbers::splat(token, NO_ROW),
+            radii: points.x.constant(0.0),
+            groups: Groups::splat(token, 0),
+            reach: read.numbers(self.reach),
+            masks: read.groups(self.masks),
+            shape: test.shapes(read),
+        }
+    }
+}
+
+/// The queries of a leaf, stored in memory so that each in turn can be broadcast to all lanes.
+#[derive(Default)]
+pub(crate) struct StoredQueries<T> {
+    points: [[T; GROUP]; 3],
+    radii: [T; GROUP],
+    reach: [T; GROUP],
+    rows: [u32; GROUP],
+    own_rows: [u32; GROUP],
+    groups: [u32; GROUP],
+    masks: [u32; GROUP],
+}
+
+impl<T: Real> StoredQueries<T> {
+    #[inline(always)]
+    pub fn store<L: Lanes<Scalar = T>, S>(&mut self, queries: &Queries<L, S>) {
+        let [x, y, z] = &mut self.points;
+        queries.points.store([x, y, z], 0);
+        queries.radii.store(&mut self.radii);
+        queries.reach.store(&mut self.reach);
+        self.rows = queries.rows.to_array();
+        self.own_rows = queries.own_rows.to_array();
+        self.groups = queries.groups.to_array();
+        self.masks = queries.masks.to_array();
+    }
+
+    /// The query that was in `lane`, in every lane. That lane must have held one.
+    #[inline(always)]
+    pub fn broadcast<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &self,
         token: L::Token,
-        tree: &Tree<T>,
-        level: usize,
-        boxes: Pick,
-    ) -> Probe<L> {
-        let size = L::LEN.pow(level as u32 + 1);
-        let rows = &tree.rows[..tree.layout.finite];
-        let mut reach = match self.reach {
-            Column::Slice(reach) => {
-                let (most, pick) = fold_boxes(reach, rows, size, boxes, L::LEN, larger);
-                pick.numbers(token, &most)
-            }
-            one => L::splat(token, one.get(0)),
-        };
-        let masks = match self.masks {
-            Column::Slice(masks) => {
-                let (all, pick) = fold_boxes(masks, rows, size, boxes, L::LEN, u32::bitor);
-                pick.groups(token, &all)
-            }
-            one => Groups::splat(token, one.get(0)),
-        };
-        let level = tree.layout.levels[level];
-        if let Some(radii) = self.radii.filter(|_| self.among) {
-            reach = reach + boxes.plus(level.start).numbers(token, radii);
-        }
-        Probe {
-            bounds: tree.boxes().level(level).get(token, boxes),
-            scope: self.scope(reach, masks),
+        test: &P,
+        lane: usize,
+    ) -> Queries<L, P::Shape<L>> {
+        let one = Pick::Broadcast(lane);
+        let [x, y, z] = &self.points;
+        Queries {
+            points: one.vectors(token, [x, y, z]),
+            rows: one.rows(token, &self.rows),
+            own_rows: one.rows(token, &self.own_rows),
+            radii: one.numbers(token, &self.radii),
+            groups: one.groups(token, &self.groups),
+            reach: one.numbers(token, &self.reach),
+            masks: one.groups(token, &self.masks),
+            shape: test.shapes(QueryRows::One(token, self.rows[lane] as usize)),
         }
     }
-
-    /// The probe of an asker that is in every lane.
-    #[inline(always)]
-    pub fn probe_of_one<L: Lanes<Scalar = T>>(&self, asker: &Entities<L>) -> Probe<L> {
-        Probe {
-            bounds: Bounds { low: asker.points, high: asker.points },
-            scope: self.scope_of(asker),
-        }
-    }
-
-    /// Each asker's own scope.
-    #[inline(always)]
-    pub fn scope_of<L: Lanes<Scalar = T>>(&self, askers: &Entities<L>) -> Scope<L> {
-        self.scope(askers.reach + askers.radii, askers.masks)
-    }
-}
-
-fn larger<T: Real>(a: T, b: T) -> T {
-    if b > a { b } else { a }
-}
-
-/// Combines a column over the `size` askers of each of some boxes. Gives the results, and how to
-/// pick them.
-#[inline(never)]
-fn fold_boxes<V: Copy + Default>(
-    column: &[V],
-    rows: &[u32],
-    size: usize,
-    boxes: Pick,
-    lanes: usize,
-    combine: impl Fn(V, V) -> V,
-) -> ([V; GROUP], Pick) {
-    let (first, count, pick) = match boxes {
-        Pick::Run(first) => (first, lanes, Pick::Run(0)),
-        Pick::One(number) => (number, 1, Pick::One(0)),
-    };
-    let mut results = [V::default(); GROUP];
-    for (result, rows) in results[..count].iter_mut().zip(rows[first * size..].chunks(size)) {
-        *result = rows.iter().fold(V::default(), |all, &row| combine(all, column[row as usize]));
-    }
-    (results, pick)
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::Real;
 use crate::buffers::{copy_of, or_panic, with_spare};
 use crate::neighbors::build::Index;
-use crate::neighbors::search::collect::{ListScratch, NearestScratch};
+use crate::neighbors::search::collect::{ListMemory, NearestMemory};
 use crate::neighbors::search::store::{Span, Store};
 use crate::neighbors::search::walk::RangeWalk;
 
@@ -26,34 +26,39 @@ use crate::neighbors::search::walk::RangeWalk;
 /// # Ok::<(), planetoid::Error>(())
 /// ```
 pub struct Neighbors<T: Real> {
-    pub(in crate::neighbors) lists: Lists<T>,
-    /// The last points that had to be sorted to ask.
-    pub(in crate::neighbors) sorted: Option<Index<T>>,
+    pub(crate) lists: Lists<T>,
+    /// The memory for sorting query points, or for the index that a shorthand on `Planet` builds.
+    pub(crate) own_index: Option<Index<T>>,
 }
 
+/// The results, and each thread's memory.
 #[derive(Default)]
-pub(in crate::neighbors) struct Lists<T: Real> {
+pub(crate) struct Lists<T: Real> {
     pub limit: usize,
+    /// The number of queries, and of results.
     pub len: usize,
     pub total: usize,
+    /// By row.
     pub spans: Vec<Span>,
-    /// Where threads write the spans first. By row, they would fight over every cache line.
+    /// Where several threads write the spans first. Writing by row would be false sharing: rows that
+    /// are next to each other go to different threads.
     pub spans_by_place: Vec<Span>,
-    pub workers: Vec<Worker<T>>,
-    /// The calls since memory was last reviewed, and the most results that any of them had.
+    pub workers: Vec<SearchWorker<T>>,
+    /// The calls since shrinking was last considered, and the most results that any of them had.
     calls: usize,
     most: usize,
 }
 
-/// One thread's results and working memory, on cache lines of its own.
+/// One thread's results and working memory. It is aligned so that threads share no cache line.
 #[derive(Default)]
 #[repr(align(128))]
-pub(in crate::neighbors) struct Worker<T: Real> {
+pub(crate) struct SearchWorker<T: Real> {
+    /// Its index in [`Lists::workers`].
     pub number: usize,
     pub store: Store<T>,
     pub walk: RangeWalk,
-    pub all: ListScratch<T>,
-    pub nearest: NearestScratch<T>,
+    pub list_memory: ListMemory<T>,
+    pub nearest_memory: NearestMemory<T>,
 }
 
 impl<T: Real> Lists<T> {
@@ -62,20 +67,20 @@ impl<T: Real> Lists<T> {
         self.workers.iter().map(|worker| worker.store.indices.len()).sum()
     }
 
-    /// Notes a call, and now and then gives back memory that none since the last time has needed.
-    pub fn review_memory(&mut self) {
+    /// Call this after each search. Every so many calls, it frees memory that none of them needed.
+    pub fn shrink_now_and_then(&mut self) {
         const CALLS: usize = 128;
         /// Room for so many results is not worth giving back.
-        const TRIFLE: usize = 1 << 17;
+        const NOT_WORTH_SHRINKING: usize = 1 << 17;
         self.calls += 1;
         self.most = self.most.max(self.total);
         if self.calls < CALLS {
             return;
         }
-        if self.room() / 4 > self.most.max(TRIFLE) {
+        if self.room() / 4 > self.most.max(NOT_WORTH_SHRINKING) {
             let share = self.most / self.workers.len();
-            for Worker { store, .. } in &mut self.workers {
-                // If even the smaller copy cannot be had, the next review tries again.
+            for SearchWorker { store, .. } in &mut self.workers {
+                // If even the smaller copy cannot be had, the next time tries again.
                 if let Ok(smaller) = store.copy(with_spare(share.max(store.len))) {
                     *store = smaller;
                 }
@@ -97,7 +102,7 @@ impl<T: Real> Neighbors<T> {
     /// Empty. A query with more than `limit` results in all is refused with
     /// [`Error::TooManyResults`](crate::Error::TooManyResults).
     pub fn with_limit(limit: usize) -> Self {
-        Self { lists: Lists { limit, ..Lists::default() }, sorted: None }
+        Self { lists: Lists { limit, ..Lists::default() }, own_index: None }
     }
 
     /// The most results that a query may have.
@@ -153,15 +158,15 @@ impl<T: Real> Neighbors<T> {
 impl<T: Real> Clone for Neighbors<T> {
     fn clone(&self) -> Self {
         let Lists { limit, len, total, ref spans, ref workers, .. } = self.lists;
-        let copy = |worker: &Worker<T>| Worker {
+        let copy = |worker: &SearchWorker<T>| SearchWorker {
             store: or_panic(worker.store.copy(0)),
-            ..Worker::default()
+            ..SearchWorker::default()
         };
         let spans = or_panic(copy_of(&spans[..len]));
         let workers = workers.iter().map(copy).collect();
         Self {
             lists: Lists { limit, len, total, spans, workers, ..Lists::default() },
-            sorted: None,
+            own_index: None,
         }
     }
 }

@@ -3,24 +3,24 @@
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use crate::Search;
-use crate::buffers::Column;
-use crate::neighbors::build::{Index, indexable};
-use crate::neighbors::build::{set_groups, set_radii};
-use crate::neighbors::metric::Distance;
-use crate::neighbors::search::collect::{ListNearest, NearestScratch};
-use crate::neighbors::search::queries::Queries;
-use crate::neighbors::search::rule::{Askers, Rule};
-use crate::neighbors::search::store::Store;
-use crate::neighbors::search::walk::RangeWalk;
-use crate::simd::{Register, Task, dispatch};
-use crate::{Backend, Input, Planet, Threads, Vec3s};
+use super::check::{CheckedSearch, QuerySource};
+use super::collect::{ListNearest, NearestMemory};
+use super::pair_test::{PairTest, SearchTask};
+use super::queries::QuerySet;
+use super::store::Store;
+use super::view::TreeView;
+use super::walk::RangeWalk;
+use crate::buffers::{Column, Source};
+use crate::neighbors::build::{Index, indexable, set_groups, set_radii};
+use crate::neighbors::metric::MetricKind;
+use crate::simd::Lanes;
+use crate::{Backend, Input, Planet, Search, Threads, Vec3s};
 
 const LEN: usize = 20_000;
 /// The radii within which a point of the unit shell, or ball, has 18 neighbours.
 const ON_SHELL: f32 = 0.06;
 const IN_BALL: f32 = 0.0965;
-const BOTH: [Distance; 2] = [Distance::Surface, Distance::Straight];
+const BOTH: [MetricKind; 2] = [MetricKind::Surface, MetricKind::Straight];
 
 fn ball() -> impl Iterator<Item = glam::Vec3> {
     let mut rng = SmallRng::seed_from_u64(1);
@@ -33,7 +33,7 @@ fn shell() -> impl Iterator<Item = glam::Vec3> {
 }
 
 /// With leaves of 8.
-fn index(kind: Distance, points: impl Iterator<Item = glam::Vec3>) -> Index<f32> {
+fn index(kind: MetricKind, points: impl Iterator<Item = glam::Vec3>) -> Index<f32> {
     let planet = Planet::new(1.0).unwrap().with_backend(Backend::Portable).unwrap();
     let context = planet.with_threads(Threads::Single).context;
     let points = &points.collect::<Vec3s<f32>>();
@@ -44,40 +44,44 @@ fn index(kind: Distance, points: impl Iterator<Item = glam::Vec3>) -> Index<f32>
 
 /// The mean number of leaves that a leaf of the targets looks at, or that `point` does.
 fn leaves_seen(index: &Index<f32>, point: Option<[f32; 3]>, search: Search<'_, f32>) -> f64 {
-    let rule =
-        &Rule::new(index, &search, point.map_or(Askers::Targets, |_| Askers::Others(1))).unwrap();
-    let queries = &match &point {
-        Some(point) => Queries::Alone(point.each_ref().map(std::slice::from_ref)),
-        None => Queries::Sorted(&index.tree),
+    let point = point.map(|point| indexable("point", Source::value(point)).unwrap());
+    let source = point.map_or(QuerySource::Targets, |_| QuerySource::Others(1));
+    let search = &CheckedSearch::new(index, &search, source).unwrap();
+    let query_memory = &mut None;
+    let set = &QuerySet::new(index, search, point.as_ref(), query_memory).unwrap();
+    let tree = &search.tree;
+    let seen = match search.nearest {
+        None => search.test.dispatch(search.backend, CountLeavesNear { tree, set }),
+        Some(k) => {
+            let (memory, store) = (&mut NearestMemory::default(), &mut Store::default());
+            let visited = |leaf| {
+                let task = ListNearest { tree, set, leaf, k, memory, store };
+                search.test.dispatch(search.backend, task).unwrap().leaves.len()
+            };
+            (0..set.leaves()).map(visited).sum()
+        }
     };
-    let leaves = queries.leaves(rule).0;
-    let Some(k) = rule.nearest else {
-        return dispatch(Backend::Portable, CountNear(rule, queries)) as f64 / leaves as f64;
-    };
-    let (scratch, store) = (&mut NearestScratch::default(), &mut Store::default());
-    scratch.visited = Some(Vec::new());
-    let visited = |leaf| {
-        dispatch(Backend::Portable, ListNearest { rule, k, queries, leaf, scratch, store })
-            .unwrap();
-        scratch.visited.as_ref().map_or(0, Vec::len)
-    };
-    (0..leaves).map(visited).sum::<usize>() as f64 / leaves as f64
+    seen as f64 / set.leaves() as f64
 }
 
-struct CountNear<'a>(&'a Rule<'a, f32>, &'a Queries<'a, f32>);
+struct CountLeavesNear<'a> {
+    tree: &'a TreeView<'a, f32>,
+    set: &'a QuerySet<'a, f32>,
+}
 
-impl Task<f32> for CountNear<'_> {
+impl SearchTask<f32> for CountLeavesNear<'_> {
     type Output = usize;
+    const FINDS_NEAREST: bool = false;
 
-    fn run<R: Register<Scalar = f32>>(self, token: R::Token) -> usize {
-        let Self(rule, queries) = self;
+    fn run<L: Lanes<Scalar = f32>, P: PairTest<f32>>(self, token: L::Token, test: P) -> usize {
+        let Self { tree, set } = self;
         let mut walk = RangeWalk::default();
-        walk.reserve(rule, queries).unwrap();
+        walk.prepare(tree, set).unwrap();
         let near = |number| {
-            let leaf = queries.leaf::<R::Leaf>(token, rule, number).unwrap();
-            walk.leaves_near(rule, queries, &leaf, &queries.leaf_probe(rule, &leaf)).len()
+            let leaf = set.leaf::<L, P>(token, tree, &test, number).unwrap();
+            walk.leaves_near(tree, &test, set, &leaf, &set.leaf_scope(tree, &test, &leaf)).len()
         };
-        (0..queries.leaves(rule).0).map(near).sum()
+        (0..set.leaves()).map(near).sum()
     }
 }
 
@@ -94,7 +98,7 @@ fn the_curves_never_jump() {
         (ball().map(|point| point / point.abs().max_element() * point.length()).collect(), 0.45),
     ];
     for (points, longest) in cases {
-        let index = index(Distance::Straight, points.iter().copied());
+        let index = index(MetricKind::Straight, points.iter().copied());
         let step = |pair: &[u32]| points[pair[0] as usize].distance(points[pair[1] as usize]);
         let step = index.order().windows(2).map(step).fold(0.0, f32::max);
         assert!(step < longest, "{step}");
@@ -114,9 +118,9 @@ fn leaves_are_compact_in_any_crowd() {
         }
     }
     let search = Search::within(IN_BALL);
-    assert_at_most(leaves_seen(&index(Distance::Straight, ball()), None, search), 35.0);
+    assert_at_most(leaves_seen(&index(MetricKind::Straight, ball()), None, search), 35.0);
     let outlier = ball().chain([glam::Vec3::splat(1e6)]);
-    assert_at_most(leaves_seen(&index(Distance::Straight, outlier), None, search), 35.0);
+    assert_at_most(leaves_seen(&index(MetricKind::Straight, outlier), None, search), 35.0);
 }
 
 #[test]
@@ -129,7 +133,7 @@ fn a_crowd_that_closes_on_an_axis_gets_no_slower() {
             let share = 0.9_f32.powi(ticks);
             let crowd = shell().map(|point| glam::Vec3::Y + (point - glam::Vec3::Y) * share);
             // In space, squares then have only a few bits left, so that whole discs tie.
-            let times = if (kind, ticks) == (Distance::Straight, 470) { 3.0 } else { 1.5 };
+            let times = if (kind, ticks) == (MetricKind::Straight, 470) { 3.0 } else { 1.5 };
             assert_at_most(leaves_seen(&index(kind, crowd), None, search), times * at_first);
         }
     }
@@ -145,13 +149,13 @@ fn a_far_stack_or_crowd_is_not_all_looked_at() {
             assert_at_most(leaves_seen(&stack, Some(point.into()), search), 4.0);
         }
     }
-    let crowd = index(Distance::Surface, ball().map(|point| hub + point * 1e-3));
+    let crowd = index(MetricKind::Surface, ball().map(|point| hub + point * 1e-3));
     assert_at_most(leaves_seen(&crowd, Some((-hub).into()), search), (LEN / 8 / 10) as f64);
 }
 
 #[test]
 fn a_few_giants_slow_little() {
-    let mut index = index(Distance::Surface, shell());
+    let mut index = index(MetricKind::Surface, shell());
     let mut seen = |giant: f32| {
         let radii: Vec<_> =
             (0..LEN).map(|row| 0.007 * if row % 1000 == 0 { giant } else { 1.0 }).collect();
@@ -163,7 +167,7 @@ fn a_few_giants_slow_little() {
 
 #[test]
 fn friends_are_not_looked_at_for_the_nearest_enemy() {
-    let mut index = index(Distance::Surface, shell());
+    let mut index = index(MetricKind::Surface, shell());
     let teams: Vec<u32> = shell().map(|point| 1 << u32::from(point.x + point.y > 0.1)).collect();
     let enemies: Vec<_> = teams.iter().map(|team| !team).collect();
     set_groups(&mut index, Column::Slice(&teams)).unwrap();

@@ -1,15 +1,17 @@
-//! Adds up the terms over the members of a leaf.
+//! Adds a chunk of members to the sums of a leaf of queries.
 
 use super::members::{CHUNK, Members};
-use super::plan::{Common, Plan, Term, Weight};
+use super::plan::{FusedTerms, Plan, Term, Weight};
 use super::terms::Quantity;
 use crate::Real;
 use crate::math::{Site, Vec3, World, sin_cos};
-use crate::neighbors::ids::Pick;
-use crate::neighbors::search::rule::{Entities, Rule};
+use crate::neighbors::ids::{Pick, RowNumbers};
+use crate::neighbors::search::pair_test::pair_reach;
+use crate::neighbors::search::view::TreeView;
 use crate::simd::{GROUP, Lanes, Mask, rarely};
 
-/// A term's running sum and the sum of its weights, for each asker of a leaf. A number is in x.
+/// A term's running sum and the sum of its weights, for each query of a leaf. The rows are
+/// x, y, z and the weights. A sum of plain numbers uses x alone.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 pub(super) struct Totals<T>([[T; GROUP]; 4]);
@@ -39,7 +41,8 @@ impl<T: Real> Totals<T> {
         self.store(Vec3::all(zero), zero);
     }
 
-    /// The term's result, in as many parts as it has. `unit` is the true length of an offset of 1.
+    /// The term's result, of which a plain number is the first part. `unit` is the true length of an
+    /// offset of 1.
     #[inline(always)]
     pub fn finish<L: Lanes<Scalar = T>>(&self, token: L::Token, term: &Term<T>, unit: T) -> [L; 3] {
         let (mut sum, weight) = self.load::<L>(token);
@@ -57,12 +60,15 @@ impl<T: Real> Totals<T> {
     }
 }
 
-/// All that the terms of one leaf are worked out from.
-pub(super) struct Leaf<'a, L: Lanes> {
-    pub rule: &'a Rule<'a, L::Scalar>,
+/// All that the terms of one leaf of queries are worked out from.
+pub(super) struct Accumulator<'a, L: Lanes> {
+    pub tree: &'a TreeView<'a, L::Scalar>,
     pub plan: &'a Plan<L::Scalar>,
-    pub askers: &'a Entities<L>,
-    /// The askers' positions in space, and the targets' by place.
+    /// The queries' rows, their reach and their own radii.
+    pub rows: RowNumbers<L>,
+    pub reach: L,
+    pub radii: L,
+    /// The queries' positions in space, and the targets' by place.
     pub own_positions: Vec3<L>,
     pub positions: [&'a [L::Scalar]; 3],
     /// The true length of an offset of 1 between those.
@@ -71,20 +77,23 @@ pub(super) struct Leaf<'a, L: Lanes> {
     pub inputs: &'a [L::Scalar],
 }
 
-impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
-    /// `totals` has one for each term, and a spare one. `weights` is working memory.
+impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
+    /// Adds the members to `totals`, which has one entry for each term, and a spare one that the
+    /// fused loop adds absent terms to. `weights` is working memory.
     #[inline(always)]
     pub fn add(&self, members: &Members<L>, weights: &mut [L; CHUNK], totals: &mut [Totals<T>]) {
-        let mut weighed = None;
-        if let Some(common) = &self.plan.common {
-            match self.plan.terms.get(common.weighted).map(|term| term.weight) {
-                // Its divisions take no time beside the rest of that loop, but would in their own.
+        // Which weight is in `weights`, so that terms in a row with the same one can share it.
+        let mut weights_hold = None;
+        if let Some(fused) = &self.plan.fused {
+            match self.plan.terms.get(fused.weighted).map(|term| term.weight) {
+                // This weight is worked out inside the fused loop, where its divisions overlap with
+                // the additions. In a loop of their own, nothing would hide their latency.
                 Some(Weight::InverseSquare { scale, floor }) => {
-                    self.in_loop(
+                    self.hot_loop(
                         #[inline(always)]
-                        |leaf| {
-                            leaf.add_common(
-                                common,
+                        |this| {
+                            this.add_fused(
+                                fused,
                                 members,
                                 members.get().2,
                                 totals,
@@ -96,13 +105,13 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
                 }
                 weight => {
                     if let Some(weight) = weight {
-                        self.weigh(*weighed.insert(weight), members, weights);
+                        self.weigh(*weights_hold.insert(weight), members, weights);
                     }
-                    self.in_loop(
+                    self.hot_loop(
                         #[inline(always)]
-                        |leaf| {
-                            leaf.add_common(
-                                common,
+                        |this| {
+                            this.add_fused(
+                                fused,
                                 members,
                                 weights,
                                 totals,
@@ -115,23 +124,24 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
             }
         }
         for (term, totals) in self.plan.terms.iter().zip(totals) {
-            if term.is_common || (term.quantity, term.weight) == (Quantity::Weight, Weight::One) {
+            if term.is_fused || (term.quantity, term.weight) == (Quantity::Weight, Weight::One) {
                 let (sum, count) = totals.load::<L>(self.token());
                 totals.store(sum, count + members.counts);
                 continue;
-            } else if weighed.replace(term.weight) != Some(term.weight) {
+            } else if weights_hold.replace(term.weight) != Some(term.weight) {
                 self.weigh(term.weight, members, weights);
             }
-            self.in_loop(
+            self.hot_loop(
                 #[inline(always)]
-                |leaf| leaf.add_term(term, members, weights, totals),
+                |this| this.add_term(term, members, weights, totals),
             );
         }
     }
 
-    /// Runs a hot loop [apart](Lanes::apart), on a copy that the compiler can see through.
+    /// Runs `work` as [a function of its own](Lanes::apart). It gets a local copy of this, which the
+    /// compiler can keep in registers, and whose columns visibly have one length.
     #[inline(always)]
-    fn in_loop(&self, work: impl FnOnce(&Self)) {
+    fn hot_loop(&self, work: impl FnOnce(&Self)) {
         L::apart(
             self.token(),
             #[inline(always)]
@@ -144,21 +154,21 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
 
     #[inline(always)]
     fn token(&self) -> L::Token {
-        self.askers.reach.token()
+        self.reach.token()
     }
 
     #[inline(always)]
     fn offset(&self, place: u32) -> Vec3<L> {
-        Pick::One(place as usize).vectors(self.token(), self.positions) - self.own_positions
+        Pick::Broadcast(place as usize).vectors(self.token(), self.positions) - self.own_positions
     }
 
     /// A vector term's inputs, by place.
     #[inline(always)]
     fn vectors(&self, term: &Term<T>) -> &[[T; 3]] {
-        self.inputs[term.inputs..].as_chunks().0
+        self.inputs[term.first_input..].as_chunks().0
     }
 
-    /// Gives each member its weight for each asker, which is 0 if it is not their neighbour.
+    /// Gives each member its weight for each query, which is 0 if it is not their neighbour.
     #[inline(always)]
     fn weigh(&self, weight: Weight<T>, members: &Members<L>, weights: &mut [L; CHUNK]) {
         let token = self.token();
@@ -184,9 +194,10 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
                             inverse_square(square, scale, floor)
                         }
                         Weight::Overlap => {
-                            let target = self.rule.targets(token, Pick::One(place as usize));
-                            let distance = square.sqrt() * L::splat(token, self.rule.metric.unit);
-                            (self.rule.pair_reach(self.askers, &target) - distance).at_least(zero)
+                            let place = Pick::Broadcast(place as usize);
+                            let radius = place.optional_numbers(token, self.tree.radii);
+                            let distance = square.sqrt() * L::splat(token, self.tree.metric.unit);
+                            (pair_reach(self.reach, self.radii, radius) - distance).at_least(zero)
                         }
                     };
                     *out = weight.keep(mask);
@@ -195,36 +206,36 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
         );
     }
 
-    /// Adds to the [`Common`] terms, with the same bits as [`Self::add_term`] would. `weigh` makes
-    /// a member's weights of its entry in `staged`.
+    /// Adds to the [`FusedTerms`], with the same bits as [`Self::add_term`] would. `weigh` turns
+    /// a member's entry in `weight_inputs` into its weights.
     #[inline(always)]
-    fn add_common(
+    fn add_fused(
         &self,
-        common: &Common,
+        fused: &FusedTerms,
         members: &Members<L>,
-        staged: &[L],
+        weight_inputs: &[L],
         totals: &mut [Totals<T>],
         weigh: impl Fn(L) -> L,
     ) {
         let token = self.token();
-        let (mut vectors, _) = totals[common.vectors].load::<L>(token);
-        let (mut offsets, _) = totals[common.offsets].load::<L>(token);
-        let (mut weighted, _) = totals[common.weighted].load::<L>(token);
-        let inputs = self.inputs[common.inputs..].as_chunks().0;
+        let (mut vectors, _) = totals[fused.vectors].load::<L>(token);
+        let (mut offsets, _) = totals[fused.offsets].load::<L>(token);
+        let (mut weighted, _) = totals[fused.weighted].load::<L>(token);
+        let inputs = self.inputs[fused.first_input..].as_chunks().0;
         let inputs = &inputs[..self.positions[0].len()];
 
-        // Nine sums are all that sixteen registers have room for.
+        // AVX2's sixteen registers have room for these nine running sums and no more.
         let (places, masks, _) = members.get();
-        for ((&place, &mask), &staged) in places.iter().zip(masks).zip(staged) {
+        for ((&place, &mask), &weight_inputs) in places.iter().zip(masks).zip(weight_inputs) {
             vectors = vectors + Vec3::splat(token, inputs[place as usize]).keep(mask);
             let offset = self.offset(place).keep(mask);
-            let weight = weigh(staged);
+            let weight = weigh(weight_inputs);
             offsets = offsets + offset;
             weighted = offset.mul_add(weight, weighted);
         }
-        totals[common.vectors].store_sum(vectors);
-        totals[common.offsets].store_sum(offsets);
-        totals[common.weighted].store_sum(weighted);
+        totals[fused.vectors].store_sum(vectors);
+        totals[fused.offsets].store_sum(offsets);
+        totals[fused.weighted].store_sum(weighted);
     }
 
     #[inline(always)]
@@ -247,7 +258,7 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
                 }
             }
             Quantity::Value => {
-                let values = &self.inputs[term.inputs..];
+                let values = &self.inputs[term.first_input..];
                 for ((&place, &mask), &weight) in members {
                     sum.x =
                         L::splat(token, values[place as usize]).keep(mask).mul_add(weight, sum.x);
@@ -278,7 +289,7 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
         totals.store(sum, total_weight);
     }
 
-    /// The unit vector toward a member from the askers in `mask`, and any for the others.
+    /// The unit vector toward a member from each query in `mask`. Other lanes get an arbitrary one.
     #[inline(always)]
     fn direction(&self, place: u32, mask: L::Mask) -> Vec3<L> {
         let mut offset = self.offset(place);
@@ -288,31 +299,31 @@ impl<T: Real, L: Lanes<Scalar = T>> Leaf<'_, L> {
             rarely();
             return Vec3::select(
                 offset.is_zero(),
-                self.parting_direction(place),
+                self.separating_direction(place),
                 offset.direction(),
             );
         }
         offset.direction()
     }
 
-    /// The level direction toward a member that is at the askers' very position. From the other
+    /// The level direction toward a member that is at the queries' very position. From the other
     /// side of the pair it is the opposite.
     #[inline(always)]
-    fn parting_direction(&self, place: u32) -> Vec3<L> {
+    fn separating_direction(&self, place: u32) -> Vec3<L> {
         let token = self.token();
-        let world = World::<L> { token, sphere: &self.rule.metric.sphere };
+        let world = World::<L> { token, sphere: &self.tree.metric.sphere };
         let position = self.own_positions * L::splat(token, self.unit);
         let (north, east) = Site::new(world, world.offset(position)).north_east();
 
         let mut own_hashes = [T::default(); GROUP];
-        for (own, row) in own_hashes.iter_mut().zip(self.askers.rows.to_array()) {
+        for (own, row) in own_hashes.iter_mut().zip(self.rows.to_array()) {
             *own = hash(row);
         }
-        let row = self.rule.rows[place as usize];
+        let row = self.tree.rows[place as usize];
         let bearing = L::load(token, &own_hashes) * L::splat(token, hash(row));
         let (sin, cos) = sin_cos(bearing);
         let direction = east.mul_add(sin, north * cos);
-        Vec3::select(self.askers.rows.lt(Pick::One(0).rows(token, &[row])), direction, -direction)
+        Vec3::select(self.rows.lt(Pick::Broadcast(0).rows(token, &[row])), direction, -direction)
     }
 }
 
@@ -321,7 +332,8 @@ fn inverse_square<L: Lanes>(square: L, scale: L::Scalar, floor: L::Scalar) -> L 
     L::splat(square.token(), scale) / square.max(L::splat(square.token(), floor))
 }
 
-/// A number from 128 to 256. As degrees, the product of two runs over a hundred turns.
+/// Hashes a row to a number from 128 to 256. The product of two of them, taken as degrees, ranges
+/// over more than a hundred turns, so its bearing is spread evenly.
 #[inline(always)]
 fn hash<T: Real>(row: u32) -> T {
     let mut bits = row.wrapping_add(1);

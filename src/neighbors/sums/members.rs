@@ -1,28 +1,29 @@
-//! Which askers of a leaf each target near it is a neighbour of.
+//! Which queries of a leaf each target near it is a neighbour of.
 
-use crate::math::squared_angle;
 use crate::neighbors::ids::{Pick, append_lanes};
-use crate::neighbors::metric::Metric;
-use crate::neighbors::search::queries::Probe;
-use crate::neighbors::search::rule::{Entities, Rule};
-use crate::neighbors::search::walk::Cutoff;
+use crate::neighbors::search::pair_test::{PairTest, Queries, Scope, admits, hot_loop, may_admit};
+use crate::neighbors::search::view::TreeView;
+use crate::neighbors::search::walk::Hits;
 use crate::simd::{Lanes, Mask};
 
-/// The targets that are taken at a time. Their masks and squares stay in the first cache.
+/// How many targets are taken at a time. Their masks and measures then fit in the L1 cache.
 pub(super) const CHUNK: usize = 128;
 
-/// Some targets that are a neighbour of at least one asker, in the order of the curve.
+/// A chunk of the targets near a leaf of queries, in the order of the curve. The *candidates* are
+/// those that passed the broad phase. The *members* are those of them that are a neighbour of at
+/// least one query.
 pub(super) struct Members<L: Lanes> {
-    /// The places of the targets to test.
+    /// The candidates' places.
     candidates: [u32; CHUNK],
     candidate_count: usize,
+    /// The members' places.
     places: [u32; CHUNK],
-    /// The askers whose neighbour each is.
+    /// For each member, the queries whose neighbour it is.
     masks: [L::Mask; CHUNK],
-    /// Its squared distance from each of them, in stored lengths.
-    squares: [L; CHUNK],
+    /// For each member, the pair test's measure from each query, and later the squared distance.
+    measures: [L; CHUNK],
     len: usize,
-    /// How many of them each asker has.
+    /// How many of the members are each query's neighbours.
     pub counts: L,
 }
 
@@ -35,41 +36,45 @@ impl<L: Lanes> Members<L> {
             candidate_count: 0,
             places: [0; CHUNK],
             masks: [zero.lt(zero); CHUNK],
-            squares: [zero; CHUNK],
+            measures: [zero; CHUNK],
             len: 0,
             counts: zero,
         }
     }
 
-    /// Their places, masks and squares.
+    /// The members' places, masks and measures.
     #[inline(always)]
     pub fn get(&self) -> (&[u32], &[L::Mask], &[L]) {
-        (&self.places[..self.len], &self.masks[..self.len], &self.squares[..self.len])
+        (&self.places[..self.len], &self.masks[..self.len], &self.measures[..self.len])
     }
 
-    /// Makes candidates of the points near `probe` in some leaves. Gives those that did not fit.
+    /// Takes candidates from the first of `leaves` until the chunk is full, and returns the rest.
     #[inline(always)]
-    pub fn gather<'a>(
+    pub fn gather_candidates<'a, P: PairTest<L::Scalar>>(
         &mut self,
-        rule: &Rule<'_, L::Scalar>,
-        probe: &Probe<L>,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        scope: &Scope<L, P::Shape<L>>,
         leaves: &'a [u32],
     ) -> &'a [u32] {
-        let token = probe.scope.reach.token();
-        rule.in_loop::<L, _>(
+        let token = scope.reach.token();
+        hot_loop::<L, P, _>(
             token,
+            tree,
+            test,
             #[inline(always)]
-            |rule| {
-                let probe = *probe;
+            |tree, test| {
+                let scope = *scope;
                 let mut leaves = leaves;
                 let mut count = 0;
                 while let [leaf, rest @ ..] = leaves
                     && count <= CHUNK - L::LEN
                 {
                     let first = *leaf as usize * L::LEN;
-                    let gaps = probe.bounds.gap_to(Pick::Run(first).vectors(token, rule.points));
-                    let near = rule.may_admit(&probe.scope, Pick::Run(first), gaps);
-                    append_lanes::<L>(near.bits(), first, &mut self.candidates, &mut count);
+                    let targets = tree.targets(token, Pick::Consecutive(first));
+                    let gaps = scope.bounds.gap_to(targets.points);
+                    let near = may_admit(tree, test, &scope, &tree.boxes_of(&targets), gaps);
+                    append_lanes::<L>(near.passes.bits(), first, &mut self.candidates, &mut count);
                     leaves = rest;
                 }
                 self.candidate_count = count;
@@ -78,102 +83,57 @@ impl<L: Lanes> Members<L> {
         )
     }
 
-    /// Keeps the candidates for which `test` gives any asker, with no branch.
+    /// Selects the members from among the candidates. If only the nearest count, `last` is the last
+    /// of each query's.
     #[inline(always)]
-    fn keep(&mut self, mut test: impl FnMut(Pick) -> (L::Mask, L)) {
-        let mut counts = self.counts.constant(0.0);
-        let mut len = 0;
-        for &place in &self.candidates[..self.candidate_count] {
-            let (mask, square) = test(Pick::One(place as usize));
-            let at = len % CHUNK;
-            (self.places[at], self.masks[at], self.squares[at]) = (place, mask, square);
-            len += usize::from(mask.bits() != 0);
-            counts = counts + counts.constant(1.0).keep(mask);
-        }
-        (self.counts, self.len) = (counts, len);
-    }
-
-    /// Finds the members among the candidates. `last` is each asker's farthest neighbour, if only
-    /// the nearest count.
-    #[inline(always)]
-    pub fn find(
+    pub fn select<P: PairTest<L::Scalar>>(
         &mut self,
-        rule: &Rule<'_, L::Scalar>,
-        askers: &Entities<L>,
-        last: &Option<Cutoff<L>>,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        queries: &Queries<L, P::Shape<L>>,
+        last: &Option<Hits<L>>,
     ) {
-        let token = askers.reach.token();
-        L::apart(
+        let token = queries.reach.token();
+        hot_loop::<L, P, _>(
             token,
+            tree,
+            test,
             #[inline(always)]
-            || {
-                let rule = *rule;
-                let askers = *askers;
-                let last = *last;
-                let per_unit = L::splat(token, rule.metric.per_unit);
-                self.keep(
-                    #[inline(always)]
-                    |place| {
-                        let target = rule.targets(token, place);
-                        let distances = rule.metric.distance(askers.points, target.points);
-                        let mut mask = rule.admits(&askers, &target, distances);
-                        if let Some(last) = last {
-                            mask = mask & !last.is_before(Cutoff { distances, rows: target.rows });
-                        }
-                        let lengths = distances * per_unit;
-                        (mask, lengths * lengths)
-                    },
-                );
+            |tree, test| {
+                let queries = *queries;
+                let last = if P::IS_PLAIN { None } else { *last };
+                let mut counts = queries.reach.constant(0.0);
+                let mut len = 0;
+                for &place in &self.candidates[..self.candidate_count] {
+                    let target = tree.targets(token, Pick::Broadcast(place as usize));
+                    let verdict = admits(tree, test, &queries, &target);
+                    let mut mask = verdict.passes;
+                    if let Some(last) = last {
+                        let hits = Hits { distances: verdict.measure, rows: target.rows };
+                        mask = mask & !last.is_before(hits);
+                    }
+                    // Every candidate is written, and one that is no member is then written over.
+                    // That needs no branch, and the remainder saves a bounds check.
+                    let at = len % CHUNK;
+                    (self.places[at], self.masks[at]) = (place, mask);
+                    self.measures[at] = verdict.measure;
+                    len += usize::from(mask.bits() != 0);
+                    counts = counts + counts.constant(1.0).keep(mask);
+                }
+                (self.counts, self.len) = (counts, len);
             },
         );
     }
 
-    /// [`Self::find`] for a [plain search](Rule::plain_square). The squares are good only if
-    /// `needs_distances`.
+    /// Replaces the members' measures with their squared distances in stored lengths.
     #[inline(always)]
-    pub fn find_plain(
+    pub fn convert_to_squared_distances<P: PairTest<L::Scalar>>(
         &mut self,
-        rule: &Rule<'_, L::Scalar>,
-        askers: &Entities<L>,
-        limit: &L,
-        needs_distances: bool,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
     ) {
-        if !rule.metric.on_surface() {
-            return self.find_squares::<false>(rule, askers, limit);
+        for measure in &mut self.measures[..self.len] {
+            *measure = test.squared_distance(tree.metric, *measure);
         }
-        self.find_squares::<true>(rule, askers, limit);
-        if needs_distances {
-            for square in &mut self.squares[..self.len] {
-                *square = squared_angle(*square);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn find_squares<const ON_SURFACE: bool>(
-        &mut self,
-        rule: &Rule<'_, L::Scalar>,
-        askers: &Entities<L>,
-        limit: &L,
-    ) {
-        let token = limit.token();
-        rule.in_plain_loop::<L, _>(
-            token,
-            #[inline(always)]
-            |rule| {
-                let points = askers.points;
-                let own_rows = rule.own_rows(askers);
-                let limit = *limit;
-                self.keep(
-                    #[inline(always)]
-                    |place| {
-                        let square = Metric::square::<L, ON_SURFACE>(
-                            place.vectors(token, rule.points) - points,
-                        );
-                        (square.le(limit) & !own_rows.eq(place.rows(token, rule.rows)), square)
-                    },
-                );
-            },
-        );
     }
 }

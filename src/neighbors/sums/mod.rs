@@ -1,16 +1,27 @@
-//! Weighted sums over each asker's neighbours, with no lists.
+//! The third stage: weighted sums over each query's neighbours, with no lists.
 //!
-//! The askers of a leaf each have a lane, and the targets near it come to all of them one by one,
-//! in the order of the curve. A target that is not a lane's neighbour adds zero there. So every sum
-//! runs in one order, whatever the width of a leaf and whichever thread has it.
+//! The queries of a leaf each have a lane. The targets near that leaf are broadcast to all lanes one
+//! by one, in the order of the curve, and a target that is not a lane's neighbour adds zero there.
+//! So every sum is added up in one order, whatever the width of a leaf and whichever thread has it.
 //!
-//! A call has three passes. It copies the caller's values into the order of the curve; works out
-//! every asker's sums there, side by side; and only then, if all went well, writes the outputs.
+//! A call has three passes. It copies the caller's values into the order of the curve, and works out
+//! every query's sums in that order. Only then, if nothing has failed, does it write the outputs.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | [`call`] | A whole call: its limit, its passes and their threads |
+//! | [`reorder`] | The first and last passes, between the caller's order and the curve's |
+//! | [`leaves`] | The middle pass, a leaf of queries at a time |
+//! | [`accumulate`] | The weights and the running totals |
+//! | [`members`] | Which queries of a leaf each target near it is a neighbour of |
+//! | [`plan`], [`terms`] | The sums as the caller wrote them, and their validation |
 
 mod accumulate;
 mod call;
+mod leaves;
 mod members;
 mod plan;
+mod reorder;
 mod terms;
 
 pub use call::Scratch;

@@ -1,10 +1,11 @@
-//! Checked sums, with their numbers in stored lengths and their places in the working memory.
+//! Validates the caller's sums, and turns each into a [`Term`]: its falloff in stored lengths, and
+//! where its inputs are in the working memory.
 
 use super::terms::{Falloff, Quantity, Sum};
 use crate::buffers::{common_len, push};
 use crate::neighbors::metric::Metric;
+use crate::neighbors::search::check::{CheckedSearch, refuse};
 use crate::neighbors::search::description::{Reach, Search};
-use crate::neighbors::search::rule::{Rule, refuse};
 use crate::real::Bits;
 use crate::simd::GROUP;
 use crate::{Error, Real};
@@ -13,8 +14,9 @@ use crate::{Error, Real};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Weight<T> {
     One,
-    /// One over the radius, or over its square.
+    /// Holds 1 over the radius.
     Linear(T),
+    /// Holds 1 over the square of the radius.
     Smooth(T),
     /// `scale / max(square, floor)`.
     InverseSquare {
@@ -59,56 +61,60 @@ impl<T: Real> Weight<T> {
 
 /// Checks that every pair's reach is finite, and that a sum of them over all targets would be too.
 /// A [`Falloff::Overlap`] is otherwise infinite, and its sums NaN.
-pub(super) fn check_overlap<T: Real>(rule: &Rule<'_, T>) -> Result<(), Error> {
+pub(super) fn check_overlap<T: Real>(search: &CheckedSearch<'_, T>) -> Result<(), Error> {
     let mut largest_radius = 0.0_f64;
-    if let (Some(radii), Some(root)) = (rule.radii, rule.layout.levels[..rule.layout.depth].last())
+    if let (Some(radii), Some(root)) =
+        (search.tree.radii, search.tree.shape.levels[..search.tree.shape.depth].last())
     {
         let radii = radii[root.start..][..root.len].iter();
         largest_radius = radii.fold(0.0, |most, &radius| most.max(radius.into()));
     }
-    let longest = T::HUGE / rule.layout.finite.max(1) as f64;
+    let longest = T::HUGE / search.tree.shape.finite.max(1) as f64;
     let requirement = "of a reach that can be added up, for `Falloff::Overlap`";
     let fact = format_args!("`touching` among bodies with a radius of {largest_radius:e}");
     Error::unless(2.0 * largest_radius <= longest, "search", requirement, fact)?;
 
-    let reaches = rule.reach.values();
+    let reaches = search.columns.reach.values();
     let too_long = reaches.iter().position(|&reach| reach.into() + 2.0 * largest_radius > longest);
     let Some(row) = too_long else { return Ok(()) };
     let fact = format_args!("of reach {:?} in row {row}", reaches[row]);
     Error::unless(false, "search", requirement, fact)
 }
 
+/// One [`Sum`], ready to be worked out.
 #[derive(Clone, Copy)]
 pub(super) struct Term<T> {
     pub quantity: Quantity,
     pub weight: Weight<T>,
     pub mean: bool,
-    /// Where its inputs start among all terms'. Those of one target are side by side.
-    pub inputs: usize,
-    /// Whether the loop for [`Common`] terms gives it.
-    pub is_common: bool,
+    /// Where its inputs start, among those of all terms. Each target's are together.
+    pub first_input: usize,
+    /// Whether it is one of the [`FusedTerms`].
+    pub is_fused: bool,
 }
 
-/// The terms of a flock, which share one loop. Each is a number among all terms, or one past the
-/// last if there is no such term.
+/// The three terms that flocking needs, which one fused loop adds up together. Each is an index into
+/// [`Plan::terms`], or one past the last if the call has no such term.
 #[derive(Clone, Copy)]
-pub(super) struct Common {
+pub(super) struct FusedTerms {
     /// Vectors and offsets with no falloff.
     pub vectors: usize,
     pub offsets: usize,
-    /// Offsets with a falloff, whose weights need no sum.
+    /// Offsets with a falloff and no mean, so that their weights need not be added up.
     pub weighted: usize,
-    /// Where the vectors start among the inputs. If there are none, the loop reads any numbers.
-    pub inputs: usize,
+    /// Where the vectors start among the inputs. With no such term, the loop reads whatever is there
+    /// and its sum is discarded.
+    pub first_input: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Plan<T> {
     pub terms: Vec<Term<T>>,
-    pub common: Option<Common>,
-    /// The room for inputs, over all targets and the spare places of a leaf, and the results for one asker.
-    pub inputs: usize,
-    pub results: usize,
+    pub fused: Option<FusedTerms>,
+    /// The length that the inputs of all terms need, with any padding.
+    pub inputs_len: usize,
+    /// The columns in the results of all terms.
+    pub result_columns: usize,
     /// Whether any weight depends on distance.
     pub needs_distances: bool,
 }
@@ -123,7 +129,7 @@ impl<T: Real> Plan<T> {
     ) -> Result<(), Error> {
         refuse(search.once, "for both sides of each pair to sum over it", "`once`")?;
         self.terms.clear();
-        (self.inputs, self.results) = (0, 0);
+        (self.inputs_len, self.result_columns) = (0, 0);
         for sum in sums {
             let Sum { quantity, mean, .. } = *sum;
             let name = if quantity == Quantity::Value { "values" } else { "vectors" };
@@ -131,18 +137,19 @@ impl<T: Real> Plan<T> {
                 common_len(&mut Some(("targets", targets)), name, column.len())?;
             }
             let weight = Weight::new(sum.falloff, search, metric)?;
-            let term = Term { quantity, weight, mean, inputs: self.inputs, is_common: false };
+            let term =
+                Term { quantity, weight, mean, first_input: self.inputs_len, is_fused: false };
             push(&mut self.terms, term)?;
-            self.inputs = self.inputs.saturating_add(quantity.inputs() * targets);
-            self.results += quantity.width();
+            self.inputs_len = self.inputs_len.saturating_add(quantity.inputs() * targets);
+            self.result_columns += quantity.width();
         }
         self.needs_distances = self.terms.iter().any(|term| term.weight != Weight::One);
 
-        self.choose_common(targets);
+        self.choose_fused(targets);
         Ok(())
     }
 
-    fn choose_common(&mut self, targets: usize) {
+    fn choose_fused(&mut self, targets: usize) {
         let first = |wanted: fn(&Term<T>) -> bool| self.terms.iter().position(wanted);
         let found = [
             first(|term| term.quantity == Quantity::Vector && term.weight == Weight::One),
@@ -151,14 +158,15 @@ impl<T: Real> Plan<T> {
                 term.quantity == Quantity::Offset && term.weight != Weight::One && !term.mean
             }),
         ];
-        self.common = None;
+        self.fused = None;
         if found.iter().flatten().count() > 1 {
             let [vectors, offsets, weighted] =
                 found.map(|number| number.unwrap_or(self.terms.len()));
-            let inputs = self.terms.get(vectors).map_or(0, |term| term.inputs);
-            self.common = Some(Common { vectors, offsets, weighted, inputs });
-            self.inputs = self.inputs.max(3 * targets) + 3 * GROUP;
-            found.into_iter().flatten().for_each(|number| self.terms[number].is_common = true);
+            let first_input = self.terms.get(vectors).map_or(0, |term| term.first_input);
+            self.fused = Some(FusedTerms { vectors, offsets, weighted, first_input });
+            // The loop takes a vector for every place, those that pad the last leaf included.
+            self.inputs_len = self.inputs_len.max(3 * targets) + 3 * GROUP;
+            found.into_iter().flatten().for_each(|number| self.terms[number].is_fused = true);
         }
     }
 }

@@ -71,6 +71,7 @@ impl Quantity {
 /// # Ok::<(), Error>(())
 /// ```
 #[must_use]
+#[doc(alias("boids", "flocking", "density", "inverse_distance_weighting"))]
 pub struct Sum<'a, T> {
     pub(super) quantity: Quantity,
     /// The caller's values by target, in as many columns as the quantity takes.

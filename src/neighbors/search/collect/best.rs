@@ -1,17 +1,19 @@
-//! The best so far: three ways to keep them. Of two equal distances, the lower row is the better.
+//! Three ways to keep the best targets so far during a nearest-neighbour query. Of two equal
+//! distances, the lower row is the better.
 
 use crate::Real;
 use crate::neighbors::ids::{NO_ROW, Pick, RowNumbers, SetLanes};
-use crate::neighbors::search::rule::{Entities, Rule, Scope};
-use crate::neighbors::search::walk::{Cutoff, Visitor};
+use crate::neighbors::search::pair_test::{PairTest, Queries, Scope, admits, may_admit};
+use crate::neighbors::search::view::{Targets, TreeView};
+use crate::neighbors::search::walk::{Best, Hits};
 use crate::real::Bits;
 use crate::simd::{GROUP, Lanes, Mask};
 
-/// A sorted list for each asker of a leaf, side by side. All take a target at once, in as many
-/// steps as the longest has entries.
+/// A sorted list for each query of a leaf, with one list in each lane. A target is inserted into all
+/// of them at once, with no branch, in as many steps as the longest list has entries.
 pub(super) struct SortedLists<'a, L> {
     /// The first of every list, then the second, up to the k-th.
-    entries: &'a mut [Cutoff<L>],
+    entries: &'a mut [Hits<L>],
     /// The length of the longest list.
     longest: usize,
     /// The last leaf that had a target within reach.
@@ -19,27 +21,28 @@ pub(super) struct SortedLists<'a, L> {
 }
 
 impl<'a, L: Lanes> SortedLists<'a, L> {
-    /// `entries` must all be [`Cutoff::none`].
+    /// `entries` must all be [`Hits::none`].
     #[inline(always)]
-    pub fn new(entries: &'a mut [Cutoff<L>]) -> Self {
+    pub fn new(entries: &'a mut [Hits<L>]) -> Self {
         Self { entries, longest: 0, last_useful: 0 }
     }
 
     #[inline(always)]
-    fn insert(&mut self, target: Cutoff<L>) {
+    fn insert(&mut self, target: Hits<L>) {
         let len = self.entries.len().min(self.longest + 1);
-        // What takes the place of an entry that the target beats: it, or the entry before.
+        // This moves into an entry that the target beats. It is the target itself at the first such
+        // entry, and after that the entry before.
         let mut incoming = target;
         for entry in &mut self.entries[..len] {
             let held = *entry;
             let beaten = target.is_before(held);
-            // Where the compiler sees a select between a load and a store it makes a masked store,
-            // which is many times slower on AMD's processors before Zen 4.
-            *std::hint::black_box(entry) = Cutoff {
+            // `black_box` keeps the compiler from turning the load, select and store into a masked
+            // store, which is many times slower on AMD's processors before Zen 4.
+            *std::hint::black_box(entry) = Hits {
                 distances: held.distances.min(incoming.distances),
                 rows: RowNumbers::select(beaten, incoming.rows, held.rows),
             };
-            incoming = Cutoff {
+            incoming = Hits {
                 distances: held.distances.max(target.distances),
                 rows: RowNumbers::select(beaten, held.rows, target.rows),
             };
@@ -51,11 +54,11 @@ impl<'a, L: Lanes> SortedLists<'a, L> {
 
     /// The most results that there can be.
     #[inline(always)]
-    pub fn room(&self) -> usize {
+    pub fn most_results(&self) -> usize {
         self.longest * L::LEN
     }
 
-    /// Writes the lists one after another, and gives their lengths.
+    /// Writes the lists one after another, and returns their lengths.
     #[inline(always)]
     pub fn write(
         &self,
@@ -88,63 +91,62 @@ impl<'a, L: Lanes> SortedLists<'a, L> {
 }
 
 #[inline(always)]
-fn is_filled<L: Lanes>(entry: &Cutoff<L>) -> L::Mask {
+fn is_filled<L: Lanes>(entry: &Hits<L>) -> L::Mask {
     !entry.rows.eq(RowNumbers::splat(entry.distances.token(), NO_ROW))
 }
 
-impl<L: Lanes> Visitor<L> for SortedLists<'_, L> {
-    const ONE_ASKER: bool = false;
+impl<L: Lanes> Best<L> for SortedLists<'_, L> {
+    const ONE_QUERY: bool = false;
 
     #[inline(always)]
-    fn visit(
+    fn visit<P: PairTest<L::Scalar>>(
         &mut self,
-        rule: &Rule<'_, L::Scalar>,
-        askers: &Entities<L>,
-        scope: &Scope<L>,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        queries: &Queries<L, P::Shape<L>>,
+        scope: &Scope<L, P::Shape<L>>,
         leaf: usize,
     ) -> Option<L> {
-        let token = askers.reach.token();
-        let first = leaf * L::LEN;
-        let [x, y, z] = rule.points;
-        let points =
-            [&x[first..first + L::LEN], &y[first..first + L::LEN], &z[first..first + L::LEN]];
+        let token = queries.reach.token();
+        let leaf_view = tree.leaf::<L>(leaf);
+        // An insertion is slow, so a quick test first finds the targets that any query may want.
         let mut wanted = 0;
         for lane in 0..L::LEN {
-            let squares = (askers.points - Pick::One(lane).vectors(token, points)).square();
-            wanted |=
-                u64::from(rule.may_admit(scope, Pick::One(first + lane), squares).any()) << lane;
+            let target = leaf_view.targets::<L>(token, Pick::Broadcast(lane));
+            let squares = (queries.points - target.points).square();
+            let verdict = may_admit(tree, test, scope, &tree.boxes_of(&target), squares);
+            wanted |= u64::from(verdict.passes.any()) << lane;
         }
         if wanted == 0 {
             return None;
         }
         self.last_useful = leaf;
-        let none = Cutoff::<L>::none(token);
+        let none = Hits::<L>::none(token);
         for lane in SetLanes(wanted) {
-            let target = rule.targets::<L>(token, Pick::One(first + lane));
-            let distances = rule.metric.distance(askers.points, target.points);
-            let admitted = rule.admits(askers, &target, distances);
-            self.insert(Cutoff {
-                distances: L::select(admitted, distances, none.distances),
-                rows: RowNumbers::select(admitted, target.rows, none.rows),
+            let target = leaf_view.targets::<L>(token, Pick::Broadcast(lane % L::LEN));
+            let verdict = admits(tree, test, queries, &target);
+            self.insert(Hits {
+                distances: L::select(verdict.passes, verdict.measure, none.distances),
+                rows: RowNumbers::select(verdict.passes, target.rows, none.rows),
             });
         }
-        Some(rule.metric.outer_square(self.cutoff().distances))
+        Some(tree.metric.square_upper_bound(self.cutoff().distances))
     }
 
     #[inline(always)]
-    fn cutoff(&self) -> Cutoff<L> {
+    fn cutoff(&self) -> Hits<L> {
         self.entries[self.entries.len() - 1]
     }
 }
 
 /// A target and its distance.
 #[derive(Clone, Copy, Default)]
-pub(in crate::neighbors) struct Found<T> {
+pub(crate) struct Hit<T> {
     pub distance: T,
     pub row: u32,
 }
 
-impl<T: Real> Found<T> {
+impl<T: Real> Hit<T> {
     /// Distances are never negative or NaN here, so their bits sort as they do.
     #[inline(always)]
     fn rank(&self) -> u128 {
@@ -152,46 +154,43 @@ impl<T: Real> Found<T> {
     }
 
     #[inline(always)]
-    fn splat<L: Lanes<Scalar = T>>(self, token: L::Token) -> Cutoff<L> {
-        Cutoff {
-            distances: L::splat(token, self.distance),
-            rows: RowNumbers::splat(token, self.row),
-        }
+    fn splat<L: Lanes<Scalar = T>>(self, token: L::Token) -> Hits<L> {
+        Hits { distances: L::splat(token, self.distance), rows: RowNumbers::splat(token, self.row) }
     }
 }
 
-/// The targets of a leaf with their distances from one asker, and which of them count and come
+/// The targets of a leaf with their distances from one query, and which of them both count and come
 /// before `cutoff`.
 #[inline(always)]
-fn contenders<L: Lanes>(
-    rule: &Rule<'_, L::Scalar>,
-    asker: &Entities<L>,
-    targets: &Entities<L>,
-    cutoff: Cutoff<L>,
-) -> (Cutoff<L>, L::Mask) {
-    debug_assert!(rule.metric.margin_holds(asker.points, targets.points));
-    let found = Cutoff {
-        distances: rule.metric.distance(asker.points, targets.points),
-        rows: targets.rows,
-    };
-    (found, rule.admits(asker, targets, found.distances) & found.is_before(cutoff))
+fn contenders<L: Lanes, P: PairTest<L::Scalar>>(
+    tree: &TreeView<'_, L::Scalar>,
+    test: &P,
+    query: &Queries<L, P::Shape<L>>,
+    targets: &Targets<L>,
+    cutoff: Hits<L>,
+) -> (Hits<L>, L::Mask) {
+    debug_assert!(tree.metric.margin_holds(query.points, targets.points));
+    let verdict = admits(tree, test, query, targets);
+    let hits = Hits { distances: verdict.measure, rows: targets.rows };
+    (hits, verdict.passes & hits.is_before(cutoff))
 }
 
-/// An unsorted list for one asker, cut back to the best k whenever it has grown by half.
+/// An unsorted list for one query. Quickselect cuts it back to the best k whenever it has grown by
+/// half, so the time for each target does not grow with k.
 pub(super) struct Shortlist<'a, L: Lanes> {
-    /// With room for all that it can come to hold.
-    list: &'a mut Vec<Found<L::Scalar>>,
+    /// It has room for [`Self::capacity`] entries, so pushing never allocates.
+    list: &'a mut Vec<Hit<L::Scalar>>,
     k: usize,
     /// The length at which it is next cut.
     full: usize,
-    cutoff: Cutoff<L>,
+    cutoff: Hits<L>,
 }
 
 impl<'a, L: Lanes> Shortlist<'a, L> {
     #[inline(always)]
-    pub fn new(token: L::Token, list: &'a mut Vec<Found<L::Scalar>>, k: usize) -> Self {
+    pub fn new(token: L::Token, list: &'a mut Vec<Hit<L::Scalar>>, k: usize) -> Self {
         list.clear();
-        Self { list, k, full: k, cutoff: Cutoff::none(token) }
+        Self { list, k, full: k, cutoff: Hits::none(token) }
     }
 
     pub fn capacity(k: usize) -> usize {
@@ -200,70 +199,71 @@ impl<'a, L: Lanes> Shortlist<'a, L> {
 
     /// The best k, in order.
     #[inline(always)]
-    pub fn finish(self) -> &'a [Found<L::Scalar>] {
+    pub fn finish(self) -> &'a [Hit<L::Scalar>] {
         sort(self.list);
         &self.list[..self.k.min(self.list.len())]
     }
 }
 
 #[inline(never)]
-fn sort<T: Real>(list: &mut [Found<T>]) {
-    list.sort_unstable_by_key(Found::rank);
+fn sort<T: Real>(list: &mut [Hit<T>]) {
+    list.sort_unstable_by_key(Hit::rank);
 }
 
-/// Keeps the best `k`, and gives the worst of them.
+/// Keeps the best `k`, and returns the worst of them.
 #[inline(never)]
-fn cut<T: Real>(list: &mut Vec<Found<T>>, k: usize) -> Found<T> {
-    let worst = *list.select_nth_unstable_by_key(k - 1, Found::rank).1;
+fn cut<T: Real>(list: &mut Vec<Hit<T>>, k: usize) -> Hit<T> {
+    let worst = *list.select_nth_unstable_by_key(k - 1, Hit::rank).1;
     list.truncate(k);
     worst
 }
 
-impl<L: Lanes> Visitor<L> for Shortlist<'_, L> {
-    const ONE_ASKER: bool = true;
+impl<L: Lanes> Best<L> for Shortlist<'_, L> {
+    const ONE_QUERY: bool = true;
 
     #[inline(always)]
-    fn visit(
+    fn visit<P: PairTest<L::Scalar>>(
         &mut self,
-        rule: &Rule<'_, L::Scalar>,
-        asker: &Entities<L>,
-        _: &Scope<L>,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        query: &Queries<L, P::Shape<L>>,
+        _: &Scope<L, P::Shape<L>>,
         leaf: usize,
     ) -> Option<L> {
-        let token = asker.reach.token();
-        let targets = rule.targets(token, Pick::Run(leaf * L::LEN));
-        let (found, better) = contenders(rule, asker, &targets, self.cutoff);
+        let token = query.reach.token();
+        let targets = tree.targets(token, Pick::Consecutive(leaf * L::LEN));
+        let (found, better) = contenders(tree, test, query, &targets, self.cutoff);
         let (distances, rows) = (found.distances.to_array(), found.rows.to_array());
         for lane in SetLanes(better.bits()) {
-            self.list.push(Found { distance: distances[lane], row: rows[lane] });
+            self.list.push(Hit { distance: distances[lane], row: rows[lane] });
         }
         if self.list.len() < self.full {
             return None;
         }
         self.full = self.k + self.k / 2 + 1;
         self.cutoff = cut(self.list, self.k).splat(token);
-        Some(rule.metric.outer_square(self.cutoff.distances))
+        Some(tree.metric.square_upper_bound(self.cutoff.distances))
     }
 
     #[inline(always)]
-    fn cutoff(&self) -> Cutoff<L> {
+    fn cutoff(&self) -> Hits<L> {
         self.cutoff
     }
 }
 
-/// The one best target for one asker, which needs no memory. Each lane has the best of those that
-/// came in it.
-pub(super) struct Closest<L>(Cutoff<L>);
+/// The one best target for one query, which needs no memory. Each lane keeps the best of the targets
+/// that were loaded into that lane, and the lanes are compared only when that is needed.
+pub(super) struct Closest<L>(Hits<L>);
 
 impl<L: Lanes> Closest<L> {
     #[inline(always)]
     pub fn new(token: L::Token) -> Self {
-        Self(Cutoff::none(token))
+        Self(Hits::none(token))
     }
 
     /// The best of all lanes, whose row is [`NO_ROW`] if there is none.
     #[inline(always)]
-    pub fn best(&self) -> Found<L::Scalar> {
+    pub fn best(&self) -> Hit<L::Scalar> {
         let distance = self.0.distances.least();
         let rows = self.0.rows.to_array();
         let mut row = NO_ROW;
@@ -272,44 +272,45 @@ impl<L: Lanes> Closest<L> {
         {
             row = row.min(rows[lane]);
         }
-        Found { distance, row }
+        Hit { distance, row }
     }
 }
 
-impl<L: Lanes> Visitor<L> for Closest<L> {
-    const ONE_ASKER: bool = true;
+impl<L: Lanes> Best<L> for Closest<L> {
+    const ONE_QUERY: bool = true;
 
     #[inline(always)]
-    fn visit(
+    fn visit<P: PairTest<L::Scalar>>(
         &mut self,
-        rule: &Rule<'_, L::Scalar>,
-        asker: &Entities<L>,
-        scope: &Scope<L>,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        query: &Queries<L, P::Shape<L>>,
+        scope: &Scope<L, P::Shape<L>>,
         leaf: usize,
     ) -> Option<L> {
-        let token = asker.reach.token();
-        let places = Pick::Run(leaf * L::LEN);
-        let targets = rule.targets::<L>(token, places);
-        let (found, better) = contenders(rule, asker, &targets, self.0);
+        let token = query.reach.token();
+        let places = Pick::Consecutive(leaf * L::LEN);
+        let targets = tree.targets::<L>(token, places);
+        let (found, better) = contenders(tree, test, query, &targets, self.0);
         self.0.distances = L::select(better, found.distances, self.0.distances);
         self.0.rows = RowNumbers::select(better, found.rows, self.0.rows);
 
-        // Distances take a while. The walk need not wait for them, as the least square says as much.
-        let squares = (asker.points - targets.points).square();
-        let squares = L::select(
-            rule.may_admit(scope, places, squares),
-            squares,
-            squares.constant(f64::INFINITY),
-        );
-        let least = L::splat(token, squares.least());
-        if rule.radii.is_none() && rule.metric.is_near_side(least) {
-            return Some(rule.metric.widen(least));
+        // A distance has a long latency. For a ball, the least square bounds the walk as well, and
+        // is known sooner.
+        if P::IS_BALL && tree.radii.is_none() {
+            let squares = (query.points - targets.points).square();
+            let near = may_admit(tree, test, scope, &tree.boxes_of(&targets), squares).passes;
+            let least = L::select(near, squares, squares.constant(f64::INFINITY)).least();
+            let least = L::splat(token, least);
+            if tree.metric.is_near_side(least) {
+                return Some(tree.metric.with_margin(least));
+            }
         }
-        Some(rule.metric.outer_square(L::splat(token, self.0.distances.least())))
+        Some(tree.metric.square_upper_bound(L::splat(token, self.0.distances.least())))
     }
 
     #[inline(always)]
-    fn cutoff(&self) -> Cutoff<L> {
+    fn cutoff(&self) -> Hits<L> {
         self.best().splat(self.0.distances.token())
     }
 }

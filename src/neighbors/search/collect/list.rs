@@ -1,89 +1,104 @@
-//! Lists of all neighbours. The targets near a leaf of queries are gathered once, and each asker
-//! then scans them, a target to a lane.
+//! Lists of all neighbours.
+//!
+//! The targets near a leaf of queries are copied side by side, once, as its *candidates*. Each query
+//! then scans them with a target in each lane, and packs those that pass into its list.
 
 use std::ops::Range;
 
-use crate::buffers::{Table, with_spare};
+use crate::buffers::{Column, Table, with_spare};
 use crate::math::Vec3;
 use crate::neighbors::ids::Pick;
-use crate::neighbors::metric::Metric;
-use crate::neighbors::search::queries::{Probe, Queries};
-use crate::neighbors::search::rule::{Entities, Rule, Spilled};
+use crate::neighbors::search::pair_test::{
+    PairTest, QueryRows, Scope, SearchTask, admits, admits_once, hot_loop, may_admit,
+};
+use crate::neighbors::search::queries::{QuerySet, StoredQueries};
 use crate::neighbors::search::store::Writer;
+use crate::neighbors::search::view::{Targets, TreeView};
 use crate::neighbors::search::walk::RangeWalk;
-use crate::simd::{GROUP, Lanes, Mask, Register, Task};
+use crate::simd::{GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
-/// The columns of [`Candidates`] and [`Hits`]. A processor takes a load for one of a store just made
-/// if their addresses are a multiple of 4 KiB apart, which made scans half as fast. In one table,
-/// the parts of the columns that are in use never are.
-pub(in crate::neighbors) struct ListScratch<T>(Table<T>);
+/// The columns of [`Candidates`] and [`StagedLists`].
+///
+/// They share one table to avoid 4 KiB aliasing: a load waits for an earlier store whose address has
+/// the same lowest 12 bits, which made scans half as fast. A table staggers its columns so that the
+/// parts in use never have such addresses.
+pub(crate) struct ListMemory<T>(Table<T>);
 
-impl<T: Real> Default for ListScratch<T> {
+impl<T: Real> Default for ListMemory<T> {
     fn default() -> Self {
         Self(Table::new(8))
     }
 }
 
-impl<T: Real> ListScratch<T> {
-    /// Room for so many candidates, and for at least as many hits.
+impl<T: Real> ListMemory<T> {
+    /// Room for `count` candidates, and for at least as many results.
     #[inline(always)]
-    fn split(&mut self, count: usize) -> Result<(Candidates<'_, T>, Hits<'_, T>), Error> {
-        /// Enough that points which move about do not make it grow now and then.
+    fn split(&mut self, count: usize) -> Result<(Candidates<'_, T>, StagedLists<'_, T>), Error> {
+        /// Enough that points which move about seldom make the table grow.
         const USUAL: usize = 2048;
         if count + 2 * GROUP > self.0.len() {
             self.0.resize(with_spare(count).max(USUAL) + 2 * GROUP)?;
         }
-        let [x, y, z, rows, numbers, hit_rows, radii, groups] = self.0.slices_mut();
+        let [x, y, z, rows, measures, listed_rows, radii, groups] = self.0.slices_mut();
         let ids = bytemuck::cast_slice_mut::<T, u32>;
         let candidates =
             Candidates { points: [x, y, z], rows: ids(rows), radii, groups: ids(groups), len: 0 };
-        Ok((candidates, Hits { rows: ids(hit_rows), numbers, counts: [0; GROUP], len: 0 }))
+        let lists = StagedLists { rows: ids(listed_rows), measures, counts: [0; GROUP], len: 0 };
+        Ok((candidates, lists))
     }
 }
 
-/// Lists all neighbours of some leaves of queries.
-pub(in crate::neighbors) struct ListAll<'a, 'b, T> {
-    pub rule: &'a Rule<'a, T>,
-    pub queries: Queries<'a, T>,
+/// Lists all neighbours of the queries in some leaves.
+pub(crate) struct ListAll<'a, 'b, T> {
+    pub tree: &'a TreeView<'a, T>,
+    pub set: &'a QuerySet<'a, T>,
     pub leaves: Range<usize>,
+    /// Whether each pair is listed only under its lower row.
+    pub once: bool,
     pub walk: &'a mut RangeWalk,
-    pub scratch: &'a mut ListScratch<T>,
+    pub memory: &'a mut ListMemory<T>,
     pub out: &'a mut Writer<'b, T>,
 }
 
-impl<T: Real> Task<T> for ListAll<'_, '_, T> {
+impl<T: Real> SearchTask<T> for ListAll<'_, '_, T> {
     type Output = Result<(), Error>;
+    const FINDS_NEAREST: bool = false;
 
     #[inline(always)]
-    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Result<(), Error> {
-        let Self { rule, queries, walk, scratch, out, .. } = self;
-        let plain_square = rule.plain_square::<R::Leaf>(token);
-        let mut askers = Spilled::default();
-        walk.reserve(rule, &queries)?;
+    fn run<L: Lanes<Scalar = T>, P: PairTest<T>>(self, token: L::Token, test: P) -> Self::Output {
+        let Self { tree, set, once, walk, memory, out, .. } = self;
+        let mut queries = StoredQueries::default();
+        walk.prepare(tree, set)?;
         for number in self.leaves {
-            let Some(leaf) = queries.leaf::<R::Leaf>(token, rule, number) else { continue };
-            askers.set(&Entities { rows: rule.own_rows(&leaf.askers), ..leaf.askers });
-            let probe = queries.leaf_probe(rule, &leaf);
-            let near = walk.leaves_near(rule, &queries, &leaf, &probe);
-            let (mut candidates, mut hits) = scratch.split(near.len() * R::Leaf::LEN)?;
-            rule.in_loop::<R::Leaf, _>(
+            let Some(leaf) = set.leaf::<L, P>(token, tree, &test, number) else { continue };
+            queries.store(&leaf.queries);
+            let scope = set.leaf_scope(tree, &test, &leaf);
+            let near = walk.leaves_near(tree, &test, set, &leaf, &scope);
+            let (mut candidates, mut lists) = memory.split(near.len() * L::LEN)?;
+            hot_loop::<L, P, _>(
                 token,
+                tree,
+                &test,
                 #[inline(always)]
-                |rule| candidates.gather(rule, &probe, near),
+                |tree, test| candidates.gather(tree, test, &scope, near),
             );
 
             let mut first = 0;
             while first < leaf.len {
-                let scan =
-                    Scan { askers: &askers, lanes: first..leaf.len, candidates: &candidates };
-                let count = match plain_square {
-                    Some(square) => hits.fill_plain(rule, &scan, square),
-                    None => hits.fill::<R::Leaf>(token, rule, &scan),
+                let scan = Scan {
+                    queries: &queries,
+                    lanes: first..leaf.len,
+                    candidates: &candidates,
+                    masks: &set.columns.masks,
                 };
-                let room = out.store.room(0..hits.len.next_multiple_of(R::Leaf::LEN))?;
-                hits.write::<R::Leaf>(token, rule.metric, plain_square.is_some(), room);
-                out.commit(&queries, leaf.first + first, &hits.counts[..count])?;
+                let count = match once {
+                    true => lists.fill::<L, P, true>(token, tree, &test, &scan),
+                    false => lists.fill::<L, P, false>(token, tree, &test, &scan),
+                };
+                let room = out.store.room(0..lists.len.next_multiple_of(L::LEN))?;
+                lists.write::<L, P>(token, tree, &test, room);
+                out.commit(set, leaf.first + first, &lists.counts[..count])?;
                 first += count;
             }
         }
@@ -95,39 +110,42 @@ impl<T: Real> Task<T> for ListAll<'_, '_, T> {
 struct Candidates<'a, T> {
     points: [&'a mut [T]; 3],
     rows: &'a mut [u32],
+    /// These two are filled only if the search reads them.
     radii: &'a mut [T],
     groups: &'a mut [u32],
     len: usize,
 }
 
 impl<T: Real> Candidates<'_, T> {
+    /// Copies the targets of `leaves` that may count for some query in `scope`.
     #[inline(always)]
-    fn gather<L: Lanes<Scalar = T>>(
+    fn gather<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &mut self,
-        rule: &Rule<'_, T>,
-        probe: &Probe<L>,
+        tree: &TreeView<'_, T>,
+        test: &P,
+        scope: &Scope<L, P::Shape<L>>,
         leaves: &[u32],
     ) {
-        let token = probe.scope.reach.token();
-        let probe = *probe;
+        let token = scope.reach.token();
+        let scope = *scope;
         let [x, y, z] = &mut self.points;
         let room = x.len();
         let (x, y, z, rows) = (&mut x[..], &mut y[..room], &mut z[..room], &mut self.rows[..room]);
         let mut len = 0_u32;
         for &leaf in leaves {
-            let places = Pick::Run(leaf as usize * L::LEN);
-            let targets = rule.targets::<L>(token, places);
-            let near = rule.may_admit(&probe.scope, places, probe.bounds.gap_to(targets.points));
+            let targets = tree.targets::<L>(token, Pick::Consecutive(leaf as usize * L::LEN));
+            let gaps = scope.bounds.gap_to(targets.points);
+            let near = may_admit(tree, test, &scope, &tree.boxes_of(&targets), gaps).passes;
             let to = len as usize..len as usize + L::LEN;
             targets.points.x.compress(near, &mut x[to.clone()]);
             targets.points.y.compress(near, &mut y[to.clone()]);
             targets.points.z.compress(near, &mut z[to.clone()]);
             targets.rows.compress(near, &mut rows[to.clone()]);
-            if rule.radii.is_some() {
-                targets.radii.compress(near, &mut self.radii[to.clone()]);
+            if let Some(radii) = targets.radii {
+                radii.compress(near, &mut self.radii[to.clone()]);
             }
-            if rule.groups.is_some() {
-                targets.groups.compress(near, &mut self.groups[to]);
+            if let Some(groups) = targets.groups {
+                groups.compress(near, &mut self.groups[to]);
             }
             len += near.count() as u32;
         }
@@ -136,142 +154,96 @@ impl<T: Real> Candidates<'_, T> {
     }
 }
 
-/// The askers of a leaf that are still to scan its candidates.
+/// The queries of a leaf that have yet to scan its candidates.
 struct Scan<'a, T> {
-    askers: &'a Spilled<T>,
+    queries: &'a StoredQueries<T>,
     lanes: Range<usize>,
     candidates: &'a Candidates<'a, T>,
+    /// By row. With `once` the targets are queries too, and their masks are read from here.
+    masks: &'a Column<'a, u32>,
 }
 
-/// Some askers' lists, one after another. They are put together here, in the first cache, since
-/// each place is written several times.
-struct Hits<'a, T> {
+/// Some queries' lists, one after another. Packing writes each entry several times, so it is done
+/// here, in the L1 cache, and the finished lists are then copied to the store.
+struct StagedLists<'a, T> {
     rows: &'a mut [u32],
-    /// Distances, or for a plain search squares.
-    numbers: &'a mut [T],
+    /// From [`PairTest::test_pairs`].
+    measures: &'a mut [T],
+    /// The length of each list, and of them all.
     counts: [usize; GROUP],
     len: usize,
 }
 
-impl<T: Real> Hits<'_, T> {
-    /// Makes the lists of as many askers as there is room for, and gives their number.
+impl<T: Real> StagedLists<'_, T> {
+    /// Makes the lists of as many queries as there is room for, and returns how many that is.
     #[inline(always)]
-    fn fill<L: Lanes<Scalar = T>>(
+    fn fill<L: Lanes<Scalar = T>, P: PairTest<T>, const ONCE: bool>(
         &mut self,
         token: L::Token,
-        rule: &Rule<'_, T>,
+        tree: &TreeView<'_, T>,
+        test: &P,
         scan: &Scan<'_, T>,
     ) -> usize {
-        rule.in_loop::<L, _>(
+        hot_loop::<L, P, _>(
             token,
+            tree,
+            test,
             #[inline(always)]
-            |rule| {
-                self.scan::<L>(
-                    token,
-                    rule,
-                    scan,
-                    #[inline(always)]
-                    |asker, mut targets| {
-                        if rule.once && rule.groups.is_some() {
-                            targets.masks = rule.masks_of(token, targets.rows);
-                        }
-                        let distances = rule.metric.distance(asker.points, targets.points);
-                        (distances, rule.admits(asker, &targets, distances))
-                    },
-                )
-            },
+            move |tree, test| self.scan::<L, P, ONCE>(token, tree, test, scan),
         )
     }
 
-    /// [`Self::fill`] for a [plain search](Rule::plain_square), with squares for distances.
     #[inline(always)]
-    fn fill_plain<L: Lanes<Scalar = T>>(
-        &mut self,
-        rule: &Rule<'_, T>,
-        scan: &Scan<'_, T>,
-        limit: L,
-    ) -> usize {
-        match (rule.metric.on_surface(), rule.once) {
-            (true, true) => self.scan_squares::<L, true, true>(rule, scan, limit),
-            (true, false) => self.scan_squares::<L, true, false>(rule, scan, limit),
-            (false, true) => self.scan_squares::<L, false, true>(rule, scan, limit),
-            (false, false) => self.scan_squares::<L, false, false>(rule, scan, limit),
-        }
-    }
-
-    #[inline(always)]
-    fn scan_squares<L: Lanes<Scalar = T>, const ON_SURFACE: bool, const ONCE: bool>(
-        &mut self,
-        rule: &Rule<'_, T>,
-        scan: &Scan<'_, T>,
-        limit: L,
-    ) -> usize {
-        rule.in_plain_loop::<L, _>(
-            limit.token(),
-            #[inline(always)]
-            move |rule| {
-                self.scan::<L>(
-                    limit.token(),
-                    rule,
-                    scan,
-                    #[inline(always)]
-                    move |asker, targets| {
-                        let squares =
-                            Metric::square::<L, ON_SURFACE>(asker.points - targets.points);
-                        let others = if ONCE {
-                            asker.rows.lt(targets.rows)
-                        } else {
-                            !asker.rows.eq(targets.rows)
-                        };
-                        (squares, squares.le(limit) & others)
-                    },
-                )
-            },
-        )
-    }
-
-    /// Lists for each asker the candidates that `test` passes, with the numbers that it gives.
-    #[inline(always)]
-    fn scan<L: Lanes<Scalar = T>>(
+    fn scan<L: Lanes<Scalar = T>, P: PairTest<T>, const ONCE: bool>(
         &mut self,
         token: L::Token,
-        rule: &Rule<'_, T>,
+        tree: &TreeView<'_, T>,
+        test: &P,
         scan: &Scan<'_, T>,
-        test: impl Fn(&Entities<L>, Entities<L>) -> (L, L::Mask),
     ) -> usize {
         let Candidates { points: [x, y, z], radii, groups, .. } = scan.candidates;
         let len = scan.candidates.len / L::LEN * L::LEN;
         let (x, y, z, their_rows) = (&x[..len], &y[..len], &z[..len], &scan.candidates.rows[..len]);
-        let numbers = &mut *self.numbers;
-        let rows = &mut self.rows[..numbers.len()];
+        let (radii, groups) = (tree.radii.map(|_| &**radii), tree.groups.map(|_| &**groups));
+        let measures = &mut *self.measures;
+        let rows = &mut self.rows[..measures.len()];
         let last = rows.len().checked_sub(L::LEN).expect("room for a vector");
         let mut done = 0;
         let mut end = 0;
-        let mut next = scan.askers.get(token, scan.lanes.start);
+        let mut next = scan.queries.broadcast::<L, P>(token, test, scan.lanes.start);
         while done < scan.lanes.len() && end + len <= last {
-            // Fetched a turn early, since it may have to wait for a store that it only resembles.
-            let (asker, start) = (next, end);
-            next = scan.askers.get(token, (scan.lanes.start + done + 1) % GROUP);
+            // Each query is loaded one turn early. 4 KiB aliasing with the stores to the lists can
+            // delay that load, and the whole scan would wait for it.
+            let (query, start) = (next, end);
+            let next_lane = (scan.lanes.start + done + 1).min(scan.lanes.end - 1) % GROUP;
+            next = scan.queries.broadcast(token, test, next_lane);
             let points =
                 x.chunks_exact(L::LEN).zip(y.chunks_exact(L::LEN)).zip(z.chunks_exact(L::LEN));
             for (vector, (((x, y), z), their_rows)) in
                 points.zip(their_rows.chunks_exact(L::LEN)).enumerate()
             {
-                let mut targets = Entities::new(
-                    Vec3::load(token, [x, y, z], 0),
-                    Pick::Run(0).rows(token, their_rows),
-                );
-                if rule.radii.is_some() {
-                    targets.radii = Pick::Run(vector * L::LEN).numbers(token, radii);
-                }
-                if rule.groups.is_some() {
-                    targets.groups = Pick::Run(vector * L::LEN).groups(token, groups);
-                }
-                let (number, hits) = test(&asker, targets);
+                let places = Pick::Consecutive(vector * L::LEN);
+                let targets = Targets {
+                    points: Vec3::load(token, [x, y, z], 0),
+                    rows: Pick::Consecutive(0).rows(token, their_rows),
+                    radii: places.optional_numbers(token, radii),
+                    groups: places.optional_groups(token, groups),
+                };
+                let verdict = match ONCE {
+                    true => admits_once(
+                        tree,
+                        test,
+                        &query,
+                        &targets,
+                        #[inline(always)]
+                        || QueryRows::Each(targets.rows).groups(*scan.masks),
+                    ),
+                    false => admits(tree, test, &query, &targets),
+                };
                 assert!(end <= last);
-                number.compress(hits, &mut numbers[end..]);
-                targets.rows.compress(hits, &mut rows[end..]);
-                end += hits.count();
+                verdict.measure.compress(verdict.passes, &mut measures[end..]);
+                targets.rows.compress(verdict.passes, &mut rows[end..]);
+                end += verdict.passes.count();
             }
             self.counts[done] = end - start;
             done += 1;
@@ -280,22 +252,21 @@ impl<T: Real> Hits<'_, T> {
         done
     }
 
-    /// Copies the lists to room for whole vectors, and makes distances of any squares.
+    /// Copies the lists to room for whole vectors, with distances in place of their measures.
     #[inline(always)]
-    fn write<L: Lanes<Scalar = T>>(
+    fn write<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &mut self,
         token: L::Token,
-        metric: &Metric<T>,
-        are_squares: bool,
+        tree: &TreeView<'_, T>,
+        test: &P,
         (rows, distances): (&mut [u32], &mut [T]),
     ) {
-        // What is left past the end could be slow to take a root of.
-        L::splat(token, T::default()).store(&mut self.numbers[self.len..]);
-        let from = self.rows.chunks_exact(L::LEN).zip(self.numbers.chunks_exact(L::LEN));
+        // Stale values past the end could be subnormal, and their square roots slow.
+        L::splat(token, T::default()).store(&mut self.measures[self.len..]);
+        let from = self.rows.chunks_exact(L::LEN).zip(self.measures.chunks_exact(L::LEN));
         let to = rows.chunks_exact_mut(L::LEN).zip(distances.chunks_exact_mut(L::LEN));
-        for ((rows, distances), (their_rows, numbers)) in to.zip(from) {
-            let numbers = L::load(token, numbers);
-            if are_squares { metric.near_distance(numbers) } else { numbers }.store(distances);
+        for ((rows, distances), (their_rows, measures)) in to.zip(from) {
+            test.distance(tree.metric, L::load(token, measures)).store(distances);
             rows.copy_from_slice(their_rows);
         }
     }

@@ -1,8 +1,8 @@
-//! What becomes of the leaves that a walk finds: lists of all neighbours, or of the nearest.
+//! What becomes of the leaves that a walk finds: lists of all neighbours, or of the nearest k.
 
 mod best;
 mod list;
 mod nearest;
 
-pub(in crate::neighbors) use list::{ListAll, ListScratch};
-pub(in crate::neighbors) use nearest::{FindClosest, ListNearest, NearestScratch};
+pub(crate) use list::{ListAll, ListMemory};
+pub(crate) use nearest::{FindClosest, ListNearest, NearestMemory};

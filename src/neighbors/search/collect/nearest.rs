@@ -1,187 +1,179 @@
 //! Lists of the nearest k, for one leaf of queries.
 
-use super::best::{Closest, Found, Shortlist, SortedLists};
-use crate::buffers::reserve;
+use std::convert::Infallible;
+
+use super::best::{Closest, Hit, Shortlist, SortedLists};
+use crate::buffers::{push, reserve};
 use crate::neighbors::ids::{NO_ROW, Pick};
-use crate::neighbors::search::queries::{Probe, Queries};
-use crate::neighbors::search::rule::{Entities, Rule, Scope, Spilled};
+use crate::neighbors::search::check::QueryColumns;
+use crate::neighbors::search::pair_test::{PairTest, Scope, SearchTask, hot_loop, may_admit};
+use crate::neighbors::search::queries::{QuerySet, StoredQueries};
 use crate::neighbors::search::store::Store;
-use crate::neighbors::search::walk::{Cutoff, Visitor, nearest_first};
-use crate::simd::{GROUP, Lanes, Mask, Register, Task};
+use crate::neighbors::search::view::TreeView;
+use crate::neighbors::search::walk::{Hits, nearest_first};
+use crate::simd::{GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
-/// Lists side by side take a time that grows with the square of k, and with the registers in a
-/// leaf. Up to this k for each lane of a register, they still beat one asker at a time.
-const LONGEST_PER_LANE: usize = 6;
+/// [`SortedLists`] take a time that grows with the square of k, and with the registers in a leaf.
+/// Up to this k for each lane of a register, they still beat a [`Shortlist`] for each query.
+const LONGEST_SORTED_PER_LANE: usize = 6;
 
+/// More leaves than most walks visit, so that points which move about seldom cause an allocation.
+const USUAL_LEAVES: usize = 1024;
+
+/// The memory of one thread's nearest-neighbour queries.
 #[derive(Default)]
-pub(in crate::neighbors) struct NearestScratch<T> {
-    shortlist: Vec<Found<T>>,
-    /// The last leaf that gave anything to a leaf of queries. Where targets are far from the askers,
-    /// it is the best start for the next.
+pub(crate) struct NearestMemory<T> {
+    shortlist: Vec<Hit<T>>,
+    /// The last leaf that gave a result to a leaf of queries. Where all targets are far from the
+    /// queries, it is the best start for the next leaf of them.
     last_useful: usize,
-    /// The leaves that the last search visited, with repeats, if this was not `None`.
-    pub visited: Option<Vec<u32>>,
+    /// The room for [`Nearest::leaves`].
+    leaves: Vec<u32>,
 }
 
-/// The place of a leaf's first asker, and how many results each of its askers has.
-pub(in crate::neighbors) struct Counts {
+/// What was found for one leaf of queries.
+pub(crate) struct Nearest<'a> {
+    /// The place of the first query.
     pub first: usize,
     len: usize,
     counts: [usize; GROUP],
+    /// The leaves of targets that were visited, which hold all the results. A leaf can be here once
+    /// for each query.
+    pub leaves: &'a mut Vec<u32>,
 }
 
-impl Counts {
-    pub fn get(&self) -> &[usize] {
+impl Nearest<'_> {
+    /// How many results each query has.
+    pub fn counts(&self) -> &[usize] {
         &self.counts[..self.len]
     }
 }
 
-/// Writes each asker's nearest at the end of `store`, closest first.
-pub(in crate::neighbors) struct ListNearest<'a, T> {
-    pub rule: &'a Rule<'a, T>,
-    pub k: usize,
-    pub queries: &'a Queries<'a, T>,
+/// Writes the `k` nearest of each query in a leaf after the results in `store`, closest first.
+pub(crate) struct ListNearest<'a, 'm, T> {
+    pub tree: &'a TreeView<'a, T>,
+    pub set: &'a QuerySet<'a, T>,
     pub leaf: usize,
-    pub scratch: &'a mut NearestScratch<T>,
+    pub k: usize,
+    pub memory: &'m mut NearestMemory<T>,
     pub store: &'a mut Store<T>,
 }
 
-impl<T: Real> Task<T> for ListNearest<'_, T> {
-    type Output = Result<Counts, Error>;
+impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
+    type Output = Result<Nearest<'m>, Error>;
+    const FINDS_NEAREST: bool = true;
 
     #[inline(always)]
-    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Self::Output {
+    fn run<L: Lanes<Scalar = T>, P: PairTest<T>>(self, token: L::Token, test: P) -> Self::Output {
         let Self {
-            rule,
+            tree,
+            set,
             k,
-            queries,
-            scratch: NearestScratch { shortlist, visited, last_useful },
+            memory: NearestMemory { shortlist, last_useful, leaves },
             store,
             ..
         } = self;
         let mut counts = [0; GROUP];
-        let Some(leaf) = queries.leaf::<R::Leaf>(token, rule, self.leaf) else {
-            return Ok(Counts { first: 0, len: 0, counts });
+        leaves.clear();
+        reserve(leaves, USUAL_LEAVES)?;
+        let Some(leaf) = set.leaf::<L, P>(token, tree, &test, self.leaf) else {
+            return Ok(Nearest { first: 0, len: 0, counts, leaves });
         };
-        visited.iter_mut().for_each(Vec::clear);
 
-        if leaf.len > 1 && k <= LONGEST_PER_LANE * R::LEN.min(8) {
-            let mut entries = [Cutoff::<R::Leaf>::none(token); LONGEST_PER_LANE * 8];
-            let mut lists = Logged::new(SortedLists::new(&mut entries[..k]), visited, rule)?;
-            let probe = queries.leaf_probe(rule, &leaf);
-            let guess = if rule.among { self.leaf } else { rule.leaf_near(leaf.askers.points) };
-            let home =
-                likelier(rule, &probe, [guess, (*last_useful).min(rule.layout.leaves() - 1)]);
-            rule.in_loop::<R::Leaf, _>(
+        let register_lanes = L::LEN / L::REGISTERS;
+        if leaf.len > 1 && k <= LONGEST_SORTED_PER_LANE * register_lanes.min(8) {
+            let mut entries = [Hits::<L>::none(token); LONGEST_SORTED_PER_LANE * 8];
+            let mut lists = SortedLists::new(&mut entries[..k]);
+            let scope = set.leaf_scope(tree, &test, &leaf);
+            let guess =
+                if set.are_targets { self.leaf } else { tree.leaf_near(leaf.queries.points) };
+            let earlier = (*last_useful).min(tree.shape.leaves() - 1);
+            let start = better_start(tree, &test, &scope, [guess, earlier]);
+            hot_loop::<L, P, _>(
                 token,
+                tree,
+                &test,
                 #[inline(always)]
-                |rule| nearest_first(rule, &leaf.askers, probe, home, &mut lists),
-            );
-            *last_useful = lists.0.last_useful;
-            counts = lists.0.write(token, store.room(0..lists.0.room())?);
+                |tree, test| {
+                    let output = |leaf| push(leaves, leaf as u32);
+                    nearest_first(tree, test, &leaf.queries, scope, start, &mut lists, output)
+                },
+            )?;
+            *last_useful = lists.last_useful;
+            counts = lists.write(token, store.room(0..lists.most_results())?);
         } else {
-            let capacity = Shortlist::<R::Leaf>::capacity(k);
             shortlist.clear();
-            reserve(shortlist, capacity)?;
-            let mut askers = Spilled::default();
-            askers.set(&leaf.askers);
+            reserve(shortlist, Shortlist::<L>::capacity(k))?;
+            let mut stored = StoredQueries::default();
+            stored.store(&leaf.queries);
             let mut total = 0;
             for (lane, count) in counts[..leaf.len].iter_mut().enumerate() {
-                let asker = askers.get::<R::Leaf>(token, lane);
-                let home = if rule.among { self.leaf } else { rule.leaf_near(asker.points) };
-                let mut list = Logged::new(Shortlist::new(token, shortlist, k), visited, rule)?;
-                R::apart(
+                let query = stored.broadcast::<L, P>(token, &test, lane);
+                let start = if set.are_targets { self.leaf } else { tree.leaf_near(query.points) };
+                let mut list = Shortlist::new(token, shortlist, k);
+                L::apart(
                     token,
                     #[inline(always)]
-                    || nearest_first(rule, &asker, rule.probe_of_one(&asker), home, &mut list),
-                );
-                let best = list.0.finish();
+                    || {
+                        let scope = query.scope(tree, &test);
+                        let output = |leaf| push(leaves, leaf as u32);
+                        nearest_first(tree, &test, &query, scope, start, &mut list, output)
+                    },
+                )?;
+                let best = list.finish();
                 let (rows, distances) = store.room(total..total + best.len())?;
-                for ((row, distance), found) in rows.iter_mut().zip(distances).zip(best) {
-                    (*row, *distance) = (found.row, found.distance);
+                for ((row, distance), hit) in rows.iter_mut().zip(distances).zip(best) {
+                    (*row, *distance) = (hit.row, hit.distance);
                 }
                 *count = best.len();
                 total += best.len();
             }
         }
-        Ok(Counts { first: leaf.first, len: leaf.len, counts })
+        Ok(Nearest { first: leaf.first, len: leaf.len, counts, leaves })
     }
 }
 
-/// Finds the nearest to the asker in a row, which is at `position`.
-pub(in crate::neighbors) struct FindClosest<'a, T> {
-    pub rule: &'a Rule<'a, T>,
+/// Finds the row and distance of the nearest target to one query. It needs no memory.
+pub(crate) struct FindClosest<'a, T> {
+    pub tree: &'a TreeView<'a, T>,
+    pub columns: &'a QueryColumns<'a, T>,
+    /// The query's position in world space, and its row in `columns`.
     pub position: &'a [T; 3],
     pub row: usize,
 }
 
-impl<T: Real> Task<T> for FindClosest<'_, T> {
+impl<T: Real> SearchTask<T> for FindClosest<'_, T> {
     type Output = Option<(u32, T)>;
+    const FINDS_NEAREST: bool = true;
 
     #[inline(always)]
-    fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Self::Output {
-        let Self { rule, position, row } = self;
-        let home = rule.leaf_near_position(*position);
-        let asker = rule.lone_asker::<R::Leaf>(token, *position, row)?;
-        let mut closest = Closest::new(token);
-        nearest_first(rule, &asker, rule.probe_of_one(&asker), home, &mut closest);
+    fn run<L: Lanes<Scalar = T>, P: PairTest<T>>(self, token: L::Token, test: P) -> Self::Output {
+        let Self { tree, columns, position, row } = self;
+        let start = tree.leaf_near_position(*position);
+        let query = columns.broadcast::<L, P>(token, tree, &test, *position, row)?;
+        let (scope, mut closest) = (query.scope(tree, &test), Closest::new(token));
+        let discard = |_| Ok::<(), Infallible>(());
+        let Ok(()) = nearest_first(tree, &test, &query, scope, start, &mut closest, discard);
         let best = closest.best();
         (best.row != NO_ROW).then_some((best.row, best.distance))
     }
 }
 
-/// Of two leaves to start from, the one that is nearer to `probe` and may hold what it wants.
+/// Of two leaves to start a walk from, the nearer of those that may hold a neighbour.
 #[inline(always)]
-fn likelier<L: Lanes>(rule: &Rule<'_, L::Scalar>, probe: &Probe<L>, leaves: [usize; 2]) -> usize {
-    let token = probe.scope.reach.token();
-    let level = rule.layout.levels[0];
-    let mut gaps = [probe.scope.reach; 2];
-    for (out, leaf) in gaps.iter_mut().zip(leaves) {
-        let gap = probe.bounds.gap(rule.boxes.level(level).get(token, Pick::One(leaf)));
-        let possible = rule.may_admit(&probe.scope, Pick::One(level.start + leaf), gap);
-        *out = L::select(possible, gap, gap.constant(f64::INFINITY));
+fn better_start<L: Lanes, P: PairTest<L::Scalar>>(
+    tree: &TreeView<'_, L::Scalar>,
+    test: &P,
+    scope: &Scope<L, P::Shape<L>>,
+    leaves: [usize; 2],
+) -> usize {
+    let level = tree.level(0);
+    let mut squares = [scope.reach; 2];
+    for (square, leaf) in squares.iter_mut().zip(leaves) {
+        let boxes = level.boxes(scope.reach.token(), Pick::Broadcast(leaf));
+        let verdict = may_admit(tree, test, scope, &boxes, scope.bounds.gap(boxes.bounds));
+        *square = L::select(verdict.passes, verdict.measure, scope.reach.constant(f64::INFINITY));
     }
-    leaves[usize::from(gaps[1].lt(gaps[0]).any())]
-}
-
-/// A visitor that also notes the leaves, if there is a list for them.
-struct Logged<'a, V>(V, &'a mut Option<Vec<u32>>);
-
-impl<'a, V> Logged<'a, V> {
-    /// Makes room for one walk, which visits no leaf twice.
-    #[inline(always)]
-    fn new<T>(
-        visitor: V,
-        visited: &'a mut Option<Vec<u32>>,
-        rule: &Rule<'_, T>,
-    ) -> Result<Self, Error> {
-        if let Some(visited) = visited {
-            reserve(visited, visited.len() + rule.layout.leaves())?;
-        }
-        Ok(Self(visitor, visited))
-    }
-}
-
-impl<L: Lanes, V: Visitor<L>> Visitor<L> for Logged<'_, V> {
-    const ONE_ASKER: bool = V::ONE_ASKER;
-
-    #[inline(always)]
-    fn visit(
-        &mut self,
-        rule: &Rule<'_, L::Scalar>,
-        askers: &Entities<L>,
-        scope: &Scope<L>,
-        leaf: usize,
-    ) -> Option<L> {
-        if let Some(visited) = self.1 {
-            visited.push(leaf as u32);
-        }
-        self.0.visit(rule, askers, scope, leaf)
-    }
-
-    #[inline(always)]
-    fn cutoff(&self) -> Cutoff<L> {
-        self.0.cutoff()
-    }
+    leaves[usize::from(squares[1].lt(squares[0]).any())]
 }

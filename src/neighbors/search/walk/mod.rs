@@ -1,7 +1,7 @@
-//! The ways down the tree. Neither knows what becomes of the leaves that it finds.
+//! Traversals of the tree. Neither knows the kind of search, nor what becomes of the leaves it finds.
 
 mod nearest;
 mod range;
 
-pub(in crate::neighbors) use nearest::{Cutoff, Visitor, nearest_first};
-pub(in crate::neighbors) use range::RangeWalk;
+pub(crate) use nearest::{Best, Hits, nearest_first};
+pub(crate) use range::RangeWalk;

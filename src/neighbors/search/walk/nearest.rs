@@ -1,25 +1,27 @@
-//! Leaves in roughly the order of their distance, for as long as any can beat those found.
+//! The nearest-neighbour query, by branch and bound: leaves in roughly the order of their distance,
+//! for as long as any of them can beat what has been found.
 //!
-//! The walk starts at a leaf near the askers and works upward. In each node on the way it goes down
-//! the other boxes that are within reach, depth first and nearest first.
+//! The traversal is bottom up. It starts at a leaf near the queries and climbs to the root. In each
+//! node on the way it goes down the other boxes that are still within reach, depth first and
+//! nearest first.
 
 use crate::Real;
 use crate::neighbors::build::tree::MAX_DEPTH;
 use crate::neighbors::ids::{NO_ROW, Pick, RowNumbers, lane_numbers};
-use crate::neighbors::search::queries::Probe;
-use crate::neighbors::search::rule::{Entities, Rule, Scope};
+use crate::neighbors::search::pair_test::{PairTest, Queries, Scope, may_admit};
+use crate::neighbors::search::view::TreeView;
 use crate::real::Bits;
 use crate::simd::{GROUP, Lanes, Mask, rarely};
 
-/// For each asker, a distance and a row. A target must come before them to be of use.
+/// A target's distance and row in each lane, which are what the nearest are ordered by.
 #[derive(Clone, Copy)]
-pub(in crate::neighbors) struct Cutoff<L> {
+pub(crate) struct Hits<L> {
     pub distances: L,
     pub rows: RowNumbers<L>,
 }
 
-impl<L: Lanes> Cutoff<L> {
-    /// One that every target comes before.
+impl<L: Lanes> Hits<L> {
+    /// No target. Every real one comes before it.
     #[inline(always)]
     pub fn none(token: L::Token) -> Self {
         Self {
@@ -28,7 +30,7 @@ impl<L: Lanes> Cutoff<L> {
         }
     }
 
-    /// Whether this is nearer, or as near with a lower row.
+    /// Where this is nearer, or as near with a lower row.
     #[inline(always)]
     pub fn is_before(self, other: Self) -> L::Mask {
         self.distances.lt(other.distances)
@@ -36,107 +38,119 @@ impl<L: Lanes> Cutoff<L> {
     }
 }
 
-/// Takes the leaves that the walk finds.
-pub(in crate::neighbors) trait Visitor<L: Lanes> {
-    /// Whether the lanes all hold one asker.
-    const ONE_ASKER: bool;
+/// Keeps the best targets so far, for the queries in the lanes.
+pub(crate) trait Best<L: Lanes> {
+    /// Whether all lanes hold the same query.
+    const ONE_QUERY: bool;
 
-    /// Returns a square beyond which nothing is of use any more, if that may have changed.
-    fn visit(
+    /// Considers the targets of a leaf. If that may have moved the [cutoff](Self::cutoff), it
+    /// returns a squared distance beyond which no target can come before it.
+    fn visit<P: PairTest<L::Scalar>>(
         &mut self,
-        rule: &Rule<'_, L::Scalar>,
-        askers: &Entities<L>,
-        scope: &Scope<L>,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        queries: &Queries<L, P::Shape<L>>,
+        scopes: &Scope<L, P::Shape<L>>,
         leaf: usize,
     ) -> Option<L>;
 
-    fn cutoff(&self) -> Cutoff<L>;
+    /// What a target must come before to be of use: each query's k-th best so far.
+    fn cutoff(&self) -> Hits<L>;
 }
 
-/// Shows `visitor` the leaves that may hold the askers' nearest, starting with `home`.
+/// Shows `best` each leaf that may hold one of the queries' nearest, once, beginning with `start`.
+/// `shared` is the one scope of all the queries.
+///
+/// Each of those leaves is also handed to `output`, and the walk ends if that fails.
 #[inline(always)]
-pub(in crate::neighbors) fn nearest_first<L: Lanes, V: Visitor<L>>(
-    rule: &Rule<'_, L::Scalar>,
-    askers: &Entities<L>,
-    mut probe: Probe<L>,
-    home: usize,
-    visitor: &mut V,
-) {
-    let token = askers.reach.token();
-    let mut scope = rule.scope_of(askers);
-    let mut limit = Key::limit(probe.scope.square);
-    // For each level, the keys of the open node's boxes that have not been taken yet. All nodes above
-    // `home` are opened at once, since none has to wait for another.
-    let mut keys = [Key::none::<L>(token); MAX_DEPTH];
-    let mut above = home;
-    for (level, keys) in keys[..rule.layout.depth].iter_mut().enumerate() {
-        let is_own = lane_numbers::<L>(token).eq(L::splat(token, ((above % L::LEN) as f32).into()));
-        above /= L::LEN;
-        *keys = L::select(is_own, Key::none(token), open::<L, V>(rule, &probe, level, above));
+pub(crate) fn nearest_first<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>, E>(
+    tree: &TreeView<'_, L::Scalar>,
+    test: &P,
+    queries: &Queries<L, P::Shape<L>>,
+    mut shared: Scope<L, P::Shape<L>>,
+    start: usize,
+    best: &mut B,
+    mut output: impl FnMut(usize) -> Result<(), E>,
+) -> Result<(), E> {
+    let token = queries.reach.token();
+    let mut scopes = queries.scope(tree, test);
+    let mut limit = Priority::limit(shared.square);
+    // The traversal's stack. For each level, it has the priorities of the open node's boxes that are
+    // still to be visited. All ancestors of `start` are opened at once, so that their loads overlap.
+    let mut stack = [Priority::none::<L>(token); MAX_DEPTH];
+    let mut ancestor = start;
+    for (level, pending) in stack[..tree.shape.depth].iter_mut().enumerate() {
+        let own_lane = L::splat(token, ((ancestor % L::LEN) as f32).into());
+        ancestor /= L::LEN;
+        let all = open::<L, P, B>(tree, test, &shared, level, ancestor);
+        *pending = L::select(lane_numbers::<L>(token).eq(own_lane), Priority::none(token), all);
     }
 
-    let mut leaf = home;
+    let mut leaf = start;
     loop {
-        if let Some(square) = visitor.visit(rule, askers, &scope, leaf) {
-            scope.square = scope.square.min(square);
-            probe.scope.square = match V::ONE_ASKER {
-                true => scope.square,
-                false => L::splat(
-                    token,
-                    scope.square.keep(askers.points.x.eq(askers.points.x)).greatest(),
-                ),
+        output(leaf)?;
+        if let Some(square) = best.visit(tree, test, queries, &scopes, leaf) {
+            scopes.square = scopes.square.min(square);
+            shared.square = match B::ONE_QUERY {
+                true => scopes.square,
+                false => {
+                    let is_query = queries.points.x.eq(queries.points.x);
+                    L::splat(token, scopes.square.keep(is_query).greatest())
+                }
             };
-            limit = Key::limit(probe.scope.square);
+            limit = Priority::limit(shared.square);
         }
         let mut level = 0;
         let mut node = leaf / L::LEN;
-        let mut pending = keys[0];
+        let mut pending = stack[0];
         leaf = loop {
             if !pending.le(limit).any() {
                 (level, node) = (level + 1, node / L::LEN);
-                if level == rule.layout.depth {
-                    return;
+                if level == tree.shape.depth {
+                    return Ok(());
                 }
-                pending = keys[level];
+                pending = stack[level];
                 continue;
             }
-            let key = Key(pending.least());
-            pending = L::select(pending.eq(L::splat(token, key.0)), Key::none(token), pending);
-            let child = node * L::LEN + key.lane();
-            if is_wanted(rule, askers, &scope, visitor, level, child, key) {
-                keys[level] = pending;
+            let next = Priority(pending.least());
+            pending =
+                L::select(pending.eq(L::splat(token, next.0)), Priority::none(token), pending);
+            let child = node * L::LEN + next.lane();
+            if may_improve(tree, test, queries, &scopes, best, (level, child), next) {
+                stack[level] = pending;
                 if level == 0 {
                     break child;
                 }
                 (level, node) = (level - 1, child);
-                pending = open::<L, V>(rule, &probe, level, node);
+                pending = open::<L, P, B>(tree, test, &shared, level, node);
             }
         };
     }
 }
 
-/// A box's squared gap with its lane in the lowest bits, so that one minimum gives both. The margin
-/// of a reach covers those bits. Keys are kept finite and normal, whatever the gap.
+/// A box's squared distance, with its lane in place of the lowest four bits. One horizontal minimum
+/// then gives both the nearest box and which it is. The margin in a scope's square covers those
+/// bits. A priority is kept finite and normal, whatever the distance.
 #[derive(Clone, Copy)]
-struct Key<T>(T);
+struct Priority<T>(T);
 
-impl<T: Real> Key<T> {
+impl<T: Real> Priority<T> {
     #[inline(always)]
-    fn of<L: Lanes<Scalar = T>>(gaps: L) -> L {
-        let gaps = gaps.max(gaps.constant(T::TINY)).min(gaps.constant(T::HUGE / 4.0));
-        let low_bits = gaps.and_bits(L::splat(gaps.token(), T::from_id(GROUP as u32 - 1)));
+    fn of<L: Lanes<Scalar = T>>(squares: L) -> L {
+        let squares = squares.max(squares.constant(T::TINY)).min(squares.constant(T::HUGE / 4.0));
+        let low_bits = squares.and_bits(L::splat(squares.token(), T::from_id(GROUP as u32 - 1)));
         let lanes =
-            L::load_ids(gaps.token(), &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-        gaps.xor_bits(low_bits).xor_bits(lanes)
+            L::load_ids(squares.token(), &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+        squares.xor_bits(low_bits).xor_bits(lanes)
     }
 
-    /// The key of a box that is not wanted.
+    /// The priority of a box that is not to be visited.
     #[inline(always)]
     fn none<L: Lanes<Scalar = T>>(token: L::Token) -> L {
         L::splat(token, f32::INFINITY.into())
     }
 
-    /// The highest key that a box within `square` can have.
+    /// The highest priority that a box within `square` can have.
     #[inline(always)]
     fn limit<L: Lanes<Scalar = T>>(square: L) -> L {
         square.max(square.constant(2.0 * T::TINY)).min(square.constant(T::HUGE / 2.0))
@@ -148,59 +162,59 @@ impl<T: Real> Key<T> {
     }
 }
 
-/// The keys of a node's boxes.
+/// The priorities of a node's boxes.
 #[inline(always)]
-fn open<L: Lanes, V: Visitor<L>>(
-    rule: &Rule<'_, L::Scalar>,
-    probe: &Probe<L>,
+fn open<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>>(
+    tree: &TreeView<'_, L::Scalar>,
+    test: &P,
+    shared: &Scope<L, P::Shape<L>>,
     level: usize,
     node: usize,
 ) -> L {
-    let token = probe.scope.reach.token();
-    let level = rule.layout.levels[level];
-    let slots = Pick::Run(level.start + node * L::LEN);
-    let boxes = rule.boxes.level(level).get(token, Pick::Run(node * L::LEN));
-    let point = probe.bounds.low;
-    let gaps = match V::ONE_ASKER {
-        true => rule.metric.sharpen(boxes.gap_to(point), boxes, point),
-        false => probe.bounds.gap(boxes),
+    let token = shared.reach.token();
+    let boxes = tree.level(level).boxes(token, Pick::Consecutive(node * L::LEN));
+    let gaps = match B::ONE_QUERY {
+        true => tree.metric.gap_for_nearest(boxes.bounds, shared.bounds.low),
+        false => shared.bounds.gap(boxes.bounds),
     };
-    let is_real = boxes.low.x.le(boxes.high.x);
-    let wanted = rule.may_admit(&probe.scope, slots, gaps) & is_real;
-    L::select(wanted, Key::of(gaps), Key::none(token))
+    let is_padding = !boxes.bounds.low.x.le(boxes.bounds.high.x);
+    let verdict = may_admit(tree, test, shared, &boxes, gaps);
+    L::select(verdict.passes & !is_padding, Priority::of(verdict.measure), Priority::none(token))
 }
 
-/// Whether a box of a level may hold a target that comes before some asker's cutoff.
+/// Whether the box with some number on some level may hold a target that comes before the cutoff
+/// of any query.
 #[inline(always)]
-fn is_wanted<L: Lanes, V: Visitor<L>>(
-    rule: &Rule<'_, L::Scalar>,
-    askers: &Entities<L>,
-    scope: &Scope<L>,
-    visitor: &V,
-    level: usize,
-    number: usize,
-    key: Key<L::Scalar>,
+fn may_improve<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>>(
+    tree: &TreeView<'_, L::Scalar>,
+    test: &P,
+    queries: &Queries<L, P::Shape<L>>,
+    scopes: &Scope<L, P::Shape<L>>,
+    best: &B,
+    (level, number): (usize, usize),
+    priority: Priority<L::Scalar>,
 ) -> bool {
-    let token = askers.reach.token();
-    // A box that is nearer than this cannot merely tie with the cutoff.
-    let clear = rule.metric.narrow(scope.square);
-    if V::ONE_ASKER && L::splat(token, key.0).lt(clear).any() {
+    let token = queries.reach.token();
+    // A box that is nearer than this does more than tie with the cutoff, so it must be visited.
+    let surely_nearer = tree.metric.square_below_ties(scopes.square);
+    if B::ONE_QUERY && L::splat(token, priority.0).lt(surely_nearer).any() {
         return true;
     }
-    let level = rule.layout.levels[level];
-    let slot = Pick::One(level.start + number);
-    let bounds = rule.boxes.level(level).get(token, Pick::One(number));
-    let gaps = rule.metric.sharpen(bounds.gap_to(askers.points), bounds, askers.points);
-    let wanted = rule.may_admit(scope, slot, gaps);
-    if !wanted.any() {
+    let (level, number) = (tree.level(level), Pick::Broadcast(number));
+    let boxes = level.boxes(token, number);
+    let gaps = tree.metric.gap_for_nearest(boxes.bounds, queries.points);
+    let verdict = may_admit(tree, test, scopes, &boxes, gaps);
+    let squares = verdict.measure.max(gaps.constant(L::Scalar::TINY));
+    if !verdict.passes.any() {
         return false;
-    } else if (wanted & gaps.max(gaps.constant(L::Scalar::TINY)).lt(clear)).any() {
+    } else if (verdict.passes & squares.lt(surely_nearer)).any() {
         return true;
     }
+    // It may only tie, as every box on a spawn point does. Then its lowest row decides.
     rarely();
-    let best = Cutoff {
-        distances: rule.metric.least_distance(bounds, askers.points),
-        rows: slot.rows(token, rule.lowest_rows),
+    let at_best = Hits {
+        distances: test.least_distance(tree.metric, queries, boxes.bounds),
+        rows: level.lowest_rows(token, number),
     };
-    (wanted & best.is_before(visitor.cutoff())).any()
+    (verdict.passes & at_best.is_before(best.cutoff())).any()
 }

@@ -1,115 +1,128 @@
-//! All leaves that are within reach, in the order of the curve.
+//! The range query: all leaves that may hold a neighbour, in the order of the curve.
 //!
-//! The walk goes down a level at a time, with a list of the nodes to open. A whole node of queries
-//! goes down together, and the leaves that it reaches are then dealt out to its own leaves. If it
-//! is too spread out for that, each of its leaves goes down alone.
+//! The traversal is breadth first: it goes down a level at a time, with a list of the nodes to open.
+//! To share that work, a whole node of queries goes down together, and each of its leaves then takes
+//! the target leaves that are near itself. If the node's queries are too spread out for that to pay,
+//! each of its leaves goes down alone.
 
 use crate::buffers::grow;
 use crate::neighbors::ids::{Groups, Pick, append_lanes};
-use crate::neighbors::search::queries::{Probe, Queries, QueryLeaf};
-use crate::neighbors::search::rule::{Entities, Rule};
+use crate::neighbors::search::pair_test::{PairTest, Queries, Scope, hot_loop, may_admit};
+use crate::neighbors::search::queries::{QueryLeaf, QueryPoints, QuerySet};
+use crate::neighbors::search::view::TreeView;
 use crate::simd::{GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
-/// The most leaves that a node of queries deals out.
-const MOST_SHARED: usize = 512;
-/// A leaf's box takes in much empty space if its askers are far apart, or differ in reach. So where
-/// it is near more nodes or leaves than these, each of them is put to the askers themselves.
-const MOST_NODES_UNASKED: usize = 6;
-const MOST_LEAVES_UNASKED: usize = 64;
+/// A node of queries shares its walk only if that finds no more than this many leaves.
+const MOST_SHARED_LEAVES: usize = 512;
+/// The scope of a leaf of queries takes in much empty space if they are far apart, or differ in
+/// reach. So when it is near more nodes or leaves than these, each of those is tested again,
+/// against the queries one by one.
+const MOST_NODES_UNFILTERED: usize = 6;
+const MOST_LEAVES_UNFILTERED: usize = 64;
 
-/// Numbers of nodes or leaves, with room to spare.
+/// The numbers of some boxes on one level. Only the first `len` are in use, so that a whole vector
+/// can be appended with no check.
 #[derive(Default)]
-struct List {
+struct BoxList {
     numbers: Vec<u32>,
     len: usize,
 }
 
-impl List {
+impl BoxList {
     #[inline(always)]
     fn get(&self) -> &[u32] {
         &self.numbers[..self.len]
     }
 }
 
+/// The memory of one thread's range queries.
 #[derive(Default)]
-pub(in crate::neighbors) struct RangeWalk {
-    /// What was found on the last level, and on the one above it.
-    found: List,
-    above: List,
+pub(crate) struct RangeWalk {
+    /// The boxes that passed on the level that was opened last, and on the level above it.
+    found: BoxList,
+    above: BoxList,
     /// For each leaf in `found`, a bit for each leaf of the node of queries that is near it.
-    takers: Vec<u32>,
-    /// What each leaf of the present node of queries was dealt, if `is_shared`.
-    dealt: [List; GROUP],
+    near_bits: Vec<u32>,
+    /// The target leaves for each leaf of the present node of queries, if `is_shared`.
+    by_query_leaf: [BoxList; GROUP],
     is_shared: bool,
 }
 
 impl RangeWalk {
-    pub fn reserve<T: Real>(
+    /// Makes room for any walk of these queries, and forgets the last one.
+    pub fn prepare<T: Real>(
         &mut self,
-        rule: &Rule<'_, T>,
-        queries: &Queries<'_, T>,
+        tree: &TreeView<'_, T>,
+        set: &QuerySet<'_, T>,
     ) -> Result<(), Error> {
-        let leaves = rule.layout.len.div_ceil(rule.layout.width) + 2 * GROUP;
+        let leaves = tree.shape.len.div_ceil(tree.shape.width) + 2 * GROUP;
         grow(&mut self.found.numbers, leaves)?;
         grow(&mut self.above.numbers, leaves)?;
-        if let Queries::Sorted(_) = queries {
-            let shared = leaves.min(MOST_SHARED + GROUP);
-            grow(&mut self.takers, shared)?;
-            self.dealt.iter_mut().try_for_each(|list| grow(&mut list.numbers, shared))?;
+        if set.is_sorted() {
+            let shared = leaves.min(MOST_SHARED_LEAVES + GROUP);
+            grow(&mut self.near_bits, shared)?;
+            self.by_query_leaf.iter_mut().try_for_each(|list| grow(&mut list.numbers, shared))?;
         }
         self.is_shared = false;
         Ok(())
     }
 
-    /// The leaves that may hold a neighbour of some asker in `leaf`. The leaves of a node of
-    /// queries must come in order, from its first.
+    /// The leaves that may hold a neighbour of some query in `leaf`, whose scope is `scope`. The
+    /// leaves of a node of queries must come in order, from its first.
     #[inline(always)]
-    pub fn leaves_near<L: Lanes>(
+    pub fn leaves_near<L: Lanes, P: PairTest<L::Scalar>>(
         &mut self,
-        rule: &Rule<'_, L::Scalar>,
-        queries: &Queries<'_, L::Scalar>,
-        leaf: &QueryLeaf<L>,
-        probe: &Probe<L>,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        set: &QuerySet<'_, L::Scalar>,
+        leaf: &QueryLeaf<L, P::Shape<L>>,
+        scope: &Scope<L, P::Shape<L>>,
     ) -> &[u32] {
-        let token = probe.scope.reach.token();
+        let token = scope.reach.token();
         let (node, lane) = (leaf.first / L::LEN / L::LEN, leaf.first / L::LEN % L::LEN);
-        if let (Queries::Sorted(tree), 0) = (queries, lane) {
-            self.is_shared = tree.layout.depth > 1
-                && rule.in_loop::<L, _>(
+        if let (QueryPoints::Sorted(sorted), 0) = (set.points, lane) {
+            self.is_shared = sorted.shape.depth > 1
+                && hot_loop::<L, P, _>(
                     token,
+                    tree,
+                    test,
                     #[inline(always)]
-                    |rule| {
-                        let is_compact =
-                            self.share::<L>(rule, &rule.probe(token, tree, 1, Pick::One(node)));
+                    |tree, test| {
+                        let whole_node = Pick::Broadcast(node);
+                        let scope =
+                            set.box_scopes::<L, P>(token, tree, test, sorted, 1, whole_node);
+                        let is_compact = self.walk_for_node(tree, test, &scope);
                         if is_compact {
-                            self.deal::<L>(
-                                rule,
-                                &rule.probe(token, tree, 0, Pick::Run(node * L::LEN)),
-                            );
+                            let leaves = Pick::Consecutive(node * L::LEN);
+                            let scopes =
+                                set.box_scopes::<L, P>(token, tree, test, sorted, 0, leaves);
+                            self.distribute(tree, test, &scopes);
                         }
                         is_compact
                     },
                 );
         }
-        if self.is_shared && self.dealt[lane].len <= MOST_LEAVES_UNASKED {
-            return self.dealt[lane].get();
+        if self.is_shared && self.by_query_leaf[lane].len <= MOST_LEAVES_UNFILTERED {
+            return self.by_query_leaf[lane].get();
         }
-        rule.in_loop::<L, _>(
+        hot_loop::<L, P, _>(
             token,
+            tree,
+            test,
             #[inline(always)]
-            |rule| {
+            |tree, test| {
                 if self.is_shared {
-                    keep_wanted(rule, &leaf.askers, 0, &mut self.dealt[lane]);
-                    return self.dealt[lane].get();
+                    filter(tree, test, &leaf.queries, 0, &mut self.by_query_leaf[lane]);
+                    return self.by_query_leaf[lane].get();
                 }
-                self.start();
-                for level in (0..rule.layout.depth).rev() {
-                    self.open(rule, probe, level);
-                    if self.found.len
-                        > if level == 0 { MOST_LEAVES_UNASKED } else { MOST_NODES_UNASKED }
-                    {
-                        keep_wanted(rule, &leaf.askers, level, &mut self.found);
+                self.start_at_root();
+                for level in (0..tree.shape.depth).rev() {
+                    self.open(tree, test, scope, level);
+                    let most =
+                        if level == 0 { MOST_LEAVES_UNFILTERED } else { MOST_NODES_UNFILTERED };
+                    if self.found.len > most {
+                        filter(tree, test, &leaf.queries, level, &mut self.found);
                     }
                 }
                 self.found.get()
@@ -117,96 +130,112 @@ impl RangeWalk {
         )
     }
 
-    /// Starts at the root.
     #[inline(always)]
-    fn start(&mut self) {
+    fn start_at_root(&mut self) {
         (self.found.numbers[0], self.found.len) = (0, 1);
     }
 
-    /// Replaces the nodes of a level that were found with those of their boxes that are near `probe`.
+    /// Goes down to `level`: replaces each node in `found` with those of its boxes that pass.
     #[inline(always)]
-    fn open<L: Lanes>(&mut self, rule: &Rule<'_, L::Scalar>, probe: &Probe<L>, level: usize) {
+    fn open<L: Lanes, P: PairTest<L::Scalar>>(
+        &mut self,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        scope: &Scope<L, P::Shape<L>>,
+        level: usize,
+    ) {
         std::mem::swap(&mut self.found, &mut self.above);
-        let level = rule.layout.levels[level];
+        let level = tree.level(level);
         let numbers = &mut self.found.numbers[..];
-        let probe = *probe;
-        let boxes = rule.boxes.level(level);
+        let scope = *scope;
         let mut len = 0;
         for &node in self.above.get() {
             let first = node as usize * L::LEN;
-            let gaps = probe.bounds.gap(boxes.get(probe.scope.reach.token(), Pick::Run(first)));
-            let near = rule.may_admit(&probe.scope, Pick::Run(level.start + first), gaps);
-            append_lanes::<L>(near.bits(), first, numbers, &mut len);
+            let boxes = level.boxes(scope.reach.token(), Pick::Consecutive(first));
+            let near = may_admit(tree, test, &scope, &boxes, scope.bounds.gap(boxes.bounds));
+            append_lanes::<L>(near.passes.bits(), first, numbers, &mut len);
         }
-        // An infinite reach takes in the empty boxes at the end of a level too.
+        // With an infinite reach, the empty boxes that pad the level pass too.
         while len > 0 && numbers[len - 1] as usize >= level.len {
             len -= 1;
         }
         self.found.len = len;
     }
 
-    /// Finds the leaves near a node of queries, unless there are too many.
+    /// Finds the leaves near a whole node of queries. Gives up and returns false if they are too many.
     #[inline(always)]
-    fn share<L: Lanes>(&mut self, rule: &Rule<'_, L::Scalar>, node: &Probe<L>) -> bool {
-        self.start();
-        for level in (0..rule.layout.depth).rev() {
-            self.open(rule, node, level);
-            if self.found.len > if level == 0 { MOST_SHARED } else { MOST_SHARED / 4 } {
+    fn walk_for_node<L: Lanes, P: PairTest<L::Scalar>>(
+        &mut self,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        scope: &Scope<L, P::Shape<L>>,
+    ) -> bool {
+        self.start_at_root();
+        for level in (0..tree.shape.depth).rev() {
+            self.open(tree, test, scope, level);
+            let most = if level == 0 { MOST_SHARED_LEAVES } else { MOST_SHARED_LEAVES / 4 };
+            if self.found.len > most {
                 return false;
             }
         }
         true
     }
 
-    /// Deals the leaves that were found to the leaves of queries, whose probes are in the lanes.
+    /// Gives each leaf of the node of queries those of the `found` leaves that are near it. Each
+    /// lane of `scopes` is one leaf of queries.
     #[inline(always)]
-    fn deal<L: Lanes>(&mut self, rule: &Rule<'_, L::Scalar>, probes: &Probe<L>) {
-        let token = probes.scope.reach.token();
-        let level = rule.layout.levels[0];
-        let boxes = rule.boxes.level(level);
+    fn distribute<L: Lanes, P: PairTest<L::Scalar>>(
+        &mut self,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        scopes: &Scope<L, P::Shape<L>>,
+    ) {
+        let token = scopes.reach.token();
+        let level = tree.level(0);
         let padded = self.found.len.next_multiple_of(L::LEN);
-        self.takers[self.found.len..][..L::LEN].fill(0);
-        for (takers, &leaf) in self.takers.iter_mut().zip(self.found.get()) {
-            let gaps = probes.bounds.gap(boxes.get(token, Pick::One(leaf as usize)));
-            *takers = rule
-                .may_admit(&probes.scope, Pick::One(level.start + leaf as usize), gaps)
-                .bits() as u32;
+        self.near_bits[self.found.len..][..L::LEN].fill(0);
+        for (bits, &leaf) in self.near_bits.iter_mut().zip(self.found.get()) {
+            let boxes = level.boxes(token, Pick::Broadcast(leaf as usize));
+            let near = may_admit(tree, test, scopes, &boxes, scopes.bounds.gap(boxes.bounds));
+            *bits = near.passes.bits() as u32;
         }
-        let (takers, leaves) = (&self.takers[..padded], &self.found.numbers[..padded]);
-        for (lane, list) in self.dealt[..L::LEN].iter_mut().enumerate() {
-            let own = Groups::<L>::splat(token, 1 << lane);
+
+        // The bits are sets of up to 32, as groups are, so they are tested in lanes the same way.
+        let (bits, leaves) = (&self.near_bits[..padded], &self.found.numbers[..padded]);
+        for (lane, list) in self.by_query_leaf[..L::LEN].iter_mut().enumerate() {
+            let own_bit = Groups::<L>::splat(token, 1 << lane);
             let numbers = &mut list.numbers[..];
             let mut len = 0_u32;
-            for (takers, leaves) in takers.chunks_exact(L::LEN).zip(leaves.chunks_exact(L::LEN)) {
-                let taken = own.meet(Pick::Run(0).groups(token, takers));
+            for (bits, leaves) in bits.chunks_exact(L::LEN).zip(leaves.chunks_exact(L::LEN)) {
+                let near = own_bit.intersect(Pick::Consecutive(0).groups(token, bits));
                 L::load_ids(token, leaves)
-                    .compress_ids(taken, &mut numbers[len as usize..len as usize + L::LEN]);
-                len += taken.count() as u32;
+                    .compress_ids(near, &mut numbers[len as usize..len as usize + L::LEN]);
+                len += near.count() as u32;
             }
             list.len = len as usize;
         }
     }
 }
 
-/// Drops the boxes of a level that no asker is near.
+/// Tests the listed boxes of a level against each query, and drops those that none is near.
 #[inline(always)]
-fn keep_wanted<L: Lanes>(
-    rule: &Rule<'_, L::Scalar>,
-    askers: &Entities<L>,
+fn filter<L: Lanes, P: PairTest<L::Scalar>>(
+    tree: &TreeView<'_, L::Scalar>,
+    test: &P,
+    queries: &Queries<L, P::Shape<L>>,
     level: usize,
-    list: &mut List,
+    list: &mut BoxList,
 ) {
-    let level = rule.layout.levels[level];
-    let boxes = rule.boxes.level(level);
-    let scope = rule.scope_of(askers);
-    let points = askers.points;
+    let level = tree.level(level);
+    let scopes = queries.scope(tree, test);
+    let points = queries.points;
     let numbers = &mut list.numbers[..list.len];
     let mut kept = 0;
     for at in 0..numbers.len() {
-        let number = numbers[at] as usize;
-        let gaps = boxes.get(scope.reach.token(), Pick::One(number)).gap_to(points);
+        let boxes = level.boxes(scopes.reach.token(), Pick::Broadcast(numbers[at] as usize));
+        let near = may_admit(tree, test, &scopes, &boxes, boxes.bounds.gap_to(points));
         numbers[kept] = numbers[at];
-        kept += usize::from(rule.may_admit(&scope, Pick::One(level.start + number), gaps).any());
+        kept += usize::from(near.passes.any());
     }
     list.len = kept;
 }

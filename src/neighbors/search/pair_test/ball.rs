@@ -1,0 +1,77 @@
+//! Searches all round a point: `within`, `touching` and `anywhere`.
+
+use super::{PairTest, Queries, QueryBoxes, QueryRows, Verdict, pair_reach};
+use crate::Real;
+use crate::math::squared_angle;
+use crate::neighbors::metric::Metric;
+use crate::neighbors::search::view::Targets;
+use crate::simd::Lanes;
+
+/// Passes the targets whose distance is at most the pair's reach.
+#[derive(Clone, Copy)]
+pub(crate) struct Ball;
+
+impl<T: Real> PairTest<T> for Ball {
+    type Shape<L: Lanes<Scalar = T>> = ();
+    const IS_BALL: bool = true;
+
+    #[inline(always)]
+    fn shapes<L: Lanes<Scalar = T>>(&self, _: QueryRows<L>) {}
+
+    #[inline(always)]
+    fn shapes_around<L: Lanes<Scalar = T>>(&self, _: QueryBoxes<'_, L>) {}
+
+    #[inline(always)]
+    fn test_pairs<L: Lanes<Scalar = T>>(
+        &self,
+        metric: &Metric<T>,
+        queries: &Queries<L, ()>,
+        targets: &Targets<L>,
+    ) -> Verdict<L> {
+        let distance = metric.distance(queries.points, targets.points);
+        let reach = pair_reach(queries.reach, queries.radii, targets.radii);
+        Verdict { passes: distance.le(reach), measure: distance }
+    }
+}
+
+/// A [`Ball`] with one radius for all queries, which is the commonest search. It passes the same
+/// pairs, but compares squared distances, so only the pairs that pass need a square root.
+#[derive(Clone, Copy)]
+pub(crate) struct FixedRadius<T, const ON_SURFACE: bool> {
+    /// The radius's [`Metric::exact_square_limit`].
+    pub square: T,
+}
+
+impl<T: Real, const ON_SURFACE: bool> PairTest<T> for FixedRadius<T, ON_SURFACE> {
+    type Shape<L: Lanes<Scalar = T>> = ();
+    const IS_PLAIN: bool = true;
+    const IS_BALL: bool = true;
+
+    #[inline(always)]
+    fn shapes<L: Lanes<Scalar = T>>(&self, _: QueryRows<L>) {}
+
+    #[inline(always)]
+    fn shapes_around<L: Lanes<Scalar = T>>(&self, _: QueryBoxes<'_, L>) {}
+
+    /// The measure is the squared distance between the stored points.
+    #[inline(always)]
+    fn test_pairs<L: Lanes<Scalar = T>>(
+        &self,
+        _: &Metric<T>,
+        queries: &Queries<L, ()>,
+        targets: &Targets<L>,
+    ) -> Verdict<L> {
+        let square = Metric::square::<L, ON_SURFACE>(targets.points - queries.points);
+        Verdict { passes: square.le(L::splat(square.token(), self.square)), measure: square }
+    }
+
+    #[inline(always)]
+    fn distance<L: Lanes<Scalar = T>>(&self, metric: &Metric<T>, square: L) -> L {
+        metric.near_distance(square)
+    }
+
+    #[inline(always)]
+    fn squared_distance<L: Lanes<Scalar = T>>(&self, _: &Metric<T>, square: L) -> L {
+        if ON_SURFACE { squared_angle(square) } else { square }
+    }
+}

@@ -1,0 +1,167 @@
+//! The queries' side of a test, in lanes. `view.rs` has the targets' side.
+
+use std::ops::BitOr;
+
+use super::PairTest;
+use crate::Real;
+use crate::buffers::Column;
+use crate::math::Vec3;
+use crate::neighbors::bounds::Bounds;
+use crate::neighbors::ids::{Groups, Pick, RowNumbers};
+use crate::neighbors::search::view::TreeView;
+use crate::simd::{GROUP, Lanes};
+
+/// One query in each lane. What the search does not use is zero. `S` is a [`PairTest::Shape`].
+#[derive(Clone, Copy)]
+pub(crate) struct Queries<L, S> {
+    /// As they are stored. A lane with no query holds NaN.
+    pub points: Vec3<L>,
+    pub rows: RowNumbers<L>,
+    /// The row of the target that each is, and so must not find, or else `NO_ROW`.
+    pub own_rows: RowNumbers<L>,
+    /// Each one's own radius and groups, if it is a target too.
+    pub radii: L,
+    pub groups: Groups<L>,
+    /// The radius of `within`, or the gap of `touching`.
+    pub reach: L,
+    pub masks: Groups<L>,
+    pub shape: S,
+}
+
+/// The distance between centres up to which each pair counts, from a query's reach and its own
+/// radius, and from the target's radius if the search is for bodies that touch.
+#[inline(always)]
+pub(crate) fn pair_reach<L: Lanes>(reach: L, own_radii: L, target_radii: Option<L>) -> L {
+    match target_radii {
+        Some(radii) => (own_radii + radii) + reach,
+        None => reach,
+    }
+}
+
+/// What the broad phase knows of a query, or of all the queries in a box. There is one in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<L, S> {
+    /// The box around their points.
+    pub bounds: Bounds<L>,
+    /// The most that any of them reaches, its own radius included.
+    pub reach: L,
+    /// The squared distance beyond which they want nothing. It shrinks as `nearest` finds targets.
+    pub square: L,
+    /// All the groups that any of them asks for.
+    pub masks: Groups<L>,
+    pub shape: S,
+}
+
+impl<L: Lanes, S: Copy> Queries<L, S> {
+    /// Each query's own scope.
+    #[inline(always)]
+    pub fn scope<P: PairTest<L::Scalar, Shape<L> = S>>(
+        &self,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+    ) -> Scope<L, S> {
+        let Self { points, masks, shape, .. } = *self;
+        let reach = self.reach + self.radii;
+        let square = test.square_limit(tree, reach, &shape);
+        Scope { bounds: Bounds::at(points), reach, square, masks, shape }
+    }
+}
+
+/// The rows of the queries in the lanes, by which their values are read from the caller's columns.
+#[derive(Clone, Copy)]
+pub(crate) enum QueryRows<L: Lanes> {
+    /// A row for each lane. A lane with no query gets an arbitrary value.
+    Each(RowNumbers<L>),
+    /// The same row for all lanes.
+    One(L::Token, usize),
+}
+
+impl<L: Lanes> QueryRows<L> {
+    #[inline(always)]
+    pub fn numbers(self, column: Column<'_, L::Scalar>) -> L {
+        match (self, column) {
+            (Self::Each(rows), Column::Slice(values)) => {
+                L::load(rows.token(), &gather(values, rows))
+            }
+            (Self::Each(rows), Column::Value(value)) => L::splat(rows.token(), value),
+            (Self::One(token, row), _) => L::splat(token, column.get(row)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn groups(self, column: Column<'_, u32>) -> Groups<L> {
+        match (self, column) {
+            (Self::Each(rows), Column::Slice(values)) => {
+                Pick::Consecutive(0).groups(rows.token(), &gather(values, rows))
+            }
+            (Self::Each(rows), Column::Value(value)) => Groups::splat(rows.token(), value),
+            (Self::One(token, row), _) => Groups::splat(token, column.get(row)),
+        }
+    }
+}
+
+#[inline(always)]
+fn gather<V: Copy + Default, L: Lanes>(column: &[V], rows: RowNumbers<L>) -> [V; GROUP] {
+    let mut values = [V::default(); GROUP];
+    for (value, row) in values[..L::LEN].iter_mut().zip(rows.to_array()) {
+        *value = column.get(row as usize).copied().unwrap_or_default();
+    }
+    values
+}
+
+/// Some boxes of the queries' own tree, over whose queries the caller's columns can be summarised.
+#[derive(Clone, Copy)]
+pub(crate) struct QueryBoxes<'a, L: Lanes> {
+    pub token: L::Token,
+    /// The rows of all finite queries, by place.
+    pub rows: &'a [u32],
+    /// How many places are under each box.
+    pub size: usize,
+    /// The boxes' numbers on their level.
+    pub numbers: Pick,
+}
+
+impl<T: Real, L: Lanes<Scalar = T>> QueryBoxes<'_, L> {
+    /// The largest value in each box, of a column whose values are zero or more.
+    #[inline(always)]
+    pub fn largest(self, column: Column<'_, T>) -> L {
+        let Column::Slice(values) = column else { return L::splat(self.token, column.get(0)) };
+        let (largest, pick) =
+            fold_boxes(values, self.rows, self.size, self.numbers, L::LEN, larger);
+        pick.numbers(self.token, &largest)
+    }
+
+    /// The union of the masks in each box.
+    #[inline(always)]
+    pub fn union(self, column: Column<'_, u32>) -> Groups<L> {
+        let Column::Slice(masks) = column else { return Groups::splat(self.token, column.get(0)) };
+        let (all, pick) = fold_boxes(masks, self.rows, self.size, self.numbers, L::LEN, u32::bitor);
+        pick.groups(self.token, &all)
+    }
+}
+
+fn larger<T: Real>(a: T, b: T) -> T {
+    if b > a { b } else { a }
+}
+
+/// Combines a column over the `size` queries of each of some boxes. Returns the results, and how to
+/// load them into lanes.
+#[inline(never)]
+fn fold_boxes<V: Copy + Default>(
+    column: &[V],
+    rows: &[u32],
+    size: usize,
+    boxes: Pick,
+    lanes: usize,
+    combine: impl Fn(V, V) -> V,
+) -> ([V; GROUP], Pick) {
+    let (first, count, pick) = match boxes {
+        Pick::Consecutive(first) => (first, lanes, Pick::Consecutive(0)),
+        Pick::Broadcast(number) => (number, 1, Pick::Broadcast(0)),
+    };
+    let mut results = [V::default(); GROUP];
+    for (result, rows) in results[..count].iter_mut().zip(rows[first * size..].chunks(size)) {
+        *result = rows.iter().fold(V::default(), |all, &row| combine(all, column[row as usize]));
+    }
+    (results, pick)
+}

@@ -1,0 +1,178 @@
+//! Works out the sums of some leaves of queries.
+
+use std::ops::Range;
+
+use super::accumulate::{Accumulator, Totals};
+use super::members::{CHUNK, Members};
+use super::plan::Plan;
+use crate::buffers::grow;
+use crate::neighbors::ids::Pick;
+use crate::neighbors::search::check::CheckedSearch;
+use crate::neighbors::search::collect::{ListNearest, NearestMemory};
+use crate::neighbors::search::pair_test::{PairTest, SearchTask};
+use crate::neighbors::search::queries::{BLOCK, QuerySet};
+use crate::neighbors::search::store::{SharedCount, Store};
+use crate::neighbors::search::walk::{Hits, RangeWalk};
+use crate::simd::{Element, GROUP, Lanes, Mask};
+use crate::{Error, Real};
+
+/// One thread's working memory. It is aligned so that threads share no cache line.
+#[derive(Default)]
+#[repr(align(128))]
+pub(super) struct SumWorker<T: Real> {
+    walk: RangeWalk,
+    nearest_memory: NearestMemory<T>,
+    /// The lists of the nearest, for one leaf of queries.
+    store: Store<T>,
+    totals: Vec<Totals<T>>,
+}
+
+/// What all threads of one call share.
+pub(super) struct SumJob<'a, T> {
+    pub search: &'a CheckedSearch<'a, T>,
+    pub set: &'a QuerySet<'a, T>,
+    pub plan: &'a Plan<T>,
+    /// The targets' positions in space, and the caller's values for them, by place.
+    pub positions: [&'a [T]; 3],
+    pub inputs: &'a [T],
+    pub pairs: SharedCount,
+    pub limit: usize,
+}
+
+impl<T: Real> SumJob<'_, T> {
+    /// Adds each lane's count of pairs to the total, and checks the limit.
+    #[inline(always)]
+    fn report<L: Lanes<Scalar = T>>(&self, counts: L) -> Result<(), Error> {
+        let pairs = counts.to_array().into_iter().map(|count| count.into() as usize).sum();
+        if self.pairs.add(pairs) > self.limit {
+            Err(Error::TooManyPairs { limit: self.limit })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub(super) struct SumLeaves<'a, T: Real> {
+    pub job: &'a SumJob<'a, T>,
+    pub leaves: Range<usize>,
+    pub worker: &'a mut SumWorker<T>,
+    /// The blocks of results that those leaves are in.
+    pub results: &'a mut [T],
+}
+
+impl<T: Element> SearchTask<T> for SumLeaves<'_, T> {
+    type Output = Result<(), Error>;
+    // Sums over the nearest k have a task of its own find those.
+    const FINDS_NEAREST: bool = false;
+
+    #[inline(always)]
+    fn run<L: Lanes<Scalar = T>, P: PairTest<T>>(self, token: L::Token, test: P) -> Self::Output {
+        let Self { job, worker, results, .. } = self;
+        let SumJob { search, set, plan, positions, inputs, .. } = *job;
+        let tree = &search.tree;
+        worker.walk.prepare(tree, set)?;
+        grow(&mut worker.totals, plan.terms.len() + 1)?;
+        let unit = if tree.metric.on_surface() { T::from(1.0) } else { tree.metric.unit };
+        let first_place = self.leaves.start * set.leaf_width();
+        let mut members = Members::<L>::new(token);
+        let zero = L::splat(token, T::default());
+        let mut weights = [zero; CHUNK];
+        let mut unreported = zero;
+
+        for number in self.leaves {
+            let Some(leaf) = set.leaf::<L, P>(token, tree, &test, number) else { continue };
+            let queries = &leaf.queries;
+            let mut scope = set.leaf_scope(tree, &test, &leaf);
+            let mut last = None;
+            let mut near = match search.nearest {
+                None => worker.walk.leaves_near(tree, &test, set, &leaf, &scope),
+                Some(k) => {
+                    let (memory, store) = (&mut worker.nearest_memory, &mut worker.store);
+                    let found = find_nearest(job, k, number, memory, store)?;
+                    let distances = L::load(token, &found.last_distances);
+                    let rows = Pick::Consecutive(0).rows(token, &found.last_rows);
+                    last = Some(Hits { distances, rows });
+                    scope.square =
+                        tree.metric.square_upper_bound(L::splat(token, distances.greatest()));
+                    found.leaves
+                }
+            };
+            let accumulator = Accumulator {
+                tree,
+                plan,
+                rows: queries.rows,
+                reach: queries.reach,
+                radii: queries.radii,
+                own_positions: set.positions(tree, &leaf),
+                positions,
+                unit,
+                inputs,
+            };
+            let totals = &mut worker.totals[..plan.terms.len() + 1];
+            for totals in &mut *totals {
+                totals.clear::<L>(token);
+            }
+
+            while !near.is_empty() {
+                near = members.gather_candidates(tree, &test, &scope, near);
+                members.select(tree, &test, queries, &last);
+                if plan.needs_distances {
+                    members.convert_to_squared_distances(tree, &test);
+                }
+                accumulator.add(&members, &mut weights, totals);
+                unreported = unreported + members.counts;
+                if unreported.constant(SharedCount::BATCH as f64).lt(unreported).any() {
+                    job.report(std::mem::replace(&mut unreported, zero))?;
+                }
+            }
+
+            let is_query = queries.points.x.eq(queries.points.x);
+            let block = (leaf.first - first_place) / BLOCK * BLOCK;
+            let mut at = block * plan.result_columns + leaf.first % BLOCK;
+            for (term, totals) in plan.terms.iter().zip(totals) {
+                for part in &totals.finish::<L>(token, term, unit)[..term.quantity.width()] {
+                    match set.is_sorted() {
+                        true => part.keep(is_query).store(&mut results[at..]),
+                        false => results[at] = part.first(),
+                    }
+                    at += BLOCK;
+                }
+            }
+        }
+        job.report(unreported)
+    }
+}
+
+/// What a sum needs to know of the nearest k of a leaf of queries. A target is among a query's
+/// nearest if it counts, and does not come after the last of them.
+struct LastOfNearest<'a, T> {
+    /// The distance and row of the last in each query's list, or zeros if that is empty.
+    last_distances: [T; GROUP],
+    last_rows: [u32; GROUP],
+    /// Leaves that hold all of those lists' targets, each once and in order.
+    leaves: &'a [u32],
+}
+
+#[inline(never)]
+fn find_nearest<'a, T: Element>(
+    job: &SumJob<'_, T>,
+    k: usize,
+    leaf: usize,
+    memory: &'a mut NearestMemory<T>,
+    store: &mut Store<T>,
+) -> Result<LastOfNearest<'a, T>, Error> {
+    let SumJob { search, set, .. } = *job;
+    let task = ListNearest { tree: &search.tree, set, leaf, k, memory, store };
+    let nearest = search.test.dispatch(search.backend, task)?;
+
+    let (mut last_distances, mut last_rows) = ([T::default(); GROUP], [0; GROUP]);
+    let mut end = 0;
+    for (lane, &count) in nearest.counts().iter().enumerate().filter(|&(_, &count)| count > 0) {
+        end += count;
+        (last_distances[lane], last_rows[lane]) =
+            (store.distances[end - 1], store.indices[end - 1]);
+    }
+    nearest.leaves.sort_unstable();
+    nearest.leaves.dedup();
+    Ok(LastOfNearest { last_distances, last_rows, leaves: nearest.leaves })
+}
