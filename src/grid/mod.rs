@@ -1,9 +1,9 @@
 //! The cube grid.
 
-pub(crate) mod kernels;
 pub(crate) mod numbering;
 mod planet;
 pub(crate) mod projection;
+pub(crate) mod scatter;
 
-pub use kernels::NO_CELL;
 pub use numbering::CubeGrid;
+pub use scatter::NO_CELL;

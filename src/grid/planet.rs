@@ -1,6 +1,6 @@
 //! The cells of a grid, and points spread at random.
 
-use super::kernels::Scatter;
+use super::scatter::Scatter;
 use crate::Planet;
 use crate::planet::limits::{Limits, check_limits, lengths};
 use crate::terrain::lookup;

@@ -10,9 +10,9 @@
 
 mod bounds;
 mod edit;
+mod from_map;
 pub(crate) mod lookup;
 mod map;
-mod on_planet;
 mod planet;
 mod rays;
 mod region;

@@ -3,8 +3,8 @@
 use std::array::from_fn;
 use std::fmt;
 
-use super::bounds::extremes::Extremes;
-use super::bounds::levels::Levels;
+use super::bounds::min_max::Extremes;
+use super::bounds::mipmap::Levels;
 use crate::Region;
 use crate::buffers::{copy_of, make_room, or_panic};
 use crate::grid::numbering::{CubeGrid, CubePoint, Place};

@@ -1,5 +1,5 @@
 //! Bounds on the ground's height.
 
-pub(super) mod extremes;
-pub(super) mod layout;
-pub(super) mod levels;
+pub(super) mod addressing;
+pub(super) mod min_max;
+pub(super) mod mipmap;

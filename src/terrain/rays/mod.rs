@@ -1,11 +1,11 @@
 //! Rays and sight: chooses between the closed forms and the march, and runs either.
 
-mod pool;
-mod spheres;
+mod flat;
+mod march;
 mod step;
 
-use self::pool::March;
-use self::spheres::{FlatRay, FlatSight, StartRay, StartSight};
+use self::flat::{FlatRay, FlatSight, StartRay, StartSight};
+use self::march::March;
 use self::step::{HIT_DEPTH, Setting};
 use super::Terrain;
 use crate::buffers::{Argument, Column, Sink, Source, make_room};

@@ -21,7 +21,7 @@ use crate::grid::projection::{CubeFace, face_position, face_tangents, inside_fac
 use crate::math::Vec3;
 use crate::real::Bits;
 use crate::simd::Lanes;
-use crate::terrain::bounds::layout::{BRANCHING, Layout};
+use crate::terrain::bounds::addressing::{BRANCHING, Layout};
 
 /// In tolerances. Half of one is left on each side for rounding.
 pub(crate) const HIT_DEPTH: f64 = 0.5;

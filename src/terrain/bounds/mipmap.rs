@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::layout::{BRANCHING, Layout};
+use super::addressing::{BRANCHING, Layout};
 use crate::Region;
 use crate::buffers::{copy_of, make_room};
 use crate::grid::numbering::{CubeGrid, Place};

@@ -9,8 +9,8 @@ use std::ops::Range;
 use super::step::{LENGTH, Probe, Progress, Ray, SKIPPED, Setting, advance, probe};
 use crate::driver::strips::{STRIP, Strips};
 use crate::simd::{Element, Lanes, Mask, Register, Task, dispatch, dispatch_narrow};
-use crate::terrain::bounds::layout::Layout;
-use crate::terrain::bounds::levels::Levels;
+use crate::terrain::bounds::addressing::Layout;
+use crate::terrain::bounds::mipmap::Levels;
 use crate::{Backend, Real};
 
 /// A terrain as rays on one planet see it.
