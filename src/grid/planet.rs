@@ -1,13 +1,13 @@
-//! The cells of a grid, and points spread at random.
+//! `Planet`'s calls for the cells of a grid and for random points.
 
 use super::scatter::Scatter;
-use crate::Planet;
+use super::{centers, locate};
 use crate::planet::limits::{Limits, check_limits, lengths};
-use crate::terrain::lookup;
-use crate::{CubeGrid, Error, Input, Output, Real};
+use crate::{CubeGrid, Error, Input, Output, Planet, Real};
 
 const RADII: Limits = lengths!("radii");
 
+/// The limits of one column of the `random` argument.
 const fn random_numbers(column: usize) -> Limits {
     Limits {
         column,
@@ -34,18 +34,20 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(cells, [2, 5, NO_CELL]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("cell_ids", "binning"))]
     pub fn cells(
         &self,
         grid: CubeGrid,
         points: impl Input<[T; 3]>,
         out: &mut Vec<u32>,
     ) -> Result<(), Error> {
-        lookup::cells(&self.context, grid, points.source(), out)
+        locate::cells(&self.context, grid, points.source(), out)
     }
 
     /// [`Self::cells`] for one point.
+    #[doc(alias("cells_one"))]
     pub fn cell(&self, grid: CubeGrid, point: impl Into<[T; 3]>) -> u32 {
-        lookup::cell(&self.context, grid, point.into())
+        locate::cell(&self.context, grid, point.into())
     }
 
     /// The point of the surface in the middle of every cell of `grid`, in the order of their
@@ -59,7 +61,7 @@ impl<T: Real> Planet<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn cell_centers(&self, grid: CubeGrid, out: &mut impl Output<[T; 3]>) -> Result<(), Error> {
-        lookup::centers(&self.context, grid, None, out.sink())
+        centers::centers(&self.context, grid, None, out.sink())
     }
 
     /// [`Self::cell_centers`] for some cells, such as those of a path. It is NaN where there is no
@@ -78,17 +80,18 @@ impl<T: Real> Planet<T> {
         cells: &[u32],
         out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
-        lookup::centers(&self.context, grid, Some(cells), out.sink())
+        centers::centers(&self.context, grid, Some(cells), out.sink())
     }
 
     /// [`Self::centers_of_cells`] for one cell.
+    #[doc(alias("cell_centers_one", "centers_of_cells_one"))]
     pub fn cell_center(&self, grid: CubeGrid, cell: u32) -> [T; 3] {
-        lookup::center(&self.context, grid, cell)
+        centers::center(&self.context, grid, cell)
     }
 
     /// A point for each pair of `random` numbers from 0 to 1, within a radius of a centre along the
     /// surface, and at that centre's height. Uniform numbers spread evenly by area: the first is
-    /// the share of the disc that is nearer to the centre, and the second the bearing in turns.
+    /// the fraction of the disc that is nearer to the centre, and the second the bearing in turns.
     ///
     /// Any radius from half the circumference to infinity covers the whole planet.
     ///
@@ -103,6 +106,7 @@ impl<T: Real> Planet<T> {
     ///
     /// # Errors
     /// If a finite radius is negative, or a finite random number is below 0 or above 1.
+    #[doc(alias("random_points", "uniform sampling", "spawn"))]
     pub fn scatter(
         &self,
         centers: impl Input<[T; 3]>,

@@ -1,5 +1,5 @@
-//! The equiangular cube: which face a direction is on, and where. `ground/grid.rs` has the same
-//! faces in whole numbers.
+//! The equiangular cube map projection in SIMD lanes: which face a direction passes through, and
+//! where. `seams.rs` gives the faces the same axes in integers, and the two must agree.
 
 use std::f64::consts::FRAC_2_PI;
 
@@ -10,15 +10,16 @@ use crate::simd::Lanes;
 /// One of +X, -X, +Y, -Y, +Z and -Z.
 #[derive(Clone, Copy)]
 pub(crate) struct CubeFace<L: Lanes> {
+    /// Whether it is ±X.
     on_x: L::Mask,
-    /// Whether it is ±Y, where it is not ±X.
+    /// Whether it is ±Y. This is ignored in lanes where `on_x` is set.
     on_y: L::Mask,
     /// Any number with the face's sign.
     sign: L,
 }
 
 impl<L: Lanes> CubeFace<L> {
-    /// The face that `direction` passes through. Of those that meet there, the first.
+    /// The face that `direction` passes through. On an edge, it is the lowest-numbered one.
     #[inline(always)]
     pub fn of(direction: Vec3<L>) -> Self {
         let size = Vec3::new(direction.x.abs(), direction.y.abs(), direction.z.abs());
@@ -30,8 +31,8 @@ impl<L: Lanes> CubeFace<L> {
 
     /// The inverse of [`Self::number`].
     #[inline(always)]
-    pub fn numbered(number: L) -> Self {
-        let axis = whole_below(number * number.constant(0.5) + number.constant(0.25));
+    pub(super) fn numbered(number: L) -> Self {
+        let axis = round_down(number * number.constant(0.5) + number.constant(0.25));
         Self {
             on_x: axis.eq(axis.constant(0.0)),
             on_y: axis.eq(axis.constant(1.0)),
@@ -39,7 +40,7 @@ impl<L: Lanes> CubeFace<L> {
         }
     }
 
-    /// From 0 to 5.
+    /// The face's number, from 0 to 5.
     #[inline(always)]
     pub fn number(self) -> L {
         let sign = self.sign;
@@ -59,7 +60,7 @@ impl<L: Lanes> CubeFace<L> {
 
     /// The inverse of [`Self::to_local`].
     #[inline(always)]
-    pub fn to_planet(self, local: Vec3<L>) -> Vec3<L> {
+    pub(super) fn to_planet(self, local: Vec3<L>) -> Vec3<L> {
         let x = local.x.times_sign_of(self.sign);
         let z = local.z.times_sign_of(self.sign);
         Vec3::new(self.pick(z, local.y, x), self.pick(x, z, local.y), self.pick(local.y, x, z))
@@ -78,8 +79,8 @@ pub(crate) fn face_tangents<L: Lanes>(local: Vec3<L>) -> [L; 2] {
     [local.x * inverse, local.y * inverse]
 }
 
-/// How many cells those are from the face's first column and from its first row. Rounding may leave
-/// either just outside `0..=resolution`.
+/// Converts [`face_tangents`] to a fractional column and row, counted in cells from the start of the
+/// face. Rounding may leave either just outside `0..=resolution`.
 #[inline(always)]
 pub(crate) fn face_position<L: Lanes>([x, y]: [L; 2], resolution: L) -> [L; 2] {
     [cells_to(x, resolution), cells_to(y, resolution)]
@@ -91,22 +92,24 @@ fn cells_to<L: Lanes>(tangent: L, resolution: L) -> L {
         .mul_add(ARCTANGENT.at(tangent * tangent, FRAC_2_PI), resolution * resolution.constant(0.5))
 }
 
-/// `position`, moved just far enough to be in one of the face's cells. Anything, if it is NaN.
+/// Clamps a fractional column or row to be at least 0 and just below `resolution`, so that it is in
+/// one of the face's cells. The result for NaN is unspecified.
 #[inline(always)]
-pub(crate) fn inside_face<L: Lanes>(position: L, resolution: L) -> L {
+pub(crate) fn clamp_to_face<L: Lanes>(position: L, resolution: L) -> L {
     let last = resolution * resolution.constant(1.0 - L::Scalar::ULP / 2.0);
     position.min(last).max(resolution.constant(0.0))
 }
 
-/// The whole number below `value`, which is from 0 to 2²². A whole `value` above 0 may give itself
-/// or the one before.
+/// A fast `floor` for a `value` from 0 to 2²². Unlike a true `floor`, it may round a whole number
+/// above 0 down to the one before.
 #[inline(always)]
-pub(crate) fn whole_below<L: Lanes>(value: L) -> L {
+pub(crate) fn round_down<L: Lanes>(value: L) -> L {
     let rounder = value.constant(1.5 / L::Scalar::ULP);
     ((value - value.constant(0.5)) + rounder) - rounder
 }
 
-/// A whole number from 0 to 2²³ as an id, which scalar code reads with no conversion.
+/// Converts a whole number from 0 to 2²³ to an id: an integer stored in the bits of the lane. Scalar
+/// code reads that with [`Bits::to_id`], which needs no conversion from floating point.
 #[inline(always)]
 pub(crate) fn as_id<L: Lanes>(whole: L) -> L {
     let shifter = whole.constant(1.0 / L::Scalar::ULP);

@@ -7,7 +7,7 @@ use super::region::{Region, Regions};
 use super::samples::{Terrain, check_fits, check_height};
 use crate::buffers::push;
 use crate::driver::Context;
-use crate::grid::numbering::{CubeGrid, CubePoint, Place, to_face};
+use crate::grid::{CubeGrid, CubePoint, FaceCoords, to_face};
 use crate::kernels::distance::Distance;
 use crate::kernels::geography::Up;
 use crate::real::compiled;
@@ -29,11 +29,11 @@ compiled! {
         // Every new height is checked before any is set.
         let grid = terrain.grid();
         terrain.pending.clear();
-        for place in (0..6).flat_map(|face| around(grid, face, outward, angle).places()) {
-            let corner = CubePoint::corner(grid, place);
+        for coords in (0..6).flat_map(|face| around(grid, face, outward, angle).all_coords()) {
+            let corner = CubePoint::corner(grid, coords);
             let direction = terrain.direction_to(corner).map(T::from_f64);
             let [distance] = Distance::one(at_rest, center, direction);
-            if distance <= radius && corner.first_place() == place {
+            if distance <= radius && corner.on_first_face() == coords {
                 let new = height(direction, distance, terrain.height_at(corner));
                 check_height("height", new, format_args!("toward {direction:.4?}"))?;
                 check_fits("height", sphere, new)?;
@@ -51,9 +51,9 @@ fn commit<T: Real>(terrain: &mut Terrain<T>) -> Regions {
         let (corner, height) = terrain.pending[at];
         terrain.set_height(corner, height);
         // A sample's gradient depends on those next to it, on any face.
-        let nearby = corner.chords().into_iter().flatten().chain([corner]);
-        for place in nearby.flat_map(CubePoint::places) {
-            include(&mut regions[place.face as usize], place);
+        let nearby = corner.stencil().into_iter().flatten().chain([corner]);
+        for coords in nearby.flat_map(CubePoint::on_each_face) {
+            include(&mut regions[coords.face as usize], coords);
         }
     }
     let regions = Regions::new(regions);
@@ -62,7 +62,7 @@ fn commit<T: Real>(terrain: &mut Terrain<T>) -> Regions {
 }
 
 /// Grows `region` to hold `place`.
-fn include(region: &mut Option<Region>, Place { face, column, row }: Place) {
+fn include(region: &mut Option<Region>, FaceCoords { face, column, row }: FaceCoords) {
     let region = region.get_or_insert(Region { face, columns: column..column, rows: row..row });
     for (range, index) in [(&mut region.columns, column), (&mut region.rows, row)] {
         *range = range.start.min(index)..range.end.max(index + 1);

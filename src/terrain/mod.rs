@@ -11,7 +11,7 @@
 mod bounds;
 mod edit;
 mod from_map;
-pub(crate) mod lookup;
+mod lookup;
 mod map;
 mod planet;
 mod rays;

@@ -3,7 +3,7 @@
 use std::ops::{Deref, Range};
 use std::{array, fmt, iter, slice};
 
-use crate::grid::numbering::Place;
+use crate::grid::FaceCoords;
 
 /// A rectangle of one face's samples.
 ///
@@ -25,9 +25,11 @@ pub struct Region {
 }
 
 impl Region {
-    pub(super) fn places(&self) -> impl Iterator<Item = Place> + use<> {
+    pub(super) fn all_coords(&self) -> impl Iterator<Item = FaceCoords> + use<> {
         let Self { face, columns, rows } = self.clone();
-        rows.flat_map(move |row| columns.clone().map(move |column| Place { face, column, row }))
+        rows.flat_map(move |row| {
+            columns.clone().map(move |column| FaceCoords { face, column, row })
+        })
     }
 }
 

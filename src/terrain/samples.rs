@@ -7,7 +7,7 @@ use super::bounds::min_max::Extremes;
 use super::bounds::mipmap::Levels;
 use crate::Region;
 use crate::buffers::{copy_of, make_room, or_panic};
-use crate::grid::numbering::{CubeGrid, CubePoint, Place};
+use crate::grid::{CubeGrid, CubePoint, FaceCoords};
 use crate::math::Sphere;
 use crate::real::compiled;
 use crate::{Error, Real};
@@ -35,7 +35,7 @@ pub struct Terrain<T> {
     pub(super) levels: Levels<T>,
     /// Each sample's height again, then its gradient in planet space as height per radian. Unlike a
     /// normal, that is the same on a planet of any radius and on either face.
-    pub(super) slopes: Vec<[T; 4]>,
+    pub(super) heights_and_gradients: Vec<[T; 4]>,
     extremes: Extremes<T>,
     /// The working memory of an edit.
     pub(super) pending: Vec<(CubePoint, T)>,
@@ -114,9 +114,12 @@ impl<T: Real> Terrain<T> {
     pub fn direction(&self, index: usize) -> Option<[T; 3]> {
         let side = self.side();
         let index = (index < self.heights().len()).then_some(index as u32)?;
-        let place =
-            Place { face: index / side / side, column: index % side, row: index / side % side };
-        Some(self.direction_to(CubePoint::corner(self.grid, place)).map(T::from_f64))
+        let coords = FaceCoords {
+            face: index / side / side,
+            column: index % side,
+            row: index / side % side,
+        };
+        Some(self.direction_to(CubePoint::corner(self.grid, coords)).map(T::from_f64))
     }
 
     /// The least height anywhere.
@@ -138,14 +141,14 @@ impl<T: Real> Terrain<T> {
     fn zeroed(resolution: u32) -> Result<Self, Error> {
         let grid = terrain_grid(resolution)?;
         let levels = Levels::new(grid)?;
-        let mut slopes = Vec::new();
-        make_room(&mut slopes, levels.samples().len())?;
+        let mut heights_and_gradients = Vec::new();
+        make_room(&mut heights_and_gradients, levels.samples().len())?;
         Ok(Self {
             grid,
             tangents: grid.tangents()?,
-            extremes: Extremes::new(slopes.len())?,
+            extremes: Extremes::new(heights_and_gradients.len())?,
             levels,
-            slopes,
+            heights_and_gradients,
             pending: Vec::new(),
         })
     }
@@ -156,7 +159,7 @@ impl<T: Real> Terrain<T> {
         self.grid.resolution() + 1
     }
 
-    fn index(&self, Place { face, column, row }: Place) -> usize {
+    fn index(&self, FaceCoords { face, column, row }: FaceCoords) -> usize {
         ((face * self.side() + row) * self.side() + column) as usize
     }
 
@@ -169,13 +172,13 @@ impl<T: Real> Terrain<T> {
     }
 
     pub(super) fn height_at(&self, corner: CubePoint) -> T {
-        self.heights()[self.index(corner.first_place())]
+        self.heights()[self.index(corner.on_first_face())]
     }
 
     /// Sets a sample on every face that has it. Follow with [`Self::refresh`].
     pub(super) fn set_height(&mut self, corner: CubePoint, height: T) {
-        for place in corner.places() {
-            let index = self.index(place);
+        for coords in corner.on_each_face() {
+            let index = self.index(coords);
             self.levels.samples_mut()[index] = height;
         }
     }
@@ -183,13 +186,14 @@ impl<T: Real> Terrain<T> {
     /// Derives everything again from the heights in a region, which must also hold each sample of
     /// its face that is next to a changed one, on any face.
     pub(super) fn refresh(&mut self, region: &Region) {
-        for place in region.places() {
-            let index = self.index(place);
-            let [x, y, z] = self.gradient(CubePoint::corner(self.grid, place)).map(T::from_f64);
-            self.slopes[index] = [self.heights()[index], x, y, z];
+        for coords in region.all_coords() {
+            let index = self.index(coords);
+            let [x, y, z] = self.gradient(CubePoint::corner(self.grid, coords)).map(T::from_f64);
+            self.heights_and_gradients[index] = [self.heights()[index], x, y, z];
         }
         for row in region.rows.clone() {
-            let start = self.index(Place { face: region.face, column: region.columns.start, row });
+            let start =
+                self.index(FaceCoords { face: region.face, column: region.columns.start, row });
             self.extremes.update(self.levels.samples(), start..start + region.columns.len());
         }
         self.levels.refit(region);
@@ -202,7 +206,7 @@ impl<T: Real> Terrain<T> {
             let chord = [end[0] - start[0], end[1] - start[1], end[2] - start[2]];
             (chord, self.height_at(to).into() - self.height_at(from).into())
         };
-        let [first, second] = corner.chords();
+        let [first, second] = corner.stencil();
         let (first, first_rise) = difference(first);
         let (second, second_rise) = difference(second);
         // Cramer's rule, with the third equation that the gradient has no part along `outward`.
@@ -233,12 +237,12 @@ fn terrain_grid(resolution: u32) -> Result<CubeGrid, Error> {
 pub(super) fn check_height<T: Real>(
     argument: &'static str,
     height: T,
-    place: fmt::Arguments<'_>,
+    whereabouts: fmt::Arguments<'_>,
 ) -> Result<(), Error> {
     let requirement =
         if height.into().is_finite() { "of a size that can be squared" } else { "finite" };
     let valid = (height * height).into().is_finite();
-    Error::unless(valid, argument, requirement, format_args!("{height:?} {place}"))
+    Error::unless(valid, argument, requirement, format_args!("{height:?} {whereabouts}"))
 }
 
 /// Checks that a height stays short of a planet's centre.
@@ -265,9 +269,9 @@ compiled! {
         height: &mut dyn FnMut([f64; 3]) -> T,
     ) -> Result<Terrain<T>, Error> {
         let mut terrain = Terrain::zeroed(resolution)?;
-        for place in terrain.faces().iter().flat_map(Region::places) {
-            let corner = CubePoint::corner(terrain.grid, place);
-            if corner.first_place() == place {
+        for coords in terrain.faces().iter().flat_map(Region::all_coords) {
+            let corner = CubePoint::corner(terrain.grid, coords);
+            if corner.on_first_face() == coords {
                 let direction = terrain.direction_to(corner);
                 let height = height(direction);
                 check_height("height", height, format_args!("toward {direction:.4?}"))?;
@@ -291,10 +295,10 @@ compiled! {
         }
         let mut terrain = Terrain::zeroed(resolution)?;
         terrain.levels.samples_mut().copy_from_slice(heights);
-        for (index, place) in terrain.faces().iter().flat_map(Region::places).enumerate() {
+        for (index, coords) in terrain.faces().iter().flat_map(Region::all_coords).enumerate() {
             let height = heights[index];
             check_height("heights", height, format_args!("at index {index}"))?;
-            let first = terrain.index(CubePoint::corner(terrain.grid, place).first_place());
+            let first = terrain.index(CubePoint::corner(terrain.grid, coords).on_first_face());
             Error::unless(
                 height == heights[first],
                 "heights",
@@ -315,7 +319,7 @@ impl<T: Clone> Terrain<T> {
             grid: self.grid,
             tangents: copy_of(&self.tangents)?,
             levels: self.levels.try_clone()?,
-            slopes: copy_of(&self.slopes)?,
+            heights_and_gradients: copy_of(&self.heights_and_gradients)?,
             extremes: self.extremes.try_clone()?,
             pending: Vec::new(),
         })

@@ -1,4 +1,4 @@
-//! The stored forms, which are checked on the way in.
+//! The stored form of a terrain, which is checked when it is loaded.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -6,29 +6,11 @@ use std::marker::PhantomData;
 use serde::de::{Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::Terrain;
 use crate::Real;
 use crate::buffers::push;
-use crate::{CubeGrid, Terrain};
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "CubeGrid", deny_unknown_fields)]
-struct StoredGrid {
-    resolution: u32,
-}
-
-impl Serialize for CubeGrid {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        StoredGrid { resolution: self.resolution() }.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for CubeGrid {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::new(StoredGrid::deserialize(deserializer)?.resolution).map_err(D::Error::custom)
-    }
-}
-
-/// The samples alone: the rest is derived from them.
+/// Only the heights are stored. Everything else is computed from them on loading.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Terrain", deny_unknown_fields)]
 struct StoredTerrain<Heights> {
@@ -36,30 +18,30 @@ struct StoredTerrain<Heights> {
     heights: Heights,
 }
 
-/// A sequence that is an error if memory runs out as it loads, where a `Vec` would abort.
-struct Loaded<T>(Vec<T>);
+/// A `Vec` that gives an error if memory runs out while it loads. A plain `Vec` would abort.
+struct FallibleVec<T>(Vec<T>);
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Loaded<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for FallibleVec<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Loader(PhantomData))
+        deserializer.deserialize_seq(FallibleVecVisitor(PhantomData))
     }
 }
 
-struct Loader<T>(PhantomData<T>);
+struct FallibleVecVisitor<T>(PhantomData<T>);
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Loader<T> {
-    type Value = Loaded<T>;
+impl<'de, T: Deserialize<'de>> Visitor<'de> for FallibleVecVisitor<T> {
+    type Value = FallibleVec<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a sequence of heights")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Loaded<T>, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<FallibleVec<T>, A::Error> {
         let mut values = Vec::new();
         while let Some(value) = sequence.next_element()? {
             push(&mut values, value).map_err(A::Error::custom)?;
         }
-        Ok(Loaded(values))
+        Ok(FallibleVec(values))
     }
 }
 
@@ -72,7 +54,7 @@ impl<T: Real + Serialize> Serialize for Terrain<T> {
 
 impl<'de, T: Real + Deserialize<'de>> Deserialize<'de> for Terrain<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = StoredTerrain::<Loaded<T>>::deserialize(deserializer)?;
+        let stored = StoredTerrain::<FallibleVec<T>>::deserialize(deserializer)?;
         Self::from_heights(stored.resolution, &stored.heights.0).map_err(D::Error::custom)
     }
 }

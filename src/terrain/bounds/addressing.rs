@@ -11,7 +11,7 @@
 //!
 //! The `+ 1` leaves room before each level for all the coarser ones.
 
-use crate::grid::projection::as_id;
+use crate::grid::as_id;
 use crate::simd::Lanes;
 
 /// How many times wider a level's patches are than those of the level below. A power of two.

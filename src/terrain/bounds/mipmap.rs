@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::addressing::{BRANCHING, Layout};
 use crate::Region;
 use crate::buffers::{copy_of, make_room};
-use crate::grid::numbering::{CubeGrid, Place};
+use crate::grid::{CubeGrid, FaceCoords};
 use crate::real::Bits;
 use crate::{Error, Real};
 
@@ -73,11 +73,11 @@ impl<T: Real> Levels<T> {
             samples.start.saturating_sub(1)..samples.end.min(self.layout.resolution)
         };
         let mut patches = Region { face: *face, columns: cells(columns), rows: cells(rows) };
-        for place in patches.places() {
-            let adjacent = self.grid.adjacent_places(place).into_iter();
+        for coords in patches.all_coords() {
+            let adjacent = self.grid.adjacent_coords(coords).into_iter();
             let rise =
-                adjacent.fold(self.rise(1, place), |most, next| most.max(self.rise(1, next)));
-            let [first, _] = self.corners(1, place);
+                adjacent.fold(self.rise(1, coords), |most, next| most.max(self.rise(1, next)));
+            let [first, _] = self.corners(1, coords);
             self.rises[first] = T::from_f64(rise);
         }
 
@@ -87,25 +87,25 @@ impl<T: Real> Levels<T> {
             for range in [&mut patches.columns, &mut patches.rows] {
                 *range = range.start / BRANCHING..range.end.div_ceil(BRANCHING);
             }
-            for place in patches.places() {
-                let starts = self.corners(size, place);
-                for (start, pair) in starts.into_iter().zip(self.fit(size, place)) {
+            for coords in patches.all_coords() {
+                let starts = self.corners(size, coords);
+                for (start, pair) in starts.into_iter().zip(self.fit(size, coords)) {
                     self.values[start..start + 2].copy_from_slice(&pair.map(T::from_f64));
                 }
-                self.rises[starts[0]] = T::from_f64(self.rise(size, place));
+                self.rises[starts[0]] = T::from_f64(self.rise(size, coords));
             }
         }
     }
 
     #[inline(always)]
-    fn corners(&self, size: u32, Place { face, column, row }: Place) -> [usize; 2] {
+    fn corners(&self, size: u32, FaceCoords { face, column, row }: FaceCoords) -> [usize; 2] {
         self.layout.corners(size, face, column, row)
     }
 
     /// The greatest difference in height along one of a patch's own sides.
     #[inline(always)]
-    fn rise(&self, size: u32, place: Place) -> f64 {
-        let [lower, upper] = self.corners(size, place);
+    fn rise(&self, size: u32, coords: FaceCoords) -> f64 {
+        let [lower, upper] = self.corners(size, coords);
         let along = |from: usize, to: usize| (self.values[to] - self.values[from]).into().abs();
         let rows = along(lower, lower + 1).max(along(upper, upper + 1));
         rows.max(along(lower, upper)).max(along(lower + 1, upper + 1))
@@ -113,8 +113,8 @@ impl<T: Real> Levels<T> {
 
     /// The corners of a patch that is close above the patches under it. Over any one of those it is
     /// bilinear too, so it is above that one if it is above its corners.
-    fn fit(&self, size: u32, place: Place) -> [[f64; 2]; 2] {
-        let floor = self.floor(size, place);
+    fn fit(&self, size: u32, coords: FaceCoords) -> [[f64; 2]; 2] {
+        let floor = self.floor(size, coords);
         let mut corners = [0, SIDE - 1].map(|y| [floor[y][0], floor[y][SIDE - 1]]);
         let lift = -room(&corners, &floor, &[[1.0; 2]; 2]);
         corners.as_flattened_mut().iter_mut().for_each(|corner| *corner += lift);
@@ -129,16 +129,16 @@ impl<T: Real> Levels<T> {
 
     /// The greatest height that the level below has at each of its corners within a patch. Past the
     /// face's edge, the last patch stands in for those that are missing.
-    fn floor(&self, size: u32, place: Place) -> [[f64; SIDE]; SIDE] {
+    fn floor(&self, size: u32, coords: FaceCoords) -> [[f64; SIDE]; SIDE] {
         let finer = size / BRANCHING;
         let last = (self.layout.resolution - 1) / finer;
         let within = |index: u32| {
             (0..BRANCHING).map(move |part| (index * BRANCHING + part).min(last)).enumerate()
         };
         let mut floor = [[f64::NEG_INFINITY; SIDE]; SIDE];
-        for (y, row) in within(place.row) {
-            for (x, column) in within(place.column) {
-                let starts = self.corners(finer, Place { column, row, ..place });
+        for (y, row) in within(coords.row) {
+            for (x, column) in within(coords.column) {
+                let starts = self.corners(finer, FaceCoords { column, row, ..coords });
                 for (line, start) in floor[y..].iter_mut().zip(starts) {
                     for (height, &corner) in line[x..x + 2].iter_mut().zip(&self.values[start..]) {
                         *height = height.max(corner.into());

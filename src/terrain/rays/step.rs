@@ -17,7 +17,7 @@
 use std::f64::consts::{FRAC_PI_2, SQRT_2};
 
 use crate::Real;
-use crate::grid::projection::{CubeFace, face_position, face_tangents, inside_face, whole_below};
+use crate::grid::{CubeFace, clamp_to_face, face_position, face_tangents, round_down};
 use crate::math::Vec3;
 use crate::real::Bits;
 use crate::simd::Lanes;
@@ -173,7 +173,7 @@ impl<L: Lanes> Crossing<L> {
     #[inline(always)]
     fn new(point: [L; 2], direction: [L; 2], cells: L, resolution: L, fineness: L) -> Self {
         let zero = cells.constant(0.0);
-        let index = whole_below(inside_face(cells, resolution) * fineness);
+        let index = round_down(clamp_to_face(cells, resolution) * fineness);
         let patches = cells * fineness;
         let count = resolution * fineness;
 
