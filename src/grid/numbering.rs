@@ -134,8 +134,8 @@ fn tangent(radians: f64) -> f64 {
     radians / (0..10).rev().fold(21.0, |rest, term| f64::from(2 * term + 1) - square / rest)
 }
 
-/// The face, column and row of a cell. They also identify a corner: the one where that cell's column
-/// and row start. A corner's column and row may be equal to the resolution.
+/// The face, column and row of a cell. They also identify a corner: the one where that cell's
+/// column and row start. A corner's column and row may be equal to the resolution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct FaceCoords {
     pub face: u32,

@@ -79,8 +79,8 @@ pub(crate) fn face_tangents<L: Lanes>(local: Vec3<L>) -> [L; 2] {
     [local.x * inverse, local.y * inverse]
 }
 
-/// Converts [`face_tangents`] to a fractional column and row, counted in cells from the start of the
-/// face. Rounding may leave either just outside `0..=resolution`.
+/// Converts [`face_tangents`] to a fractional column and row, counted in cells from the start of
+/// the face. Rounding may leave either just outside `0..=resolution`.
 #[inline(always)]
 pub(crate) fn face_position<L: Lanes>([x, y]: [L; 2], resolution: L) -> [L; 2] {
     [cells_to(x, resolution), cells_to(y, resolution)]
@@ -108,8 +108,8 @@ pub(crate) fn round_down<L: Lanes>(value: L) -> L {
     ((value - value.constant(0.5)) + rounder) - rounder
 }
 
-/// Converts a whole number from 0 to 2²³ to an id: an integer stored in the bits of the lane. Scalar
-/// code reads that with [`Bits::to_id`], which needs no conversion from floating point.
+/// Converts a whole number from 0 to 2²³ to an id: an integer stored in the bits of the lane.
+/// Scalar code reads that with [`Bits::to_id`], which needs no conversion from floating point.
 #[inline(always)]
 pub(crate) fn as_id<L: Lanes>(whole: L) -> L {
     let shifter = whole.constant(1.0 / L::Scalar::ULP);

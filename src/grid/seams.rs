@@ -5,8 +5,8 @@ use std::ops::Neg;
 
 use super::numbering::{CubeGrid, FaceCoords};
 
-/// Converts a vector from planet space to a face's own axes: the way that its columns count, the way
-/// that its rows count, and outward.
+/// Converts a vector from planet space to a face's own axes: the way that its columns count, the
+/// way that its rows count, and outward.
 #[inline]
 pub(crate) fn to_face<V: Copy + Neg<Output = V>>(face: u32, v: [V; 3]) -> [V; 3] {
     let [x, y, z] = match face / 2 {

@@ -1,9 +1,7 @@
-//! The calls on a terrain that need a planet.
+//! The constructors that take an image of the whole world. `map.rs` does the resampling.
 
-use super::{edit, map};
-use crate::Planet;
-use crate::planet::finite;
-use crate::{Error, Real, Regions, Terrain};
+use super::{Terrain, map};
+use crate::{Error, Planet, Real};
 
 impl<T: Real> Terrain<T> {
     /// The terrain of an equirectangular image, `width` pixels wide and top row first, laid out as
@@ -32,6 +30,7 @@ impl<T: Real> Terrain<T> {
     /// If `heights` is not one or more whole rows, or the image is more than 16,384 pixels wide or
     /// 8,192 high. If a height is not finite, is so large that its square is not, or reaches the
     /// planet's centre.
+    #[doc(alias("from_image", "from_heightmap", "equirectangular"))]
     pub fn from_map(planet: &Planet<T>, width: usize, heights: &[T]) -> Result<Self, Error> {
         Self::resampled(planet, width, heights, None)
     }
@@ -68,48 +67,11 @@ impl<T: Real> Terrain<T> {
         heights: &[T],
         resolution: Option<u32>,
     ) -> Result<Self, Error> {
-        // In `f64` even for `f32`, since a pixel of a large image is few of its steps wide.
+        // Map coordinates are computed in `f64` even for an `f32` terrain, because `f32` resolves
+        // positions within one pixel of a large image too coarsely.
         let globe =
             Planet::<f64>::new(1.0)?.with_axes(planet.axes()).with_backend(planet.backend())?;
         let globe = if planet.is_inverted() { globe.inverted() } else { globe };
         map::terrain(&planet.context.sphere, &globe.context, width, heights, resolution)
-    }
-
-    /// Gives a new height to each sample within `radius` of `center`, along the surface. `center`
-    /// is in world space. `height` is called once for each, with the unit vector to it in planet
-    /// space, its distance from `center`, and its present height.
-    ///
-    /// A disc that is narrower than a cell may hold no sample, and then changes nothing.
-    ///
-    /// The cost follows the area of the disc, and the result is that of building the terrain anew.
-    /// It returns where a height or a normal may have changed, for a renderer to read again.
-    ///
-    /// ```
-    /// # use planetoid::*;
-    /// let (planet, mut terrain) = (Planet::new(500.0_f32)?, Terrain::from_fn(128, |_| 10.0)?);
-    /// let impact = planet.north_pole();
-    /// terrain.edit(&planet, impact, 20.0, |_, distance, height| {
-    ///     height - 6.0 * (1.0 - (distance / 20.0).powi(2))
-    /// })?;
-    /// assert_eq!(planet.ground_height(&terrain, impact)?, 4.0);
-    /// # Ok::<(), Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If `center` is not finite, or `radius` is negative or NaN. If a new height is not finite, is
-    /// so large that its square is not, or reaches the planet's centre. The terrain is then as it
-    /// was.
-    pub fn edit(
-        &mut self,
-        planet: &Planet<T>,
-        center: impl Into<[T; 3]>,
-        radius: T,
-        mut height: impl FnMut([T; 3], T, T) -> T,
-    ) -> Result<Regions, Error> {
-        let center = finite("center", planet.point_to_planet(finite("center", center.into())?))?;
-        Error::unless(radius >= T::default(), "radius", "zero or more", radius)?;
-        let identity = [0.0, 0.0, 0.0, 1.0].map(T::from);
-        let at_rest = planet.with_center([T::default(); 3])?.with_rotation(identity)?;
-        edit::disc(self, &at_rest.context, center, radius, &mut height)
     }
 }

@@ -6,7 +6,9 @@
 
 use std::f64::consts::PI;
 
-use super::samples::{Terrain, check_fits, check_height, sampled};
+use super::Terrain;
+use super::checks::{check_fits, check_height};
+use super::construct::sampled;
 use crate::driver::Context;
 use crate::kernels::maps::ToMap;
 use crate::math::Sphere;

@@ -1,10 +1,8 @@
-//! The ground under points, and rays and sight over it.
+//! `Planet`'s calls for the ground under points, and for rays and sight over it.
 
 use super::{lookup, rays};
-use crate::Planet;
-use crate::planet::limits::lengths;
-use crate::planet::limits::{Limits, check_limits};
-use crate::{Error, Input, Output, Real, Terrain};
+use crate::planet::limits::{Limits, check_limits, lengths};
+use crate::{Error, Input, Output, Planet, Real, Terrain};
 
 const RANGES: Limits = lengths!("ranges");
 
@@ -29,6 +27,7 @@ impl<T: Real> Planet<T> {
     /// assert!(heights == [5.0] && normals.x()[0] < -0.18); // it leans downhill
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("terrain_normals", "ground_normals", "slope"))]
     pub fn ground(
         &self,
         terrain: &Terrain<T>,
@@ -60,6 +59,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(planes.y()[0].round(), 108.0);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("terrain_heights", "elevations", "sample_heightmap"))]
     pub fn ground_heights(
         &self,
         terrain: &Terrain<T>,
@@ -70,6 +70,7 @@ impl<T: Real> Planet<T> {
     }
 
     /// [`Self::ground_heights`] for one point.
+    #[doc(alias("ground_heights_one"))]
     pub fn ground_height(
         &self,
         terrain: &Terrain<T>,
@@ -82,8 +83,8 @@ impl<T: Real> Planet<T> {
     /// its range or never. Distances and ranges are true lengths, whatever a direction's length is.
     /// A range may be infinite.
     ///
-    /// A hit is within [`Self::ray_tolerance`] of the ground, and no ray goes deeper than that
-    /// before it, or without one.
+    /// A hit is within [`Self::ray_tolerance`] of the ground. A ray never passes deeper than that
+    /// under the ground before its hit, and nor does a ray that misses.
     ///
     /// | A ray | Gives |
     /// | --- | --- |
@@ -105,6 +106,7 @@ impl<T: Real> Planet<T> {
     ///
     /// # Errors
     /// If a finite range is negative.
+    #[doc(alias("raycast", "ray cast", "ray march", "intersect", "pick"))]
     pub fn cast_rays(
         &self,
         terrain: &Terrain<T>,
@@ -119,6 +121,7 @@ impl<T: Real> Planet<T> {
     }
 
     /// [`Self::cast_rays`] for one ray.
+    #[doc(alias("cast_rays_one", "raycast"))]
     pub fn cast_ray(
         &self,
         terrain: &Terrain<T>,
@@ -145,6 +148,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(seen, [true, false]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("line of sight", "line_of_sight", "occlusion", "horizon culling", "linecast"))]
     pub fn visible(
         &self,
         terrain: &Terrain<T>,
@@ -165,13 +169,15 @@ impl<T: Real> Planet<T> {
         rays::visible_one(&self.context, terrain, from.into(), to.into())
     }
 
-    /// The height within which rays and sight are right about level ground: 16 times `T`'s epsilon
-    /// times the planet's size. That size is the radius, with any ground outside it, plus the
-    /// largest coordinate of the centre. It stops at a quarter of that radius: a planet so far from
-    /// the origin is only a few steps of `T` wide, and nothing is promised for it.
+    /// The greatest error in height that rays and sight make over level ground: 16 times `T`'s
+    /// epsilon times the planet's size. That size is the radius, including any ground outside it,
+    /// plus the largest coordinate of the centre.
+    ///
+    /// The tolerance is capped at a quarter of that radius. A planet far enough from the origin to
+    /// reach the cap spans only a few representable values of `T`, and nothing is promised for it.
     ///
     /// On a slope, multiply it by 1 plus the rise over the run of the steepest side of the cell
-    /// or an adjacent one. For a ray from afar, add the origin's distance to the size.
+    /// or an adjacent one. For a ray that starts far away, add the origin's distance to the size.
     ///
     /// ```
     /// # use planetoid::*;

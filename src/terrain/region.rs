@@ -25,6 +25,7 @@ pub struct Region {
 }
 
 impl Region {
+    /// Every column and row in the rectangle, a row at a time.
     pub(super) fn all_coords(&self) -> impl Iterator<Item = FaceCoords> + use<> {
         let Self { face, columns, rows } = self.clone();
         rows.flat_map(move |row| {

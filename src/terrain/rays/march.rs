@@ -1,64 +1,68 @@
-//! Steps rays over a terrain until each has ended. `kernels/march.rs` has the step.
+//! The loops that step rays until each has ended. `step.rs` has the step itself.
 //!
-//! Rays take very different numbers of steps, so they are kept in a pool. A round steps all of
-//! them once; those that have ended then leave, and new ones take their places. Lanes stay full,
-//! and the reads of many rays wait for memory together. A ray's steps depend on nothing but itself.
+//! Rays take very different numbers of steps, so a batch is marched as a wavefront. A pool holds
+//! the rays under way, and a *round* steps each of them once. Those that have ended then leave, and
+//! new ones take their slots. That keeps the lanes full, and lets the cache misses of many rays
+//! overlap. A ray's steps never depend on the other rays in the pool.
 
 use std::ops::Range;
 
-use super::step::{LENGTH, Probe, Progress, Ray, SKIPPED, Setting, advance, probe};
+use super::ray::{Progress, RAY_COLUMNS, Ray};
+use super::step::{LocalRay, MarchConstants, advance, locate_patch};
 use crate::driver::strips::{STRIP, Strips};
 use crate::simd::{Element, Lanes, Mask, Register, Task, dispatch, dispatch_narrow};
-use crate::terrain::bounds::addressing::Layout;
-use crate::terrain::bounds::mipmap::Levels;
+use crate::terrain::bounds::{MipAddressing, Mipmap, Patch, PatchAddress};
 use crate::{Backend, Real};
 
-/// A terrain as rays on one planet see it.
+/// Marches rays over one terrain on one planet.
 #[derive(Clone, Copy)]
-pub(super) struct March<'a, T> {
-    pub setting: Setting<T>,
-    pub levels: &'a Levels<T>,
+pub(super) struct Marcher<'a, T> {
+    pub constants: MarchConstants<T>,
+    pub mipmap: &'a Mipmap<T>,
     pub backend: Backend,
 }
 
-/// The rays under way are the first `len` of each column.
+/// The rays under way, as a structure of arrays. They fill the first `len` slots of each column.
 struct Pool<T> {
-    rays: Strips<T, 9>,
+    rays: Strips<T, RAY_COLUMNS>,
     progress: Strips<T, 3>,
     /// Each ray's row in the batch.
     rows: [usize; STRIP],
     len: usize,
-    /// What one round passes from stage to stage.
-    probes: Strips<T, 9>,
+    /// These three pass results from one stage of a round to the next.
+    local_rays: Strips<T, 9>,
     addresses: Strips<T, 3>,
     patches: Strips<T, 5>,
 }
 
 /// A bit for each of the pool's slots.
-type Slots = [u64; STRIP / 64];
+type SlotMask = [u64; STRIP / 64];
 
-/// New rays come in when there are this many free slots, which pays for starting them together.
-const FEWEST_STARTED: usize = 64;
+/// The pool is refilled only once this many slots are free, so that the fixed cost of running the
+/// clipping kernel is spread over many rays.
+const MIN_REFILL: usize = 64;
 
-impl<T: Element> March<'_, T> {
-    /// Marches `len` rays. `start` puts the [`Ray`]s from a row on into some of the pool's slots,
-    /// and `end` takes each row's distance.
+impl<T: Element> Marcher<'_, T> {
+    /// Marches `len` rays.
+    ///
+    /// `start(row, rays, slots)` must fill those `slots` of `rays` with the batch's [`Ray`]s from
+    /// `row` onward. `end(row, distance)` is called once for each ray, in no particular order.
     #[inline(always)]
     pub fn batch(
         &self,
         len: usize,
-        mut start: impl FnMut(usize, &mut Strips<T, 9>, Range<usize>),
+        mut start: impl FnMut(usize, &mut Strips<T, RAY_COLUMNS>, Range<usize>),
         mut end: impl FnMut(usize, T),
     ) {
         let mut pool = Pool::new();
         let mut next = 0;
         while next < len || pool.len > 0 {
             let free = STRIP - pool.len;
-            let ended = if next < len && free >= FEWEST_STARTED {
+            let ended = if next < len && free >= MIN_REFILL {
                 let rows = next..len.min(next + free);
                 start(next, &mut pool.rays, pool.len..pool.len + rows.len());
                 next = rows.end;
-                pool.admit(self.setting.layout, rows)
+                pool.admit(self.constants.addressing, rows)
             } else {
                 self.round(&mut pool)
             };
@@ -67,14 +71,14 @@ impl<T: Element> March<'_, T> {
     }
 
     /// The distance for one [`Ray`].
-    pub fn one(&self, ray: [T; 9]) -> T {
-        dispatch_narrow(self.backend, One { march: self, ray: &ray })
+    pub fn one(&self, ray: Ray<T>) -> T {
+        dispatch_narrow(self.backend, MarchOne { marcher: self, ray: &ray })
     }
 
-    /// Steps every ray, and says which have ended.
+    /// Steps every ray in the pool once, and returns the slots of those that have ended.
     #[inline(never)]
-    fn round(&self, pool: &mut Pool<T>) -> Slots {
-        dispatch(self.backend, Round { march: self, pool })
+    fn round(&self, pool: &mut Pool<T>) -> SlotMask {
+        dispatch(self.backend, Round { marcher: self, pool })
     }
 }
 
@@ -86,38 +90,38 @@ impl<T: Real> Pool<T> {
             progress: Strips::new(),
             rows: [0; STRIP],
             len: 0,
-            probes: Strips::new(),
+            local_rays: Strips::new(),
             addresses: Strips::new(),
             patches: Strips::new(),
         }
     }
 
-    /// Takes in the rays that have been put after the last, and says which need no step.
-    fn admit(&mut self, layout: Layout, rows: Range<usize>) -> Slots {
-        let mut ended = Slots::default();
+    /// Adds to the pool the rays for `rows`, which have just been written to the slots from `len`
+    /// onward. Returns the slots of those whose answer is known without a step.
+    fn admit(&mut self, addressing: MipAddressing, rows: Range<usize>) -> SlotMask {
+        let mut ended = SlotMask::default();
+        let rays = Ray::from_columns(self.rays.0.each_ref());
         for (slot, row) in (self.len..STRIP).zip(rows.clone()) {
             self.rows[slot] = row;
-            let progress = Progress::start(layout, self.rays.0[SKIPPED][slot]);
-            for (column, value) in self.progress.0.iter_mut().zip(progress.columns()) {
-                column[slot] = value;
-            }
-            ended[slot / 64] |= u64::from(self.rays.0[LENGTH][slot] < T::default()) << (slot % 64);
+            let progress = Progress::start(addressing, rays.skipped[slot]);
+            self.progress.set(slot, progress.into_columns());
+            ended[slot / 64] |= u64::from(rays.length[slot] < T::default()) << (slot % 64);
         }
         self.len += rows.len();
         ended
     }
 
-    /// Hands over each ray that has a bit in `ended`, and moves the last ray into its slot.
+    /// Reports each ray in `ended` to `end`, and removes it by moving the last ray into its slot.
     #[inline(always)]
-    fn remove(&mut self, ended: Slots, end: &mut impl FnMut(usize, T)) {
-        // From the back, so that the last ray is never one that has yet to be handed over.
+    fn remove(&mut self, ended: SlotMask, end: &mut impl FnMut(usize, T)) {
+        // Going from the back means that the ray which is moved is never one that has ended.
         for (word, mut bits) in ended.into_iter().enumerate().rev() {
             while bits != 0 {
                 let bit = bits.ilog2() as usize;
                 bits ^= 1 << bit;
                 let slot = 64 * word + bit;
                 debug_assert!(slot < self.len);
-                let [.., distances] = &self.progress.0;
+                let distances = Progress::from_columns(self.progress.0.each_ref()).distance;
                 end(self.rows[slot], distances[slot]);
                 self.len -= 1;
                 let last = self.len;
@@ -129,47 +133,48 @@ impl<T: Real> Pool<T> {
     }
 }
 
+/// One step of every ray in the pool, in three stages: find each ray's patch with SIMD, read the
+/// patches in a scalar loop, and advance the rays with SIMD.
 struct Round<'a, T> {
-    march: &'a March<'a, T>,
+    marcher: &'a Marcher<'a, T>,
     pool: &'a mut Pool<T>,
 }
 
 impl<T: Real> Task<T> for Round<'_, T> {
-    type Output = Slots;
+    type Output = SlotMask;
 
-    /// The last vector may take in slots past the end. They hold stale rays, and nothing reads
-    /// their results.
+    /// The last vector may include slots past the pool's `len`. They hold stale rays, and nothing
+    /// reads their results.
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Self::Output {
-        let March { setting, levels, .. } = *self.march;
+        let Marcher { constants, mipmap, .. } = *self.marcher;
         let pool = self.pool;
         let len = pool.len.min(STRIP);
         for vector in 0..len.div_ceil(R::LEN) {
             let at = vector * R::LEN;
             let ray = Ray::<R>::from_columns(pool.rays.load(token, at));
             let progress = Progress::from_columns(pool.progress.load(token, at));
-            let (probe, address) = probe(&setting, ray, progress);
-            pool.probes.store(probe.columns(), at);
-            pool.addresses.store(address, at);
+            let (local, address) = locate_patch(&constants, ray, progress);
+            pool.local_rays.store(local.into_columns(), at);
+            pool.addresses.store(address.into_columns(), at);
         }
         for slot in 0..len {
-            let found = levels.patch(pool.addresses.0.each_ref().map(|column| column[slot]));
-            for (column, value) in pool.patches.0.iter_mut().zip(found) {
-                column[slot] = value;
-            }
+            let address = pool.addresses.0.each_ref().map(|column| column[slot]);
+            let patch = mipmap.patch(PatchAddress::from_columns(address));
+            pool.patches.set(slot, patch.into_columns());
         }
-        let mut ended = Slots::default();
+        let mut ended = SlotMask::default();
         for vector in 0..len.div_ceil(R::LEN) {
             let at = vector * R::LEN;
             let ray = Ray::<R>::from_columns(pool.rays.load(token, at));
             let progress = advance(
-                &setting,
+                &constants,
                 ray,
                 Progress::from_columns(pool.progress.load(token, at)),
-                Probe::from_columns(pool.probes.load(token, at)),
-                pool.patches.load(token, at),
+                LocalRay::from_columns(pool.local_rays.load(token, at)),
+                Patch::from_columns(pool.patches.load(token, at)),
             );
-            pool.progress.store(progress.columns(), at);
+            pool.progress.store(progress.into_columns(), at);
             ended[at / 64] |= ray.length.lt(progress.travelled).bits() << (at % 64);
         }
         if !len.is_multiple_of(64) {
@@ -179,27 +184,53 @@ impl<T: Real> Task<T> for Round<'_, T> {
     }
 }
 
-struct One<'a, T> {
-    march: &'a March<'a, T>,
-    ray: &'a [T; 9],
+/// Marches a single ray, which needs no pool.
+struct MarchOne<'a, T> {
+    marcher: &'a Marcher<'a, T>,
+    ray: &'a Ray<T>,
 }
 
-impl<T: Element> Task<T> for One<'_, T> {
+impl<T: Element> Task<T> for MarchOne<'_, T> {
     type Output = T;
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> T {
-        let March { setting, levels, .. } = self.march;
-        let ray = Ray::<R>::from_columns(splat(token, *self.ray));
-        let start = Progress::start(setting.layout, self.ray[SKIPPED]);
-        let mut progress = Progress::<R>::from_columns(splat(token, start.columns()));
-        while progress.travelled.le(ray.length).any() {
-            let (probe, [line, stride, column]) = probe(setting, ray, progress);
-            let patch = levels.patch([first(line), first(stride), first(column)]);
-            progress = advance(setting, ray, progress, probe, splat(token, patch));
-        }
-        first(progress.distance)
+        march_one::<R>(token, self.marcher, self.ray).distance
     }
+}
+
+/// The outcome of marching one ray.
+pub(super) struct Marched<T> {
+    pub distance: T,
+    /// Where nothing reads this, inlining removes the counting.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the tests in `work.rs` read it"))]
+    pub steps: usize,
+}
+
+/// Marches one ray to its end, with a copy of it in every lane of a narrow register.
+#[inline(always)]
+pub(super) fn march_one<L: Lanes>(
+    token: L::Token,
+    marcher: &Marcher<'_, L::Scalar>,
+    ray: &Ray<L::Scalar>,
+) -> Marched<L::Scalar> {
+    let Marcher { constants, mipmap, .. } = marcher;
+    let start = Progress::start(constants.addressing, ray.skipped);
+    let ray = Ray::<L>::from_columns(splat(token, ray.into_columns()));
+    let mut progress = Progress::<L>::from_columns(splat(token, start.into_columns()));
+    let mut steps = 0;
+    while progress.travelled.le(ray.length).any() {
+        let (local, address) = locate_patch(constants, ray, progress);
+        let patch = mipmap.patch(PatchAddress {
+            array_row: first(address.array_row),
+            stride: first(address.stride),
+            column: first(address.column),
+        });
+        let patch = Patch::from_columns(splat(token, patch.into_columns()));
+        progress = advance(constants, ray, progress, local, patch);
+        steps += 1;
+    }
+    Marched { distance: first(progress.distance), steps }
 }
 
 #[inline(always)]

@@ -1,20 +1,41 @@
-//! Rays and sight: chooses between the closed forms and the march, and runs either.
+//! Ray casts and line of sight. This file has their entry points, for batches and for single rays.
+//!
+//! Over a terrain of one height, both have closed forms. Otherwise each ray is clipped to the shell
+//! that holds the ground, and then marched through the terrain's mipmap.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `method.rs` | Sets up a call: its tolerance and scale, and which of the two methods it uses |
+//! | `flat.rs` | The closed forms |
+//! | `clip.rs` | Clips a caller's ray to the shell |
+//! | `line.rs` | Where lines meet spheres, for the two files above |
+//! | `ray.rs` | A clipped ray, and its progress |
+//! | `march.rs` | The loops that step a pool of rays, or a single one |
+//! | `step.rs` | One step, and why it cannot pass through the ground |
+//!
+//! A *scaled* length is a true length times a power of two that brings the planet's size near 1.
+//! That adds no rounding error, and keeps squares in range on a planet of any size.
 
+mod clip;
 mod flat;
+mod line;
 mod march;
+mod method;
+mod ray;
 mod step;
 
-use self::flat::{FlatRay, FlatSight, StartRay, StartSight};
-use self::march::March;
-use self::step::{HIT_DEPTH, Setting};
+use self::clip::{ClipRay, ClipSight};
+use self::flat::{FlatRay, FlatSight};
+use self::march::Marcher;
+use self::method::Method;
+pub(super) use self::method::tolerance;
+use self::ray::RAY_COLUMNS;
 use super::Terrain;
 use crate::buffers::{Argument, Column, Sink, Source, make_room};
 use crate::driver::batch::columns;
 use crate::driver::rows::share;
 use crate::driver::strips::with_constants;
 use crate::driver::{Context, Kernel, rows::Run, single};
-use crate::math::Sphere;
-use crate::real::Bits;
 use crate::real::compiled;
 use crate::simd::Element;
 use crate::{Error, Real};
@@ -22,78 +43,17 @@ use crate::{Error, Real};
 /// Roughly the nanoseconds for a vector of marched rays, as [`Kernel::COST`].
 const MARCH_COST: usize = 400;
 
-/// See [`Planet::ray_tolerance`](crate::Planet::ray_tolerance).
-#[inline]
-pub(crate) fn tolerance<T: Real>(sphere: &Sphere<T>, terrain: &Terrain<T>) -> f64 {
-    let farthest = sphere.center.iter().fold(0.0, |most, &part| part.into().abs().max(most));
-    let outer = outer_radius(sphere, terrain);
-    // Rays are marched through a shell that includes the tolerance, so that must stay small.
-    (16.0 * T::ULP * (outer + farthest)).min(outer / 4.0)
-}
-
-/// Of the planet or of its ground, whichever is larger.
-#[inline]
-fn outer_radius<T: Real>(sphere: &Sphere<T>, terrain: &Terrain<T>) -> f64 {
-    let outward = if sphere.face < T::default() { -terrain.lowest() } else { terrain.highest() };
-    sphere.radius.into() + outward.into().max(0.0)
-}
-
-/// How to find what rays meet, with the sizes that the kernels of `kernels/rays.rs` take.
-enum Method<'a, T> {
-    /// The ground is a sphere.
-    Flat {
-        scale: T,
-        surface: T,
-        floor: T,
-    },
-    Marched {
-        march: March<'a, T>,
-        sizes: [T; 3],
-    },
-}
-
-impl<'a, T: Real> Method<'a, T> {
-    #[inline]
-    fn new(context: &Context<T>, terrain: &'a Terrain<T>) -> Result<Self, Error> {
-        let sphere = &context.sphere;
-        terrain.check_fits(sphere)?;
-        let exponent = outer_radius(sphere, terrain).to_bits() & f64::INFINITY.to_bits();
-        let scale = 0.5 / f64::from_bits(exponent);
-        let tolerance = tolerance(sphere, terrain);
-        let radius_at = |height: T, above: f64| {
-            let radius = sphere.radius.into() + sphere.face.into() * (height.into() + above);
-            T::from_f64(radius.max(0.0) * scale)
-        };
-        let (lowest, highest) = (terrain.lowest(), terrain.highest());
-        if lowest == highest {
-            let surface = radius_at(lowest, 0.0);
-            let floor = radius_at(lowest, -HIT_DEPTH * tolerance);
-            return Ok(Self::Flat { scale: T::from_f64(scale), surface, floor });
-        }
-        let ceiling = radius_at(highest, tolerance);
-        let setting = Setting {
-            layout: terrain.levels.layout,
-            scale: T::from_f64(scale),
-            radius: radius_at(T::default(), 0.0),
-            face: sphere.face,
-            tolerance: T::from_f64(tolerance * scale),
-            hollow: ceiling,
-        };
-        let march = March { setting, levels: &terrain.levels, backend: context.backend };
-        Ok(Self::Marched { march, sizes: [setting.scale, radius_at(lowest, -tolerance), ceiling] })
-    }
-}
-
-/// Marches the rays that `K` starts from `inputs`, and keeps what `result` makes of each distance.
-fn march_all<T: Element, K: Kernel<I, 9>, V: Send, const I: usize>(
+/// Clips each row of `inputs` with the kernel `K`, marches the ray, and stores `result(distance)`
+/// in that row of `out`.
+fn march_all<T: Element, K: Kernel<I, RAY_COLUMNS>, V: Send, const I: usize>(
     context: &Context<T>,
-    march: &March<'_, T>,
+    marcher: &Marcher<'_, T>,
     inputs: &[Column<'_, T>; I],
     out: &mut [V],
     result: impl Fn(T) -> V + Sync,
 ) {
     share(context, MARCH_COST, [out], &|start, [out]| {
-        march.batch(
+        marcher.batch(
             out.len(),
             |row, rays, slots| {
                 rays.fill::<K, I>(context, &inputs.map(|column| column.skip(start + row)), slots)
@@ -110,7 +70,7 @@ fn is_clear<T: Real>(distance: T) -> bool {
 }
 
 compiled! {
-    pub fn cast<T>(
+    pub(super) fn cast<T>(
         context: &Context<T>,
         terrain: &Terrain<T>,
         origins: Source<'_, T>,
@@ -128,13 +88,13 @@ compiled! {
         let mut out = out;
         let out = out.single(rows, "out")?;
         match method {
-            Method::Flat { scale, surface, floor } => {
-                let inputs = with_constants(&rays, 0, &[scale, surface, floor]);
+            Method::Flat(ground) => {
+                let inputs = with_constants(&rays, 0, &ground.into_columns());
                 FlatRay::run(context, &inputs, [out]);
             }
-            Method::Marched { march, sizes } => {
-                let inputs = with_constants(&rays, 0, &sizes);
-                march_all::<T, StartRay, T, 10>(context, &march, &inputs, out, |distance| distance);
+            Method::March { shell, marcher } => {
+                let inputs = with_constants(&rays, 0, &shell.into_columns());
+                march_all::<T, ClipRay, _, _>(context, &marcher, &inputs, out, |distance| distance);
             }
         }
         Ok(())
@@ -142,7 +102,7 @@ compiled! {
 }
 
 compiled! {
-    pub fn cast_one<T>(
+    pub(super) fn cast_one<T>(
         context: &Context<T>,
         terrain: &Terrain<T>,
         origin: [T; 3],
@@ -150,22 +110,20 @@ compiled! {
         range: T,
     ) -> Result<T, Error> {
         Ok(match Method::new(context, terrain)? {
-            Method::Flat { scale, surface, floor } => single::one::<T, FlatRay, 10, 1>(
-                context,
-                &[&origin, &direction, &[range, scale, surface, floor]],
-                &[],
-            )[0],
-            Method::Marched { march, sizes } => march.one(single::one::<T, StartRay, 10, 9>(
-                context,
-                &[&origin, &direction, &[range], &sizes],
-                &[],
-            )),
+            Method::Flat(ground) => {
+                let inputs: [&[T]; 4] = [&origin, &direction, &[range], &ground.into_columns()];
+                let [distance] = single::one::<T, FlatRay, _, _>(context, &inputs, &[]);
+                distance
+            }
+            Method::March { shell, marcher } => {
+                marcher.one(shell.clip_one_ray(context, &origin, &direction, range))
+            }
         })
     }
 }
 
 compiled! {
-    pub fn visible<T>(
+    pub(super) fn visible<T>(
         context: &Context<T>,
         terrain: &Terrain<T>,
         from: Source<'_, T>,
@@ -180,13 +138,13 @@ compiled! {
         let (ends, (_, len)) = columns::<T, 6>(&arguments)?;
         make_room(out, len)?;
         match method {
-            Method::Flat { scale, floor, .. } => {
-                let inputs = with_constants(&ends, 0, &[scale, floor]);
+            Method::Flat(ground) => {
+                let inputs = with_constants(&ends, 0, &ground.occluder().into_columns());
                 FlatSight::run(context, &inputs, [&mut out[..]]);
             }
-            Method::Marched { march, sizes } => {
-                let inputs = with_constants(&ends, 0, &sizes);
-                march_all::<T, StartSight, bool, 9>(context, &march, &inputs, out, is_clear);
+            Method::March { shell, marcher } => {
+                let inputs = with_constants(&ends, 0, &shell.into_columns());
+                march_all::<T, ClipSight, _, _>(context, &marcher, &inputs, out, is_clear);
             }
         }
         Ok(())
@@ -194,23 +152,20 @@ compiled! {
 }
 
 compiled! {
-    pub fn visible_one<T>(
+    pub(super) fn visible_one<T>(
         context: &Context<T>,
         terrain: &Terrain<T>,
         from: [T; 3],
         to: [T; 3],
     ) -> Result<bool, Error> {
         Ok(match Method::new(context, terrain)? {
-            Method::Flat { scale, floor, .. } => {
-                single::one::<T, FlatSight, 8, 1>(context, &[&from, &to, &[scale, floor]], &[])[0]
-                    >= 0.0
+            Method::Flat(ground) => {
+                let inputs: [&[T]; 3] = [&from, &to, &ground.occluder().into_columns()];
+                let [margin] = single::one::<T, FlatSight, _, _>(context, &inputs, &[]);
+                margin >= 0.0
             }
-            Method::Marched { march, sizes } => {
-                is_clear(march.one(single::one::<T, StartSight, 9, 9>(
-                    context,
-                    &[&from, &to, &sizes],
-                    &[],
-                )))
+            Method::March { shell, marcher } => {
+                is_clear(marcher.one(shell.clip_one_sight(context, &from, &to)))
             }
         })
     }
