@@ -12,6 +12,7 @@
 //! | `ray.rs` | A clipped ray, and its progress |
 //! | `march.rs` | The loops that step a pool of rays, or a single one |
 //! | `step.rs` | One step, and why it cannot pass through the ground |
+//! | `work.rs` | Tests that count steps, and so notice if rays stop skipping empty space |
 //!
 //! A *scaled* length is a true length times a power of two that brings the planet's size near 1.
 //! That adds no rounding error, and keeps squares in range on a planet of any size.
@@ -23,6 +24,8 @@ mod march;
 mod method;
 mod ray;
 mod step;
+#[cfg(test)]
+mod work;
 
 use self::clip::{ClipRay, ClipSight};
 use self::flat::{FlatRay, FlatSight};
