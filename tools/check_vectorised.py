@@ -19,13 +19,20 @@ BACKENDS = {
     "portable": (re.compile(r"^planetoid::simd::portable::\w+::run::<"), "xmm"),
 }
 LOOPS = re.compile(
-    r"sweep::Sweep<|march::Round<|TileTask<|short::Band<|::scan_squares|::find_squares|accumulate::Leaf<.*>::add::"
+    r"sweep::Sweep<|march::Round<|TileTask<|short::Band<"
+    r"|StagedLists<.*>::fill::|Members<.*>::select::|Accumulator<.*>::add::"
 )
 # A function of lanes that exists on its own was not inlined. Each `concrete` is a public entry.
-LANES = re.compile(r"^<*(planetoid::(math|kernels|simd::pair)::|core::core_arch::)(?!.*::concrete)")
+LANES = re.compile(
+    r"^<*(planetoid::(math|kernels|simd::pair|grid::projection"
+    r"|terrain::rays::(step|line|ray|flat|clip)|neighbors::search::(view|walk::nearest))::"
+    r"|core::core_arch::)(?!.*::concrete)"
+    r"|^planetoid::(grid|terrain)::\w+::(locate|cell_center|scatter|normal)::<"
+    r"| as planetoid::neighbors::search::pair_test::PairTest<\w+>>::\w+::<.*>$"
+)
 # Only these enter a back end on purpose. Any other entry is a `snippet!` that was left as a call.
 ENTRIES = re.compile(
-    r"x86::enter<|ListNearest<|in_(plain_)?loop<|::(find|weigh|plain_square|remove_half_turns)\b"
+    r"x86::enter<|ListNearest<|hot_loop<|::(weigh|remove_half_turns)\b"
 )
 PACKED = re.compile(r"\sv?(mul|sub|add|fn?m(add|sub)\d+)p[sd] ")
 SCALAR = re.compile(r"\sv?(sub|add|sqrt|fn?m(add|sub)\d+)s[sd] ")

@@ -1,6 +1,6 @@
-//! The constructors that take an image of the whole world. `map.rs` does the resampling.
+//! The constructors that take an image of the whole world. `resample.rs` does the resampling.
 
-use super::{Terrain, map};
+use super::{Terrain, resample};
 use crate::{Error, Planet, Real};
 
 impl<T: Real> Terrain<T> {
@@ -72,6 +72,6 @@ impl<T: Real> Terrain<T> {
         let globe =
             Planet::<f64>::new(1.0)?.with_axes(planet.axes()).with_backend(planet.backend())?;
         let globe = if planet.is_inverted() { globe.inverted() } else { globe };
-        map::terrain(&planet.context.sphere, &globe.context, width, heights, resolution)
+        resample::terrain(&planet.context.sphere, &globe.context, width, heights, resolution)
     }
 }

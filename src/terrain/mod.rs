@@ -5,7 +5,7 @@
 //! | `planet.rs` | The public calls on `Planet` |
 //! | `samples.rs` | [`Terrain`]: the arrays that it stores, and keeping them up to date |
 //! | `construct.rs` | Building one from a function or from saved heights |
-//! | `from_map.rs`, `map.rs` | Building one from an image: the constructors, and the resampling |
+//! | `from_map.rs`, `resample.rs` | Building one from an image: the constructors, and the resampling |
 //! | `edit.rs`, `region.rs` | Changing the heights in a disc, and reporting what changed |
 //! | `checks.rs` | Which heights are valid |
 //! | `stored.rs` | The `serde` form |
@@ -41,10 +41,10 @@ mod bounds;
 mod checks;
 mod edit;
 mod lookup;
-mod map;
 mod planet;
 mod rays;
 mod region;
+mod resample;
 #[cfg(feature = "serde")]
 mod stored;
 

@@ -1,4 +1,4 @@
-//! A terrain from an image of the whole world.
+//! Resamples an equirectangular image of the whole world onto the cube grid.
 //!
 //! The image is taken as bilinear between the middles of its pixels. Each sample is the mean of that
 //! surface under a tent filter, which reaches one cell each way on the sphere. Toward the poles that
@@ -16,8 +16,9 @@ use crate::real::compiled;
 use crate::{Error, Real};
 
 compiled! {
-    /// The terrain of an image on `sphere`. `globe` has its axes and face, and is at rest. With no
-    /// `resolution`, cells are as large as the pixels at the equator.
+    /// The terrain of an image, for the planet `sphere`. `globe` is a unit planet at the origin with
+    /// the same axes and face, which turns directions into map coordinates. With no `resolution`,
+    /// cells are as large as the pixels at the equator.
     pub fn terrain<T>(
         sphere: &Sphere<T>,
         globe: &Context<f64>,
@@ -69,9 +70,9 @@ impl<'a, T: Real> Image<'a, T> {
         Ok(Self { pixels, width, rows, poles })
     }
 
-    /// The mean height around a mark of [`ToMap`], for a grid of `resolution`.
+    /// The mean height around the map coordinates that [`ToMap`] gives, for a grid of `resolution`.
     fn filtered(&self, [x, y]: [f64; 2], resolution: u32) -> f64 {
-        // A cell's width, as a share of the image's height.
+        // A cell's width, as a fraction of the image's height.
         let reach_y = 0.5 / f64::from(resolution);
         let own_cosine = cos_latitude(y);
         // A tap on a pole stands for a small cap, which has the area of a band with this cosine.
@@ -95,10 +96,11 @@ impl<'a, T: Real> Image<'a, T> {
         middle + sum / total_weight
     }
 
-    /// The height at a mark of [`ToMap`], whose `x` may be up to a turn outside the map.
+    /// The bilinear height at some map coordinates. `x` may be up to a whole turn outside the map.
     fn at(&self, [x, y]: [f64; 2]) -> f64 {
         let along = |row: usize| self.along(row, x);
-        // Rows' middles are at whole numbers, and the poles half a row beyond the outer ones.
+        // `down` counts rows from the top, with their middles at whole numbers. Each pole is half a
+        // row beyond the row beside it.
         let down = (1.0 - y) * self.rows as f64 - 0.5;
         let last = self.rows - 1;
         if down <= 0.0 {
@@ -110,16 +112,17 @@ impl<'a, T: Real> Image<'a, T> {
         }
     }
 
+    /// The height at `x` along one row of pixels.
     fn along(&self, row: usize, x: f64) -> f64 {
-        // Two whole turns keep it positive.
+        // Adding two whole turns keeps the column positive, and the remainder takes them off again.
         let across = (x + 2.0) * self.width as f64 - 0.5;
         let pixel = |column: usize| self.pixels[row * self.width + column % self.width].into();
         blend(pixel(across as usize), pixel(across as usize + 1), across.fract())
     }
 }
 
-/// The places and weights of a tent filter that falls to zero at `reach` from `middle`. They are
-/// half a pixel apart, where the whole map has so many `pixels`.
+/// The taps of a tent filter that falls to zero at `reach` from `middle`, each as a map coordinate
+/// and a weight. They are half a pixel apart, on a map that is `pixels` across.
 fn taps(middle: f64, reach: f64, pixels: usize) -> impl Iterator<Item = (f64, f64)> {
     let spacing = 0.5 / pixels as f64;
     let last = (reach / spacing) as i32;
@@ -136,6 +139,6 @@ fn cos_latitude(y: f64) -> f64 {
     16.0 * parabola / (5.0 - 4.0 * parabola)
 }
 
-fn blend(from: f64, to: f64, share: f64) -> f64 {
-    from + (to - from) * share
+fn blend(from: f64, to: f64, fraction: f64) -> f64 {
+    from + (to - from) * fraction
 }
