@@ -17,18 +17,18 @@ pub enum Error {
         argument: &'static str,
         /// Its length.
         len: usize,
-        /// What it has to match.
+        /// The argument that it has to match.
         other: &'static str,
         /// The length that it should have.
         expected: usize,
     },
-    /// An argument has a value that means nothing.
+    /// An argument has a value that is not allowed.
     InvalidArgument {
         /// The argument's name.
         argument: &'static str,
-        /// What it must be.
+        /// What its value must be.
         requirement: &'static str,
-        /// What it is, as text.
+        /// Its actual value, as text.
         value: String,
     },
     /// A latitude lies past a pole.
@@ -41,7 +41,7 @@ pub enum Error {
     /// An output or working memory could not be allocated. A [`Neighbors`](crate::Neighbors) may be
     /// left empty. Any other output, index or terrain is as it was.
     OutOfMemory {
-        /// The size of the request.
+        /// The size of the allocation that failed.
         bytes: u128,
     },
     /// A neighbour query has more results than its limit. The [`Neighbors`](crate::Neighbors) is
@@ -58,7 +58,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// `Ok` if `valid`, and otherwise [`Error::InvalidArgument`].
+    /// Returns [`Error::InvalidArgument`] unless `valid` is true.
     #[inline]
     pub(crate) fn unless(
         valid: bool,

@@ -1,4 +1,5 @@
-//! The two precisions, and the bridge from generic calls to code compiled in this crate.
+//! The two precisions, and the macro that keeps generic calls from being monomorphised in the
+//! caller's crate.
 
 use std::fmt::{Debug, Display};
 use std::ops::{Add, Div, Mul, Neg, Sub};
@@ -29,19 +30,19 @@ pub trait Real:
 
 /// Keeps other types out of [`Real`]. Code outside the crate can neither name nor call this.
 pub trait Sealed: bytemuck::Pod {
-    /// The one of two functions that is for this precision.
-    fn pick<S: Signature>(single: S::Of<f32>, double: S::Of<f64>) -> S::Of<Self>
+    /// Returns `for_f32` if `Self` is `f32`, and `for_f64` if it is `f64`.
+    fn pick<S: Signature>(for_f32: S::Of<f32>, for_f64: S::Of<f64>) -> S::Of<Self>
     where
         Self: Real;
 }
 
-/// A function type that exists in both precisions.
+/// A function pointer type that is generic over the precision.
 pub trait Signature {
     type Of<T: Real>;
 }
 
 macro_rules! real {
-    ($t:ident, |$single:pat_param, $double:pat_param| $picked:ident) => {
+    ($t:ident, |$for_f32:pat_param, $for_f64:pat_param| $picked:ident) => {
         impl Real for $t {
             #[inline(always)]
             fn from_f64(value: f64) -> Self {
@@ -51,21 +52,22 @@ macro_rules! real {
 
         impl Sealed for $t {
             #[inline(always)]
-            fn pick<S: Signature>($single: S::Of<f32>, $double: S::Of<f64>) -> S::Of<Self> {
+            fn pick<S: Signature>($for_f32: S::Of<f32>, $for_f64: S::Of<f64>) -> S::Of<Self> {
                 $picked
             }
         }
     };
 }
 
-real!(f32, |single, _| single);
-real!(f64, |_, double| double);
+real!(f32, |for_f32, _| for_f32);
+real!(f64, |_, for_f64| for_f64);
 
-/// What the crate needs of a precision and callers do not. As a supertrait it would show through
-/// any `T: Real`.
+/// A precision's limits, and access to its bit pattern. This is not a supertrait of [`Real`],
+/// because callers could then use its items through any `T: Real`.
 pub(crate) trait Bits: Real {
+    /// Whether this is `f32`.
     const IS_SINGLE: bool = size_of::<Self>() == 4;
-    /// The gap between 1 and the next value.
+    /// Machine epsilon: one ulp at 1.
     const ULP: f64 = if Self::IS_SINGLE { f32::EPSILON as f64 } else { f64::EPSILON };
     /// The smallest normal value.
     const TINY: f64 = if Self::IS_SINGLE { f32::MIN_POSITIVE as f64 } else { f64::MIN_POSITIVE };
@@ -82,13 +84,15 @@ pub(crate) trait Bits: Real {
         if const { Self::IS_SINGLE } { cast(bits as u32) } else { cast(bits) }
     }
 
-    /// The float so many places above this one, which is positive and has as many below it.
+    /// The float that is `ulps` representable values above this one. `self` must be positive, and a
+    /// negative `ulps` must not take it below zero.
     #[inline(always)]
-    fn step(self, places: i32) -> Self {
-        Self::with_bits(self.bits().wrapping_add_signed(places.into()))
+    fn step(self, ulps: i32) -> Self {
+        Self::with_bits(self.bits().wrapping_add_signed(ulps.into()))
     }
 
-    /// Stores an index in the bits of a float, so that it can travel in a lane beside its point.
+    /// Reinterprets an integer id as the bits of a float, so that SIMD code can move it along with
+    /// its point. The result is not meant for arithmetic.
     #[inline(always)]
     fn from_id(id: u32) -> Self {
         Self::with_bits(id.into())
@@ -103,21 +107,22 @@ pub(crate) trait Bits: Real {
 
 impl<T: Real> Bits for T {}
 
-/// Defines a function generic over `T: Real` whose body is compiled here, once per precision.
+/// Defines a function that is generic over `T: Real`, but whose body is compiled in this crate,
+/// once for each precision.
 ///
-/// An ordinary generic function is compiled in the caller's crate at the caller's optimisation
-/// level, which would make kernels crawl in a debug build and slow every rebuild. Inside the body,
-/// `T` is plain `f32` or `f64`.
+/// An ordinary generic function is monomorphised in the caller's crate, at the caller's
+/// optimisation level. That would make kernels very slow in a debug build, and would compile them
+/// again in every rebuild. Inside the body, `T` is an alias of `f32` or `f64`.
 macro_rules! compiled {
     ($(#[$meta:meta])* $vis:vis fn $name:ident<T>($($arg:ident: $type:ty),* $(,)?) -> $result:ty $body:block) => {
         $(#[$meta])*
         #[inline(always)]
         $vis fn $name<T: $crate::Real>($($arg: $type),*) -> $result {
-            struct Both;
-            impl $crate::real::Signature for Both {
+            struct FnPointer;
+            impl $crate::real::Signature for FnPointer {
                 type Of<T: $crate::Real> = fn($($type),*) -> $result;
             }
-            T::pick::<Both>(
+            T::pick::<FnPointer>(
                 $crate::real::compiled!(@for f32, ($($arg: $type),*) -> $result $body),
                 $crate::real::compiled!(@for f64, ($($arg: $type),*) -> $result $body),
             )($($arg),*)

@@ -1,8 +1,8 @@
 //! Textbook formulas in scalar `f64`, on the standard library alone.
 //!
 //! They share no maths with the kernels, and the tests compare the two. Each function is the
-//! counterpart of the [`Planet`] method of the same name, for finite input of ordinary size. They are slow, and are
-//! public so that you can check a result or read what a call means.
+//! counterpart of the [`Planet`] method of the same name, for finite input of ordinary size. They
+//! are slow, and are public so that you can check a result or read what a call means.
 //!
 //! ```
 //! use planetoid::{Planet, reference};
@@ -79,29 +79,31 @@ fn rotate(v: Vector, axis: Vector, angle: f64) -> Vector {
     )
 }
 
-/// A sum of products of three, with the error of every step carried along and added at the end.
-fn careful_sum<const N: usize>(terms: [[f64; 3]; N]) -> f64 {
-    let (mut sum, mut lost) = (0.0_f64, 0.0);
+/// A compensated sum of products of three factors. The rounding error of every step is accumulated
+/// separately, and added at the end.
+fn compensated_sum<const N: usize>(terms: [[f64; 3]; N]) -> f64 {
+    let (mut sum, mut error) = (0.0_f64, 0.0);
     for [a, b, c] in terms {
         let term = a * b * c;
         let total = sum + a * b * c;
-        lost += a.mul_add(b, -(a * b)) * c + (a * b).mul_add(c, -term);
-        lost += if sum.abs() >= term.abs() { (sum - total) + term } else { (term - total) + sum };
+        error += a.mul_add(b, -(a * b)) * c + (a * b).mul_add(c, -term);
+        error += if sum.abs() >= term.abs() { (sum - total) + term } else { (term - total) + sum };
         sum = total;
     }
-    sum + lost
+    sum + error
 }
 
-/// `q v q* / |q|²`. In plain arithmetic its own error would be a third of the kernels' bound.
-fn sandwich(q: [f64; 4], v: Vector) -> Vector {
+/// Rotates `v` by a quaternion: `q v q* / |q|²`. It uses compensated sums, because in plain
+/// arithmetic its own error would be a third of the kernels' bound.
+fn rotate_by_quaternion(q: [f64; 4], v: Vector) -> Vector {
     if q[..3] == [0.0; 3] {
         return v;
     }
-    let norm = careful_sum(q.map(|part| [part, part, 1.0]));
+    let norm = compensated_sum(q.map(|part| [part, part, 1.0]));
     let w = q[3];
     from_fn(|i| {
         let (j, k) = ((i + 1) % 3, (i + 2) % 3);
-        careful_sum([
+        compensated_sum([
             [w, w, v[i]],
             [q[i], q[i], v[i]],
             [-q[j], q[j], v[i]],
@@ -124,7 +126,8 @@ fn face(planet: &Planet<f64>) -> f64 {
     if planet.is_inverted() { -1.0 } else { 1.0 }
 }
 
-/// In planet space: latitude 0 at longitudes 0 and 90, the north pole, and a model's forward.
+/// Four directions in planet space: latitude 0 at longitude 0, latitude 0 at longitude 90, the
+/// north pole, and a model's forward.
 fn landmarks(planet: &Planet<f64>) -> [Vector; 4] {
     let [prime, east, pole, forward] = match planet.axes() {
         Axes::Y_UP_RIGHT_HANDED => [Z, X, Y, scale(Z, -1.0)],
@@ -135,7 +138,7 @@ fn landmarks(planet: &Planet<f64>) -> [Vector; 4] {
     [prime, scale(east, face(planet)), pole, forward]
 }
 
-/// The vector from the centre, or a stand-in for the centre itself.
+/// The vector from the centre. The centre itself gets the direction of latitude 0, longitude 0.
 fn offset(planet: &Planet<f64>, point: Vector) -> Vector {
     let offset = sub(point, planet.center());
     if offset == [0.0; 3] { direction_to_world(planet, landmarks(planet)[0]) } else { offset }
@@ -157,13 +160,14 @@ fn angles(planet: &Planet<f64>, point: Vector) -> (f64, f64) {
     (dot(local, pole).atan2(x.hypot(y)), if x == 0.0 && y == 0.0 { 0.0 } else { y.atan2(x) })
 }
 
-/// The unit tangent on which the path leaves; north if there is no one shortest path.
+/// The unit tangent along which the path leaves `from`, or north if the shortest path is not
+/// unique.
 fn course(planet: &Planet<f64>, from: Vector, to: Vector) -> Vector {
     let (a, b) = (offset(planet, from), offset(planet, to));
     unit(cross(cross(a, b), a)).unwrap_or_else(|| frame(planet, from).north)
 }
 
-/// The angle that a traveller sweeps, which is none to or from the centre.
+/// The angle that a path sweeps about the centre. It is 0 for a path to or from the centre.
 fn route_angle(planet: &Planet<f64>, from: Vector, to: Vector) -> f64 {
     if from == planet.center() || to == planet.center() {
         return 0.0;
@@ -179,17 +183,17 @@ fn travel(planet: &Planet<f64>, from: Vector, forward: Vector, angle: f64, lengt
     )
 }
 
-/// The level unit vector nearest to `heading`, and the one to its right.
+/// The horizontal unit vector nearest to `heading`, and the one to its right.
 fn forward_and_right(planet: &Planet<f64>, point: Vector, heading: Vector) -> (Vector, Vector) {
-    let forward = level(planet, point, heading);
+    let forward = horizontal_heading(planet, point, heading);
     (forward, turn_one(planet, forward, point, 90.0))
 }
 
-fn level(planet: &Planet<f64>, point: Vector, heading: Vector) -> Vector {
+fn horizontal_heading(planet: &Planet<f64>, point: Vector, heading: Vector) -> Vector {
     let r = offset(planet, point);
     let vertical = angle(r, heading).min(angle(scale(r, -1.0), heading)) <= 1e-3;
-    let level = unit(cross(cross(r, heading), r)).filter(|_| !vertical);
-    level.unwrap_or_else(|| frame(planet, point).north)
+    let horizontal = unit(cross(cross(r, heading), r)).filter(|_| !vertical);
+    horizontal.unwrap_or_else(|| frame(planet, point).north)
 }
 
 fn length_at(planet: &Planet<f64>, height: f64) -> f64 {
@@ -201,7 +205,7 @@ pub fn distance(planet: &Planet<f64>, from: Vector, to: Vector) -> f64 {
     planet.radius() * angle(offset(planet, from), offset(planet, to))
 }
 
-/// The angle between the images of the model's up under two column-major matrices, times the radius.
+/// The angle between the up axes of two column-major matrices, times the radius.
 pub fn transform_distance(planet: &Planet<f64>, from: [f64; 16], to: [f64; 16]) -> f64 {
     let up = landmarks(planet)[2];
     let image =
@@ -214,7 +218,7 @@ pub fn up(planet: &Planet<f64>, point: Vector) -> Vector {
     scale(outward(planet, point), face(planet))
 }
 
-/// The distance from the centre less the radius, reversed on the inside.
+/// The distance from the centre minus the radius, negated on the inside.
 pub fn height(planet: &Planet<f64>, point: Vector) -> f64 {
     face(planet) * (from_center(planet, point) - planet.radius())
 }
@@ -253,7 +257,7 @@ pub fn position(planet: &Planet<f64>, coordinate: Coordinate<f64>) -> Vector {
     point_to_world(planet, scale(direction, length_at(planet, coordinate.height)))
 }
 
-/// The law's strength at the point's height, against up.
+/// The law's strength at the point's height, in the direction opposite to up.
 pub fn gravity(planet: &Planet<f64>, point: Vector, gravity: Gravity<f64>) -> Vector {
     let height = height(planet, point);
     let radius = planet.radius();
@@ -281,7 +285,7 @@ pub fn clamp_height(planet: &Planet<f64>, point: Vector, floor: f64, ceiling: f6
     at_height(planet, point, height(planet, point).min(ceiling).max(floor))
 }
 
-/// The navigator's formula, from latitudes and longitudes.
+/// The forward azimuth formula, from latitudes and longitudes.
 pub fn bearing(planet: &Planet<f64>, from: Vector, to: Vector) -> f64 {
     if cross(offset(planet, from), offset(planet, to)) == [0.0; 3] {
         return 0.0;
@@ -296,7 +300,7 @@ pub fn direction(planet: &Planet<f64>, from: Vector, to: Vector) -> Vector {
     if distance(planet, from, to) == 0.0 { [0.0; 3] } else { course(planet, from, to) }
 }
 
-/// Along the great circle that leaves on the bearing.
+/// Moves along the great circle that leaves `from` on the bearing.
 pub fn destination(planet: &Planet<f64>, from: Vector, bearing_deg: f64, distance: f64) -> Vector {
     let frame = frame(planet, from);
     let (sin, cos) = sin_cos_deg(bearing_deg);
@@ -309,7 +313,7 @@ pub fn destination(planet: &Planet<f64>, from: Vector, bearing_deg: f64, distanc
     )
 }
 
-/// Spherical interpolation of the direction, and linear of the height.
+/// Spherical linear interpolation of the direction, and linear interpolation of the height.
 pub fn interpolate_one(planet: &Planet<f64>, from: Vector, to: Vector, fraction: f64) -> Vector {
     let (start, end) = (from_center(planet, from), from_center(planet, to));
     travel(
@@ -321,7 +325,7 @@ pub fn interpolate_one(planet: &Planet<f64>, from: Vector, to: Vector, fraction:
     )
 }
 
-/// A quarter circle, less the distance to the pole on the track's right.
+/// A quarter circle, minus the distance to the track's right-hand pole.
 pub fn cross_track_distance(
     planet: &Planet<f64>,
     point: Vector,
@@ -371,18 +375,18 @@ pub fn mean_position(planet: &Planet<f64>, points: &[Vector]) -> Option<Vector> 
     Some(add(planet.center(), scale(direction, length)))
 }
 
-/// Turned by the planet's rotation.
+/// Rotates by the planet's rotation.
 pub fn direction_to_world(planet: &Planet<f64>, direction: Vector) -> Vector {
-    sandwich(planet.rotation, direction)
+    rotate_by_quaternion(planet.rotation, direction)
 }
 
-/// Turned back by the planet's rotation.
+/// Rotates by the inverse of the planet's rotation.
 pub fn direction_to_planet(planet: &Planet<f64>, direction: Vector) -> Vector {
     let [x, y, z, w] = planet.rotation;
-    sandwich([-x, -y, -z, w], direction)
+    rotate_by_quaternion([-x, -y, -z, w], direction)
 }
 
-/// Turned, then moved to the centre.
+/// Rotates by the planet's rotation, and then adds the centre.
 pub fn point_to_world(planet: &Planet<f64>, point: Vector) -> Vector {
     add(planet.center(), direction_to_world(planet, point))
 }
@@ -392,7 +396,7 @@ pub fn point_to_planet(planet: &Planet<f64>, point: Vector) -> Vector {
     direction_to_planet(planet, sub(point, planet.center()))
 }
 
-/// `v + ω x r`, turned, plus the centre's velocity.
+/// `v + ω x r`, rotated to world space, plus the centre's velocity.
 pub fn velocity_to_world(planet: &Planet<f64>, point: Vector, velocity: Vector) -> Vector {
     let spin = direction_to_planet(planet, planet.angular_velocity());
     add(planet.velocity(), direction_to_world(planet, add(velocity, cross(spin, point))))
@@ -452,7 +456,7 @@ pub fn from_minimap_one(
     travel(planet, player, way, x.hypot(y) / planet.radius(), length_at(planet, height))
 }
 
-/// `total + value * factor`, part by part.
+/// `total + value * factor`, component by component.
 pub fn add_scaled_one<R: Row<Scalar = f64>>(_: &Planet<f64>, total: R, value: R, factor: f64) -> R {
     R::from_parts(|column| total.part(column) + value.part(column) * factor)
 }

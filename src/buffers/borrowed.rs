@@ -1,5 +1,5 @@
-//! Per-entity arguments that are kept for a while, by a [`Search`](crate::Search) or a
-//! [`Sum`](crate::Sum). Unlike an [`Input`](crate::Input), each says how long it is borrowed for.
+//! Per-entity arguments that a [`Search`](crate::Search) or a [`Sum`](crate::Sum) stores until it
+//! is run. Unlike [`Input`](crate::Input), these traits name the lifetime of the borrow.
 
 use super::{Column, Columns, Vec3s};
 use crate::Real;
@@ -11,21 +11,21 @@ mod sealed {
 }
 use sealed::Lend;
 
-/// A number `V` for each entity: `&[V]`, `&Vec<V>` or `&[V; N]`, or one `V` that stands for all.
+/// A number `V` for each entity: `&[V]`, `&Vec<V>` or `&[V; N]`, or one `V` for all of them.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a column of `{V}`, nor one such value",
     note = "pass one number, or a slice or `Vec` by reference; masks are `u32`"
 )]
 pub trait Numbers<'a, V>: Lend<'a, V, 1> {}
 
-/// A vector for each entity: `&`[`Vec3s`] or [`Columns`], or one `[T; 3]` that stands for all.
+/// A vector for each entity: `&`[`Vec3s`] or [`Columns`], or one `[T; 3]` for all of them.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a column of `[{T}; 3]`, nor one such value",
     note = "pass a `&Vec3s`, or `Columns([&x, &y, &z])`"
 )]
 pub trait Vectors<'a, T>: Lend<'a, T, 3> {}
 
-/// Both traits for each listed type, from its expression.
+/// Implements `$trait` and [`Lend`] for each listed type. The expression gives its columns.
 macro_rules! lend {
     ($trait:ident<$value:ty, $width:literal>: $([$($generics:tt)*] $type:ty: |$this:ident| $columns:expr;)*) => {$(
         impl<'a, $($generics)*> Lend<'a, $value, $width> for $type {
@@ -48,7 +48,8 @@ lend! { Numbers<V, 1>:
     [V] &'a [V]: |slice| [Column::Slice(slice)];
     [V] &'a Vec<V>: |vec| [Column::Slice(vec)];
     [V, const N: usize] &'a [V; N]: |array| [Column::Slice(array)];
-    // `&sizes` works too where `sizes` is itself a reference, as a function's parameter is.
+    // These let a caller write `&sizes` where `sizes` is already a reference, as a function's
+    // parameter often is.
     [V] &'a &[V]: |slice| [Column::Slice(slice)];
     [V] &'a &mut [V]: |slice| [Column::Slice(slice)];
     [V] &'a &Vec<V>: |vec| [Column::Slice(vec)];

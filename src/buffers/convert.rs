@@ -1,5 +1,5 @@
-//! Between arrays of structures and columns. The compiler vectorises these loops, with the
-//! shuffles of whichever back end they are entered on.
+//! Conversion between an array of structures (AoS) and a structure of arrays (SoA). These are plain
+//! loops, which the compiler auto-vectorises with the shuffles of the back end that runs them.
 
 use super::{Buffer, Table, collect, or_panic};
 use crate::real::compiled;
@@ -73,16 +73,17 @@ enum Transpose<'a, T> {
 compiled! {
     fn transpose<T>(job: Transpose<'_, T>, width: usize) -> () {
         match width {
-            2 => dispatch(Backend::best(), Width::<_, 2>(job)),
-            3 => dispatch(Backend::best(), Width::<_, 3>(job)),
-            _ => dispatch(Backend::best(), Width::<_, 4>(job)),
+            2 => dispatch(Backend::best(), TransposeTask::<_, 2>(job)),
+            3 => dispatch(Backend::best(), TransposeTask::<_, 3>(job)),
+            _ => dispatch(Backend::best(), TransposeTask::<_, 4>(job)),
         }
     }
 }
 
-struct Width<'a, T, const N: usize>(Transpose<'a, T>);
+/// A [`Transpose`] of rows with `N` components. A constant `N` lets the loops be vectorised.
+struct TransposeTask<'a, T, const N: usize>(Transpose<'a, T>);
 
-impl<T: Real, const N: usize> Task<T> for Width<'_, T, N> {
+impl<T: Real, const N: usize> Task<T> for TransposeTask<'_, T, N> {
     type Output = ();
 
     #[inline(always)]

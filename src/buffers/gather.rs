@@ -1,22 +1,22 @@
-//! Picking rows by number.
+//! Copying rows by index.
 
 use super::{Buffer, Row, reserve};
 use crate::Error;
 use crate::real::compiled;
 
 mod sealed {
-    pub trait Gather<Out> {
+    pub trait CopyRows<Out> {
         fn len(&self) -> usize;
-        /// All `rows` are below `len`.
+        /// The caller has checked that every index in `rows` is below `len`.
         fn gather(&self, rows: &[u32], out: &mut Out) -> Result<(), crate::Error>;
     }
 }
 
 /// What [`gather`] can copy rows from into an `Out`: a [`Buffer`] into another, and a slice, array
 /// or `Vec` of anything `Clone` into a `Vec`.
-pub trait Gather<Out>: sealed::Gather<Out> {}
+pub trait Gather<Out>: sealed::CopyRows<Out> {}
 
-impl<Out, S: sealed::Gather<Out> + ?Sized> Gather<Out> for S {}
+impl<Out, S: sealed::CopyRows<Out> + ?Sized> Gather<Out> for S {}
 
 /// Replaces the contents of `out` with the listed rows of `source`, which may come in any order and
 /// more than once.
@@ -48,17 +48,18 @@ pub fn gather<Out>(
 
 #[inline(never)]
 fn check_rows(rows: &[u32], len: usize) -> Result<(), Error> {
-    // A pass with no way out is vectorised, and the search for the culprit is not.
+    // A loop with no early exit is auto-vectorised. So check all rows that way, and look for the
+    // bad one only if there is one.
     let last = u32::try_from(len.saturating_sub(1)).unwrap_or(u32::MAX);
     if rows.is_empty() || len > 0 && rows.iter().fold(true, |all, &row| all & (row <= last)) {
         return Ok(());
     }
     let at = rows.iter().take_while(|&&row| (row as usize) < len).count();
-    let culprit = format_args!("{} at index {at}, where `source` has length {len}", rows[at]);
-    Error::unless(false, "rows", "numbers of rows that exist", culprit)
+    let bad_row = format_args!("{} at index {at}, where `source` has length {len}", rows[at]);
+    Error::unless(false, "rows", "numbers of rows that exist", bad_row)
 }
 
-impl<R: Row> sealed::Gather<Self> for Buffer<R> {
+impl<R: Row> sealed::CopyRows<Self> for Buffer<R> {
     fn len(&self) -> usize {
         self.len()
     }
@@ -78,7 +79,7 @@ compiled! {
     }
 }
 
-impl<V: Clone> sealed::Gather<Vec<V>> for [V] {
+impl<V: Clone> sealed::CopyRows<Vec<V>> for [V] {
     fn len(&self) -> usize {
         self.len()
     }
@@ -91,25 +92,25 @@ impl<V: Clone> sealed::Gather<Vec<V>> for [V] {
     }
 }
 
-/// Gathers from each listed type as from what it holds.
-macro_rules! through {
+/// Implements gathering for each listed type by forwarding to the type that it holds or refers to.
+macro_rules! forward {
     ($([$($generics:tt)*] $type:ty => $inner:ty;)*) => {$(
-        impl<Out, $($generics)*> sealed::Gather<Out> for $type
+        impl<Out, $($generics)*> sealed::CopyRows<Out> for $type
         where
-            $inner: sealed::Gather<Out>,
+            $inner: sealed::CopyRows<Out>,
         {
             fn len(&self) -> usize {
-                <$inner as sealed::Gather<Out>>::len(self)
+                <$inner as sealed::CopyRows<Out>>::len(self)
             }
 
             fn gather(&self, rows: &[u32], out: &mut Out) -> Result<(), Error> {
-                <$inner as sealed::Gather<Out>>::gather(self, rows, out)
+                <$inner as sealed::CopyRows<Out>>::gather(self, rows, out)
             }
         }
     )*};
 }
 
-through! {
+forward! {
     [V] Vec<V> => [V];
     [V, const N: usize] [V; N] => [V];
     [S: ?Sized] &S => S;

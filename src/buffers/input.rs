@@ -3,7 +3,7 @@
 use super::{Buffer, Coordinate, Row, Table};
 use crate::{Error, Real};
 
-/// A per-entity argument whose rows are `R`: a column, or one value that stands for all rows.
+/// A per-entity argument whose rows are `R`: a column, or one value for all rows.
 ///
 /// | `R` | A column | One value |
 /// | --- | --- | --- |
@@ -38,10 +38,12 @@ pub trait Input<R: Row> {
 #[derive(Clone, Copy, Debug)]
 pub struct Columns<'a, T, const N: usize>(pub [&'a [T]; N]);
 
-/// Any [`Input`], in a form that code compiled in this crate can take.
+/// An [`Input`] with its type erased, so that the functions which take it need not be generic over
+/// it.
 #[derive(Clone, Copy)]
 pub enum Source<'a, T> {
-    /// One row, padded to the widest.
+    /// One row that is broadcast to all rows. It is padded to four components, the most that an
+    /// input has.
     Value([T; 4]),
     Slice(&'a [T]),
     Slices(&'a [&'a [T]]),
@@ -49,7 +51,7 @@ pub enum Source<'a, T> {
 }
 
 impl<'a, T: Real> Source<'a, T> {
-    /// One row that stands for all.
+    /// A source that broadcasts `row` to all rows.
     #[inline(always)]
     pub(crate) fn value<const N: usize>(row: [T; N]) -> Self {
         let mut padded = [T::default(); 4];
@@ -67,9 +69,10 @@ impl<'a, T: Real> Source<'a, T> {
         }
     }
 
-    /// Hands over the [values](Column::values) of its columns, whose length must be `known`.
+    /// Puts the [values](Column::values) of each column in `to`, and checks their lengths against
+    /// `known` as [`common_len`] does.
     #[inline(always)]
-    pub(crate) fn lend<'b>(
+    pub(crate) fn checked_columns<'b>(
         &'b self,
         known: &mut Option<(&'static str, usize)>,
         name: &'static str,
@@ -96,7 +99,8 @@ impl<'a, T: Real> Source<'a, T> {
     }
 }
 
-/// One component of an argument.
+/// One component of an argument: either a value that is broadcast to all rows, or a value for each
+/// row.
 #[derive(Clone, Copy, Debug)]
 pub enum Column<'a, T> {
     Value(T),
@@ -104,6 +108,7 @@ pub enum Column<'a, T> {
 }
 
 impl<T: Copy> Column<'_, T> {
+    /// The number of rows, or `None` for a broadcast value, which fits any number.
     #[inline(always)]
     pub fn len(&self) -> Option<usize> {
         match self {
@@ -121,7 +126,7 @@ impl<T: Copy> Column<'_, T> {
         }
     }
 
-    /// All its rows, or the one that stands for all.
+    /// The rows as a slice. A broadcast value gives a slice of length 1.
     #[inline(always)]
     pub fn values(&self) -> &[T] {
         match self {
@@ -139,7 +144,7 @@ impl<T: Copy> Column<'_, T> {
     }
 }
 
-/// A [`Source`] with the name that errors call it by.
+/// A [`Source`], with its number of columns and the name that error messages use for it.
 #[derive(Clone, Copy)]
 pub(crate) struct Argument<'a, T> {
     pub name: &'static str,
@@ -181,7 +186,9 @@ impl<'a, T: Real> Points<'a, T> {
     }
 }
 
-/// Checks a column's length against the first one seen, which `known` holds with its name.
+/// Checks that all of a call's columns have the same length. The first call records its argument's
+/// name and length in `known`, and later calls compare with that. A `len` of `None` is a broadcast
+/// value, which always passes.
 #[inline(always)]
 pub(crate) fn common_len(
     known: &mut Option<(&'static str, usize)>,
@@ -197,7 +204,7 @@ pub(crate) fn common_len(
     }
 }
 
-/// `Input<$row>` for each listed type, from its expression.
+/// Implements `Input<$row>` for each listed type. The expression gives its [`Source`].
 macro_rules! inputs {
     ($([$($generics:tt)*] $type:ty as $row:ty: |$this:ident| $source:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
@@ -221,7 +228,8 @@ inputs! {
     [T: Real, V: Into<[T; 4]> + Clone] V as [T; 4]: |vector| Source::value(vector.clone().into());
     [T: Real] Coordinate<T> as Coordinate<T>: |c| Source::value([c.latitude_deg, c.longitude_deg, c.height]);
     [R: Row] &Buffer<R> as R: |buffer| Source::Table(&buffer.table);
-    // `&birds` works too where `birds` is itself a reference, as a function's parameter is.
+    // These let a caller write `&birds` where `birds` is already a reference, as a function's
+    // parameter often is.
     [R: Row] &&Buffer<R> as R: |buffer| Source::Table(&buffer.table);
     [R: Row] &&mut Buffer<R> as R: |buffer| Source::Table(&buffer.table);
     [R: Row] &mut Buffer<R> as R: |buffer| Source::Table(&buffer.table);

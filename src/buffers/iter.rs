@@ -1,4 +1,5 @@
-//! Buffers to and from iterators. A game that gathers from its entities does this every tick.
+//! Conversion between buffers and iterators. It has to be quick, because a game that copies from
+//! its own entities does it every tick.
 
 use std::ops::Range;
 
@@ -67,7 +68,8 @@ impl<R: Row, V: Into<R>> Extend<V> for Buffer<R> {
         let mut rows = rows.into_iter().fuse();
         let mut len = self.len();
         self.reserve(len.saturating_add(rows.size_hint().0));
-        // As many as there is room for go straight in, and any others one at a time.
+        // Rows that fit in the reserved capacity are written directly. Any that are left are pushed
+        // one at a time.
         let (values, stride) = self.table.strided_mut();
         while len < stride
             && let Some(row) = rows.next()

@@ -1,18 +1,19 @@
-//! Allocation that fails with an error. `Vec`'s own methods abort the program, so whatever grows
-//! with a call's input goes through these.
+//! Fallible allocation. `Vec`'s own methods abort the program when memory runs out, so every
+//! allocation that grows with a call's input goes through these functions instead.
 
 use bytemuck::Zeroable;
 
 use crate::Error;
 
-/// Zeros from the allocator. Large blocks come as untouched pages, so the threads that fill them
-/// share the cost of mapping them.
+/// Allocates zeroed memory, as `calloc` does. A large block comes as untouched pages, so the
+/// threads that later fill it share the cost of the page faults.
 pub(super) fn zeroed<V: Zeroable>(count: u128) -> Result<Vec<V>, Error> {
     let values = usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
     values.ok_or(Error::out_of_memory::<V>(count))
 }
 
-/// Sets the length of `values`, whose contents are about to be overwritten. On `Err` it is intact.
+/// Sets the length of `values` for a caller that is about to overwrite them, so the old contents
+/// may be lost. On `Err`, `values` is unchanged.
 #[inline]
 pub(crate) fn make_room<V: Zeroable + Clone>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
     #[inline(never)]
@@ -26,12 +27,13 @@ pub(crate) fn make_room<V: Zeroable + Clone>(values: &mut Vec<V>, len: usize) ->
     if len == values.len() { Ok(()) } else { resize(values, len) }
 }
 
-/// `len` and some more, so that slow growth seldom allocates. A huge one gets a smaller share.
+/// `len` plus spare capacity, so that something which grows slowly seldom has to reallocate. The
+/// spare part is a quarter of a small length, and falls to a thirty-second of a huge one.
 pub(crate) fn with_spare(len: usize) -> usize {
     len.saturating_add((len / 4).min(1 << 20).max(len / 32))
 }
 
-/// Lengthens `values` to at least `len`, with some to spare, and keeps the contents.
+/// Lengthens `values` to at least `len`, with [spare](with_spare) elements, and keeps the contents.
 #[inline]
 pub(crate) fn grow<V: Default>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
     #[cold]
@@ -46,7 +48,7 @@ pub(crate) fn grow<V: Default>(values: &mut Vec<V>, len: usize) -> Result<(), Er
     if len <= values.len() { Ok(()) } else { lengthen(values, len) }
 }
 
-/// Makes room for `len` values in all, and keeps the contents.
+/// Ensures a total capacity of `len`, and keeps the contents.
 #[inline]
 pub(crate) fn reserve<V>(values: &mut Vec<V>, len: usize) -> Result<(), Error> {
     let more = len.saturating_sub(values.len());
@@ -69,7 +71,8 @@ pub(crate) fn copy_of<V: Clone>(values: &[V]) -> Result<Vec<V>, Error> {
     collect(values.iter().cloned())
 }
 
-/// For calls that return no `Result`, such as `clone`. Unlike an abort, a panic can be caught.
+/// Turns a failed allocation into a panic, for calls that return no `Result`, such as `clone`.
+/// Unlike an abort, a panic can be caught.
 #[inline]
 #[track_caller]
 pub(crate) fn or_panic<V>(result: Result<V, Error>) -> V {

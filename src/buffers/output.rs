@@ -1,4 +1,4 @@
-//! Where results go.
+//! The arguments that a call writes its results to.
 
 use super::{Buffer, Coordinate, Frame, Row, Table, common_len, make_room, reserve};
 use crate::{Error, Real};
@@ -32,13 +32,13 @@ pub trait Output<R: Row> {
 #[derive(Debug)]
 pub struct ColumnsMut<'a, T, const N: usize>(pub [&'a mut [T]; N]);
 
-/// [`ColumnsMut`] of any width.
-pub trait Slices<T>: Send {
+/// A [`ColumnsMut`] with its number of columns erased.
+pub trait AnyColumnsMut<T>: Send {
     fn len(&self, column: usize) -> usize;
     fn lend<'a>(&'a mut self, to: &mut [&'a mut [T]]);
 }
 
-impl<T: Send, const N: usize> Slices<T> for ColumnsMut<'_, T, N> {
+impl<T: Send, const N: usize> AnyColumnsMut<T> for ColumnsMut<'_, T, N> {
     fn len(&self, column: usize) -> usize {
         self.0[column].len()
     }
@@ -50,16 +50,18 @@ impl<T: Send, const N: usize> Slices<T> for ColumnsMut<'_, T, N> {
     }
 }
 
-/// Any [`Output`], in a form that code compiled in this crate can take.
+/// An [`Output`] with its type erased, so that the functions which take it need not be generic over
+/// it.
 pub enum Sink<'a, T> {
     Vec(&'a mut Vec<T>),
     Table(&'a mut Table<T>),
     Slice(&'a mut [T]),
-    Slices(&'a mut dyn Slices<T>),
+    Slices(&'a mut dyn AnyColumnsMut<T>),
 }
 
 impl<T: Real> Sink<'_, T> {
-    /// The same sink for a shorter time, so that several can go in one array.
+    /// Reborrows the sink with a shorter lifetime, so that sinks with different lifetimes can go in
+    /// one array.
     #[inline(always)]
     pub(crate) fn reborrow(&mut self) -> Sink<'_, T> {
         match self {
@@ -70,7 +72,8 @@ impl<T: Real> Sink<'_, T> {
         }
     }
 
-    /// Checks the present length of each of `width` columns against `known`.
+    /// Checks the current length of each of the `width` columns against `known`, as [`common_len`]
+    /// does.
     #[inline(always)]
     pub(crate) fn check_len(
         &self,
@@ -88,9 +91,13 @@ impl<T: Real> Sink<'_, T> {
         }
     }
 
-    /// Does all that can fail in making room for the `rows` that the named argument has. On `Err`
-    /// the contents are as they were. On `Ok` they still are, unless this is a `Vec`. So a call
-    /// with several outputs does this for a `Vec` last, or uses [`Self::prepare`].
+    /// Allocates room in an owned output, or checks the length of a borrowed one, so that
+    /// [`Self::lend`] cannot fail. `rows` is the name of the argument that sets the length, and
+    /// that length.
+    ///
+    /// On `Err` the contents are unchanged. On `Ok` they are too, except that a `Vec` may have lost
+    /// them. A call must leave all its outputs unchanged if any one fails, so a call with several
+    /// outputs reserves a `Vec` last, or uses [`Self::prepare`].
     #[inline(always)]
     pub(crate) fn reserve(
         &mut self,
@@ -118,7 +125,8 @@ impl<T: Real> Sink<'_, T> {
         }
     }
 
-    /// Hands over the columns, at the length that was checked, reserved or prepared for.
+    /// Puts a mutable slice of each column in `to`. `len` must be the length that was passed to
+    /// [`Self::reserve`] or [`Self::prepare`], or that [`Self::check_len`] accepted.
     #[inline(always)]
     pub(crate) fn lend<'b>(&'b mut self, len: usize, to: &mut [&'b mut [T]]) {
         match self {
@@ -137,7 +145,7 @@ impl<T: Real> Sink<'_, T> {
         }
     }
 
-    /// A one-column output with as many values as `rows` says.
+    /// [`Self::reserve`] and [`Self::lend`] together, for an output that has one column.
     pub(crate) fn single(
         &mut self,
         rows: (&'static str, usize),
@@ -151,7 +159,7 @@ impl<T: Real> Sink<'_, T> {
     }
 }
 
-/// `Output<$row>` for each listed type, from its expression.
+/// Implements `Output<$row>` for each listed type. The expression gives its [`Sink`].
 macro_rules! outputs {
     ($([$($generics:tt)*] $type:ty as $row:ty: |$this:ident| $sink:expr;)*) => {$(
         #[diagnostic::do_not_recommend]

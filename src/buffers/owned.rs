@@ -93,7 +93,7 @@ impl<R: Row> Buffer<R> {
         self.set(index, row);
     }
 
-    /// Removes the row at `index`, moves the last row into its place, and returns it.
+    /// Removes and returns the row at `index`, and moves the last row into its place.
     ///
     /// # Panics
     /// If `index` is past the end.
@@ -124,8 +124,8 @@ impl<R: Row> Buffer<R> {
         }
     }
 
-    /// Keeps the rows for which `keep` is true, in their order. As with a `Vec`, it sees each row
-    /// once and in order, so one list of flags can thin all of a crowd's columns.
+    /// Keeps the rows for which `keep` is true, in their order. As with a `Vec`, `keep` sees each
+    /// row once and in order, so one list of flags can filter all of a crowd's buffers alike.
     ///
     /// ```
     /// let mut birds = planetoid::Vec3s::from_iter([[1.0_f32; 3], [2.0; 3], [3.0; 3]]);
@@ -165,13 +165,13 @@ impl<R: Row> Buffer<R> {
         or_panic(self.table.reserve(rows));
     }
 
-    /// New rows hold stale values, which the caller overwrites.
+    /// Sets the length. New rows hold stale values, which the caller must overwrite.
     pub(super) fn set_len(&mut self, len: usize) {
         or_panic(self.table.resize(len));
     }
 }
 
-/// Accessors for one column each.
+/// Defines a named accessor for each column.
 macro_rules! named_columns {
     ($($name:ident = $column:literal),*) => {$(
         #[doc = concat!("The `", stringify!($name), "` of every row.")]
@@ -230,17 +230,17 @@ impl<T: Real> Frames<T> {
         self.table.slices_mut()
     }
 
-    /// Every up, which any call takes as vectors.
+    /// The up vector of every row, in a form that any call takes as input.
     pub fn up(&self) -> Columns<'_, T, 3> {
         self.vectors(0)
     }
 
-    /// Every north, which any call takes as vectors.
+    /// The north vector of every row, in a form that any call takes as input.
     pub fn north(&self) -> Columns<'_, T, 3> {
         self.vectors(3)
     }
 
-    /// Every east, which any call takes as vectors.
+    /// The east vector of every row, in a form that any call takes as input.
     pub fn east(&self) -> Columns<'_, T, 3> {
         self.vectors(6)
     }

@@ -1,4 +1,4 @@
-//! The values that one entity can have.
+//! The types that one row of a buffer can have.
 
 use crate::Real;
 
@@ -40,10 +40,11 @@ pub trait Row: Copy {
     fn make(part: impl Fn(usize) -> Self::Scalar, _: Private) -> Self;
 }
 
-/// No other crate can name or make one, and so none can implement or call [`Row`]'s methods.
+/// Seals [`Row`]. No other crate can name or construct this type, so none can implement or call the
+/// methods that take it.
 pub struct Private(());
 
-/// [`Row`]'s methods, for this crate.
+/// Lets this crate call [`Row`]'s sealed methods without passing a [`Private`].
 pub(crate) trait Parts: Row {
     #[inline]
     fn part(&self, column: usize) -> Self::Scalar {

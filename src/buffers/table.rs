@@ -1,17 +1,18 @@
-//! Memory for columns.
+//! The storage behind a [`Buffer`](crate::Buffer).
 
 use super::memory::zeroed;
 use crate::{Error, Real};
 
 const LINE_BYTES: usize = 64;
 
-/// Equal columns in one allocation, each starting on a cache line.
+/// Columns of equal length in one allocation, each aligned to a cache line.
 pub struct Table<T> {
     values: Vec<T>,
-    /// Where the first column starts.
+    /// The index in `values` of the first column: the first that is aligned to a cache line.
     start: usize,
-    /// From one column to the next; also the most rows that fit.
+    /// The distance from the start of one column to the next. It is also the capacity in rows.
     stride: usize,
+    /// The number of columns.
     width: usize,
     len: usize,
 }
@@ -79,7 +80,7 @@ impl<T: Real> Table<T> {
         self.reserve(len).map(|()| self.set_len(len))
     }
 
-    /// Makes room for `rows` in all, and keeps the contents.
+    /// Ensures a total capacity of `rows`, and keeps the contents.
     #[inline]
     pub(crate) fn reserve(&mut self, rows: usize) -> Result<(), Error> {
         if rows <= self.stride { Ok(()) } else { self.reallocate(rows) }
@@ -96,7 +97,9 @@ impl<T: Real> Table<T> {
     fn reallocate(&mut self, rows: usize) -> Result<(), Error> {
         let line = LINE_BYTES / size_of::<T>();
         let mut lines = rows.max(self.stride + self.stride / 2).div_ceil(line) as u128;
-        // Columns a power of two apart would compete for the same sets of the cache.
+        // Columns that are a multiple of 4 KiB apart map to the same cache sets, and evict each
+        // other. So the stride of long columns is padded to 7 cache lines more than such a
+        // multiple.
         if lines >= 64 {
             lines += (64 + 7 - lines % 64) % 64;
         }

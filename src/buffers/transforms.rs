@@ -2,7 +2,7 @@
 
 use crate::Real;
 
-/// Objects' 4 x 4 transform matrices, each as 16 values. A single matrix stands for all rows.
+/// Objects' 4 x 4 transform matrices, each as 16 values. A single matrix is used for all rows.
 ///
 /// The layouts are named for matrices that multiply column vectors, with the translation in the
 /// last column. A row-major matrix for row vectors, as in Unreal and DirectX, has the same bytes
@@ -24,7 +24,7 @@ impl<'a, T: Real> Transforms<'a, T> {
         Self { matrices, row_major: true }
     }
 
-    /// Each matrix's image of the X, Y or Z axis.
+    /// The X, Y or Z basis vector of each matrix, for an `axis` of 0, 1 or 2.
     pub(crate) fn axis(&self, axis: usize) -> UpAxes<'a, T> {
         let first = if self.row_major { axis } else { 4 * axis };
         let step = if self.row_major { 4 } else { 1 };
@@ -32,11 +32,11 @@ impl<'a, T: Real> Transforms<'a, T> {
     }
 }
 
-/// The same axis of each of some transforms.
+/// A strided view that reads one basis vector from each matrix.
 #[derive(Clone, Copy)]
 pub(crate) struct UpAxes<'a, T> {
     matrices: &'a [[T; 16]],
-    /// Where in a matrix its x, y and z are.
+    /// The indices of that vector's x, y and z within a matrix.
     entries: [usize; 3],
 }
 

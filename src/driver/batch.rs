@@ -1,4 +1,5 @@
-//! From a call's arguments to columns: checks their lengths, and sizes the outputs.
+//! Turns a batch call's arguments into plain columns. It checks their lengths and sizes the
+//! outputs.
 
 use std::array::from_fn;
 
@@ -8,8 +9,8 @@ use crate::buffers::{Argument, Column, Sink};
 use crate::simd::Element;
 use crate::{Error, Real};
 
-/// A batch's number of rows, and the name of the argument that it comes from.
-type Len = (&'static str, usize);
+/// The name of the argument that sets a batch's number of rows, and that number.
+type NamedLen = (&'static str, usize);
 
 /// Checks lengths, sizes the outputs and runs `K`. Each output comes with its name and width.
 #[inline(always)]
@@ -40,10 +41,10 @@ pub(crate) fn batch<T: Element, K: Kernel<I, O>, const I: usize, const O: usize>
     Ok(())
 }
 
-/// The arguments' `I` columns, and their length.
+/// Flattens the arguments into `I` columns, and returns those with their common length.
 pub(crate) fn columns<'a, T: Real, const I: usize>(
     arguments: &[Argument<'a, T>],
-) -> Result<([Column<'a, T>; I], Len), Error> {
+) -> Result<([Column<'a, T>; I], NamedLen), Error> {
     let (values, len) = values::<T, I>(arguments, None)?;
     let columns = values.map(|values| match *values {
         [value] => Column::Value(value),
@@ -52,17 +53,17 @@ pub(crate) fn columns<'a, T: Real, const I: usize>(
     Ok((columns, len))
 }
 
-/// The [values](Column::values) of the arguments' columns, and their length, which must be `known`
-/// if that is given.
+/// Flattens the arguments into the [values](Column::values) of `I` columns, and returns those with
+/// their common length. If `known` is given, the length must equal it.
 #[inline(always)]
 fn values<'a, T: Real, const I: usize>(
     arguments: &[Argument<'a, T>],
-    mut known: Option<Len>,
-) -> Result<([&'a [T]; I], Len), Error> {
+    mut known: Option<NamedLen>,
+) -> Result<([&'a [T]; I], NamedLen), Error> {
     let mut values = [&[][..]; I];
     let mut count = 0;
     for Argument { name, width, source } in arguments {
-        source.lend(&mut known, name, &mut values[count..count + width])?;
+        source.checked_columns(&mut known, name, &mut values[count..count + width])?;
         count += width;
     }
     Ok((values, known.unwrap_or((arguments[0].name, 1))))

@@ -7,15 +7,17 @@ use crate::simd::Lanes;
 pub(crate) trait Kernel<const I: usize, const O: usize> {
     /// Whether it reads its outputs before it writes them.
     const IN_PLACE: bool;
-    /// Roughly the nanoseconds that one vector takes. It decides only when threads pay.
+    /// Roughly the nanoseconds that one SIMD vector of rows takes. It is used only to decide
+    /// whether a batch is worth sharing between threads.
     const COST: usize;
-    /// Which inputs are the first column of an argument. The rest have the length of the one before.
+    /// For each input column, whether it is the first of its argument. Any other column has the
+    /// same length as the one before it, so the loop needs only one length for each argument.
     const STARTS_ARGUMENT: [bool; I];
 
     fn apply<L: Lanes>(world: World<'_, L>, inputs: [L; I], outputs: [L; O]) -> impl Pack<L>;
 }
 
-/// [`Kernel::STARTS_ARGUMENT`], from the widths of the arguments.
+/// Computes [`Kernel::STARTS_ARGUMENT`] from the number of columns in each argument.
 pub(crate) const fn starts<const I: usize>(mut widths: &[usize]) -> [bool; I] {
     let (mut starts, mut column) = ([false; I], 0);
     while let [width, rest @ ..] = widths {
@@ -26,27 +28,29 @@ pub(crate) const fn starts<const I: usize>(mut widths: &[usize]) -> [bool; I] {
     starts
 }
 
-/// A kernel's parameter, made from the next few columns.
+/// A type that a kernel can take as a parameter. `unpack` consumes as many columns as it needs.
 pub(crate) trait Unpack<L> {
     fn unpack(columns: &mut &[L]) -> Self;
 }
 
-/// A kernel's result, spread over columns.
+/// A type that a kernel can return. `pack` writes it to `WIDTH` columns.
 pub(crate) trait Pack<L> {
     const WIDTH: usize;
-    /// Whether packing still has work to do.
+    /// Whether the result holds a [`Later`](super::Later), so that `pack` runs the kernel's second
+    /// stage.
     const LATER: bool = false;
 
     fn pack(self, columns: &mut [L]);
 
-    /// All `N` columns. `any` only lends the array something to start from.
+    /// Packs the result into a new array. `filler` only initialises the array, and can be any
+    /// vector.
     #[inline(always)]
-    fn columns<const N: usize>(self, any: L) -> [L; N]
+    fn columns<const N: usize>(self, filler: L) -> [L; N]
     where
         Self: Sized,
         L: Copy,
     {
-        let mut columns = [any; N];
+        let mut columns = [filler; N];
         self.pack(&mut columns);
         columns
     }
@@ -114,14 +118,14 @@ impl<L, A: Pack<L>, B: Pack<L>> Pack<L> for (A, B) {
     }
 }
 
-/// Makes a [`Kernel`] of a function. The numbers are each argument's columns.
+/// Defines a [`Kernel`] type from a function. Each number is how many columns that argument has.
 ///
 /// ```text
 /// kernel!(Distance = distance(from: 3, to: 3) -> (out: 1), cost 4);
 /// kernel!(Advance = advance(dt: 1) -> (mut positions: 3, mut velocities: 3), cost 12);
 /// ```
 ///
-/// The function takes the world, then the present values of any `mut` outputs, then the inputs.
+/// The function takes the [`World`], then the current values of any `mut` outputs, then the inputs.
 macro_rules! kernel {
     ($kernel:ident = $function:ident $inputs:tt -> ($(mut $output:ident: $o:literal),+), cost $cost:literal) => {
         $crate::driver::kernel!(@define $kernel, $function, $inputs, [$($output)+], 0 $(+ $o)+, true, $cost);
@@ -154,8 +158,8 @@ macro_rules! kernel {
 }
 pub(crate) use kernel;
 
-/// A [`kernel!`] with two entry points for public calls: `batch` on columns and `one` on a single
-/// entity. Errors call the arguments by the names given here.
+/// Defines a [`kernel!`] with two entry points for public calls: `batch` runs it on columns, and
+/// `one` runs it on a single entity. Error messages use the argument names that are given here.
 macro_rules! operation {
     ($kernel:ident = $function:ident $inputs:tt -> ($(mut $output:ident: $o:literal),+), cost $cost:literal) => {
         $crate::driver::kernel!($kernel = $function $inputs -> ($(mut $output: $o),+), cost $cost);

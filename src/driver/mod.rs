@@ -1,4 +1,5 @@
-//! The loops that kernels run in: lengths, blocks, tails, threads and the choice of back end.
+//! The loops that run kernels. They check lengths, handle the tail of a batch, share work between
+//! threads and dispatch to a back end.
 
 pub(crate) mod batch;
 pub(crate) mod flagged;
@@ -24,6 +25,7 @@ pub(crate) use pipeline::{Later, later};
 use crate::Backend;
 use crate::math::Sphere;
 
+/// Without the `threads` feature, all work runs on the caller's thread.
 #[cfg(not(feature = "threads"))]
 mod pool {
     pub fn size(_: super::Threads) -> usize {
@@ -35,7 +37,7 @@ mod pool {
     }
 }
 
-/// A planet's numbers, and where to run work on them.
+/// What every kernel call needs: the planet's geometry, and the back end and threads to run on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Context<T> {
     pub sphere: Sphere<T>,
@@ -44,7 +46,8 @@ pub(crate) struct Context<T> {
 }
 
 impl<T> Context<T> {
-    /// Roughly how many nanoseconds `rows` take on one thread, at `cost` for each vector of them.
+    /// Estimates the nanoseconds that `rows` take on one thread, if each SIMD vector of rows takes
+    /// `cost`.
     #[inline]
     fn nanos(&self, rows: usize, cost: usize) -> usize {
         rows.saturating_mul(cost) >> self.backend.lanes::<T>().ilog2()

@@ -1,12 +1,14 @@
-//! Overlaps one step of a loop with the next.
+//! Software pipelining: overlaps each iteration of a kernel's loop with the next.
 //!
-//! A square root or a division leaves all that depends on it waiting, and a processor can look only
-//! so far past that. With a kernel split there, one block's first half runs beside the second half
-//! of the block before. It changes no result, and is worth a tenth to a third on long kernels.
+//! Square roots and divisions have long latencies. The instructions that depend on them fill the
+//! processor's out-of-order window, so it cannot reach the next iteration's independent work. A
+//! kernel can therefore be split into two stages just after them. The loop then runs the first
+//! stage of each iteration beside the second stage of the one before. This changes no result, and
+//! gains a tenth to a third on long kernels.
 
 use super::Pack;
 
-/// The second half of a kernel.
+/// The second stage of a pipelined kernel: a closure that runs when the result is packed.
 pub(crate) struct Later<F>(F);
 
 impl<F: FnOnce() -> R, R> Later<F> {
@@ -26,7 +28,7 @@ impl<L, F: FnOnce() -> R, R: Pack<L>> Pack<L> for Later<F> {
     }
 }
 
-/// Marks the rest of a kernel as its second half.
+/// Defers an expression to the kernel's second pipeline stage.
 macro_rules! later {
     ($rest:expr) => {
         $crate::driver::Later::new(

@@ -1,4 +1,5 @@
-//! Passes that boil columns down: a sum, a search, and a choice between planets.
+//! Reductions: totals over all rows, the search for a value out of range, and an argmin over
+//! planets.
 
 use std::array::from_fn;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -11,8 +12,9 @@ use crate::buffers::{Column, Points};
 use crate::real::Bits;
 use crate::simd::{Element, GROUP, Lanes, Mask, Register, Task, dispatch};
 
-/// The sum of each of `K`'s outputs. The order of additions depends on the number of rows alone.
-pub(crate) fn sums<T: Element, K: Kernel<3, O>, const O: usize>(
+/// Sums each of `K`'s outputs over all points. The order of the additions depends only on the
+/// number of rows, so neither threads nor the width of the back end affect the rounding.
+pub(crate) fn totals<T: Element, K: Kernel<3, O>, const O: usize>(
     context: &Context<T>,
     points: Points<'_, T>,
 ) -> [f64; O] {
@@ -24,8 +26,10 @@ pub(crate) fn sums<T: Element, K: Kernel<3, O>, const O: usize>(
         for start in (0..part.len).step_by(STRIP) {
             let strip = part.part(start, STRIP);
             strips.fill::<K, 3>(context, &strip.columns, 0..strip.len);
-            total =
-                add(total, dispatch(context.backend, Sum { strips: &mut strips, len: strip.len }));
+            total = add(
+                total,
+                dispatch(context.backend, StripTotals { strips: &mut strips, len: strip.len }),
+            );
         }
         total
     };
@@ -45,12 +49,14 @@ fn add<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
     from_fn(|i| a[i] + b[i])
 }
 
-struct Sum<'a, T, const N: usize> {
+/// Sums the first `len` rows of each column. It accumulates in [`GROUP`] lanes on every back end,
+/// and then adds the lanes pairwise in `f64`.
+struct StripTotals<'a, T, const N: usize> {
     strips: &'a mut Strips<T, N>,
     len: usize,
 }
 
-impl<T: Real, const N: usize> Task<T> for Sum<'_, T, N> {
+impl<T: Real, const N: usize> Task<T> for StripTotals<'_, T, N> {
     type Output = [f64; N];
 
     #[inline(always)]
@@ -86,8 +92,8 @@ pub(crate) fn first_outside<T: Element>(
         return outside(&column.get(0)).then_some(0);
     };
     let search = |values: &[T]| {
-        let suspect = dispatch(context.backend, AnyOutside { values, low, high });
-        values[suspect..].iter().position(outside).map(|at| suspect + at)
+        let skipped = dispatch(context.backend, InRangePrefix { values, low, high });
+        values[skipped..].iter().position(outside).map(|at| skipped + at)
     };
     match context.workers(values.len(), 1) {
         Workers { count: 1, .. } => search(values),
@@ -102,23 +108,25 @@ pub(crate) fn first_outside<T: Element>(
     }
 }
 
-/// Counts the values at the start that can be seen, a group at a time, not to be outside.
-struct AnyOutside<'a, T> {
+/// Finds the length of a prefix of `values` that has nothing out of range, by a SIMD scan. It stops
+/// before the first strip that may have such a value, and before a tail of less than a group. The
+/// caller searches the rest with scalar code.
+struct InRangePrefix<'a, T> {
     values: &'a [T],
     low: T,
     high: T,
 }
 
-impl<T: Real> Task<T> for AnyOutside<'_, T> {
+impl<T: Real> Task<T> for InRangePrefix<'_, T> {
     type Output = usize;
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> usize {
         let (low, high) = (R::Group::splat(token, self.low), R::Group::splat(token, self.high));
-        let mut clear = 0;
-        for run in self.values.chunks(STRIP) {
+        let mut prefix_len = 0;
+        for strip in self.values.chunks(STRIP) {
             let (mut least, mut most) = (low, high);
-            let (groups, _) = run.as_chunks::<GROUP>();
+            let (groups, _) = strip.as_chunks::<GROUP>();
             for group in groups {
                 let values = R::Group::load(token, group);
                 (least, most) = (least.at_most(values), most.at_least(values));
@@ -126,15 +134,16 @@ impl<T: Real> Task<T> for AnyOutside<'_, T> {
             if (least.lt(low) | high.lt(most)).any() {
                 break;
             }
-            clear += groups.len() * GROUP;
+            prefix_len += groups.len() * GROUP;
         }
-        clear
+        prefix_len
     }
 }
 
-/// Offers each point to each of `contexts` in turn. `K` is given the point and the context's
-/// number, and updates the best value so far and the number that gave it.
-pub(crate) fn choose<'a, T: Element, K: Kernel<4, 2>>(
+/// Finds the best of `contexts` for each point, by running `K` once for each context. `K` takes the
+/// point and the context's index. It updates two outputs in place: the best value so far, which
+/// starts as NaN, and the index that gave it. Those end up in `values` and `choices`.
+pub(crate) fn best_context<'a, T: Element, K: Kernel<4, 2>>(
     contexts: impl ExactSizeIterator<Item = &'a Context<T>> + Clone + Sync,
     points: Points<'_, T>,
     values: &mut [T],

@@ -7,28 +7,31 @@ use crate::Real;
 use crate::math::World;
 use crate::simd::{Element, Register, Task, dispatch_narrow};
 
-/// Runs `K` on one row, given as its arguments and the present values of any in-place outputs.
+/// Runs `K` on one row. `inputs` are its arguments, and `outputs` are the current values of any
+/// outputs that it changes in place.
 ///
-/// Values travel by reference, one each. Copying them as a block would read with wide loads what the
-/// caller has just written with narrow stores, and that stall takes longer than most kernels.
+/// Each scalar is passed by its own reference. Copying them as a block would use wide loads on
+/// memory that the caller has just written with narrow stores. Store forwarding fails in that case,
+/// and the stall takes longer than most kernels do.
 #[inline(always)]
 pub(crate) fn one<T: Element, K: Kernel<I, O>, const I: usize, const O: usize>(
     context: &Context<T>,
     inputs: &[&[T]],
     outputs: &[&[T]],
 ) -> [T; O] {
-    let any = &context.sphere.radius;
-    let inputs = each(inputs, any);
-    let outputs = K::IN_PLACE.then(|| each(outputs, any));
+    let filler = &context.sphere.radius;
+    let inputs = scalar_refs(inputs, filler);
+    let outputs = K::IN_PLACE.then(|| scalar_refs(outputs, filler));
     dispatch_narrow(
         context.backend,
-        &One::<T, K, I, O> { context, inputs, outputs, kernel: PhantomData },
+        &RowTask::<T, K, I, O> { context, inputs, outputs, kernel: PhantomData },
     )
 }
 
+/// Flattens `parts` into a reference to each scalar. `filler` only initialises the array.
 #[inline(always)]
-fn each<'a, T, const N: usize>(parts: &[&'a [T]], any: &'a T) -> [&'a T; N] {
-    let (mut all, mut at) = ([any; N], 0);
+fn scalar_refs<'a, T, const N: usize>(parts: &[&'a [T]], filler: &'a T) -> [&'a T; N] {
+    let (mut all, mut at) = ([filler; N], 0);
     for part in parts {
         for value in *part {
             all[at] = value;
@@ -38,14 +41,17 @@ fn each<'a, T, const N: usize>(parts: &[&'a [T]], any: &'a T) -> [&'a T; N] {
     all
 }
 
-struct One<'a, T, K, const I: usize, const O: usize> {
+/// Broadcasts one row to all lanes, runs the kernel, and returns the first lane of each output.
+struct RowTask<'a, T, K, const I: usize, const O: usize> {
     context: &'a Context<T>,
     inputs: [&'a T; I],
     outputs: Option<[&'a T; O]>,
     kernel: PhantomData<K>,
 }
 
-impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T> for &One<'_, T, K, I, O> {
+impl<T: Real, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
+    for &RowTask<'_, T, K, I, O>
+{
     type Output = [T; O];
 
     #[inline(always)]

@@ -1,4 +1,5 @@
-//! For work that is more than one kernel: intermediate columns that stay in the nearest cache.
+//! Strip mining, for work that chains several kernels. Rows are processed a short strip at a time,
+//! so that the intermediate columns stay in the L1 cache.
 
 use std::ops::Range;
 
@@ -8,10 +9,10 @@ use crate::Real;
 use crate::buffers::Column;
 use crate::simd::{Element, Lanes};
 
-/// The rows whose intermediate results are kept on the stack at once.
+/// The number of rows in a strip. Their intermediate results are kept on the stack.
 pub(crate) const STRIP: usize = 256;
 
-/// `N` columns of a strip each.
+/// Scratch space for `N` columns, each one strip long.
 #[repr(align(64))]
 pub(crate) struct Strips<T, const N: usize>(pub [[T; STRIP]; N]);
 
@@ -33,7 +34,7 @@ impl<T: Real, const N: usize> Strips<T, N> {
         }
     }
 
-    /// A vector of each column, from row `at` on.
+    /// Loads one SIMD vector from each column, starting at row `at`.
     #[inline(always)]
     pub fn load<L: Lanes<Scalar = T>>(&self, token: L::Token, at: usize) -> [L; N] {
         let mut lanes = [L::splat(token, T::default()); N];
@@ -51,7 +52,8 @@ impl<T: Real, const N: usize> Strips<T, N> {
         }
     }
 
-    /// Puts `K`'s results for the first rows of `inputs` in `rows`.
+    /// Runs `K` on the first `rows.len()` rows of `inputs`, and writes the results to `rows` of
+    /// this strip.
     #[inline(always)]
     pub fn fill<K: Kernel<I, N>, const I: usize>(
         &mut self,
@@ -66,12 +68,13 @@ impl<T: Real, const N: usize> Strips<T, N> {
     }
 }
 
-/// `0..len`, a strip at a time.
+/// Splits `0..len` into ranges of at most [`STRIP`] rows.
 pub(crate) fn strips(len: usize) -> impl Iterator<Item = Range<usize>> {
     (0..len).step_by(STRIP).map(move |start| start..len.min(start + STRIP))
 }
 
-/// The rows of `columns` from `start` on, then `constants` as columns too: `N` in all.
+/// Builds a kernel's `N` inputs: the rows of `columns` from `start` on, followed by each of
+/// `constants` as a broadcast column.
 #[inline(always)]
 pub(crate) fn with_constants<'a, T: Real, const N: usize>(
     columns: &[Column<'a, T>],

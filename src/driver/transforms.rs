@@ -6,10 +6,12 @@ use super::{Context, Kernel};
 use crate::buffers::UpAxes;
 use crate::simd::Element;
 
-/// Memory keeps up best if the pauses for the kernel are short.
+/// The rows that are gathered between runs of the kernel. This loop is bound by memory bandwidth,
+/// which it uses best if the kernel interrupts the loads only briefly.
 const ROWS: usize = 64;
 
-/// Fills `out`. Each side has as many axes, or else one that stands for all.
+/// Runs `K` on each pair of axes. `from` and `to` each have either as many axes as `out` has rows,
+/// or one axis that is broadcast.
 pub(crate) fn between_axes<T: Element, K: Kernel<6, 1>>(
     context: &Context<T>,
     from: UpAxes<'_, T>,
@@ -26,7 +28,8 @@ pub(crate) fn between_axes<T: Element, K: Kernel<6, 1>>(
                 a.set(at, from);
                 b.set(at, to);
             };
-            // Two streams that are read in turn come far faster than one after the other.
+            // Reading the two arrays interleaved is far faster than reading a strip of one and then
+            // a strip of the other.
             if from.len() == to.len() {
                 (0..ROWS).zip(from.iter().zip(to.iter())).for_each(&mut set);
             } else {

@@ -1,9 +1,10 @@
-//! What an output column can hold.
+//! The element types of output columns: floats and booleans.
 
 use crate::Real;
 use crate::simd::{Lanes, Mask};
 
-/// A result as the caller gets it, where a kernel gives a `T`.
+/// The element type of an output column, and its conversion from the lanes of `T` that a kernel
+/// returns.
 pub(crate) trait Value<T>: Copy + Default + Send {
     /// Reads the first `L::LEN` values.
     fn load<L: Lanes<Scalar = T>>(token: L::Token, values: &[Self]) -> L;
@@ -23,8 +24,8 @@ impl<T: Real> Value<T> for T {
     }
 }
 
-/// The bits of each byte, lowest first.
-static BITS: [[bool; 8]; 256] = {
+/// Expands an 8-bit mask to eight booleans, lowest bit first.
+static MASK_TO_BOOLS: [[bool; 8]; 256] = {
     let mut table = [[false; 8]; 256];
     let mut at = 0;
     while at < 8 * 256 {
@@ -34,7 +35,7 @@ static BITS: [[bool; 8]; 256] = {
     table
 };
 
-/// True for a result of zero or more.
+/// A kernel returns a boolean as a float: zero or more is true, and anything else is false.
 impl<T: Real> Value<T> for bool {
     fn load<L: Lanes<Scalar = T>>(_: L::Token, _: &[bool]) -> L {
         unreachable!("no kernel changes truth values in place")
@@ -44,7 +45,7 @@ impl<T: Real> Value<T> for bool {
     fn store<L: Lanes<Scalar = T>>(lanes: L, values: &mut [bool]) {
         let bytes = lanes.constant(0.0).le(lanes).bits().to_le_bytes();
         for (values, byte) in values[..L::LEN].chunks_mut(8).zip(bytes) {
-            values.copy_from_slice(&BITS[usize::from(byte)][..values.len()]);
+            values.copy_from_slice(&MASK_TO_BOOLS[usize::from(byte)][..values.len()]);
         }
     }
 }

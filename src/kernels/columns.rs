@@ -1,4 +1,4 @@
-//! The arithmetic that a tick needs between other calls.
+//! Element-wise arithmetic that a game's tick needs between other calls.
 
 use crate::driver::operation;
 use crate::math::{Vec3, World};
@@ -36,6 +36,6 @@ fn clamp_length<L: Lanes>(
     let scaled = vector.scaled(world.prime());
     let length = scaled.length();
     let clamped = length.clamp(shortest, longest).at_least(world.constant(0.0));
-    let stays = clamped.eq(length) | scaled.is_zero() & clamped.eq(clamped);
-    Vec3::select(stays, vector, scaled.vector * (clamped / scaled.square.sqrt()))
+    let unchanged = clamped.eq(length) | scaled.is_zero() & clamped.eq(clamped);
+    Vec3::select(unchanged, vector, scaled.vector * (clamped / scaled.square.sqrt()))
 }

@@ -2,13 +2,14 @@
 
 use crate::driver::matrix::PairKernel;
 use crate::driver::{Pack, kernel, later, operation};
-use crate::math::{Chord, Scaled, Slope, Vec3, World};
+use crate::math::{Atan2, Chord, Scaled, Vec3, World};
 use crate::real::Bits;
 use crate::simd::{Lanes, Mask, rarely};
 
 operation!(Distance = distance(from: 3, to: 3) -> (out: 1), cost 4);
 
-/// For a pair that is used once, normalising would cost more than all the rest.
+/// Computes `atan2(|a x b|, a . b)`, which needs no unit vectors. Each point is used only once
+/// here, so normalising it would cost more than all the rest.
 #[inline(always)]
 fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl Pack<L> {
     let (a, b) = (from - world.center(), to - world.center());
@@ -23,17 +24,18 @@ fn distance<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl P
             (a.rescaled(!safe, world.prime()).vector, b.rescaled(!safe, world.prime()).vector);
         (sin_square, cos) = (a.cross(b).square(), a.dot(b));
     }
-    let from_axis = Slope::from_squares(sin_square, cos * cos).unfold(cos, world.surface());
-    later!(from_axis.angle(world.surface()))
+    let reduced = Atan2::from_squares(sin_square, cos * cos).reduced(cos, world.surface());
+    later!(reduced.angle(world.surface()))
 }
 
 kernel!(Outward = outward(point: 3) -> (out: 3), cost 2);
 
-/// The unit vector from the centre. Nothing here is fused, so that every back end sorts
-/// neighbours into the same order.
+/// The unit vector from the centre. It uses no fused multiply-add, so that every back end gets the
+/// same bits and sorts neighbours into the same order.
 ///
-/// A part so small that differences from it would underflow when squared becomes 0, which moves
-/// the point by under 1e-12 radii. Points that no distance can tell apart are then identical.
+/// A component is flushed to 0 if it is so small that its difference from another could underflow
+/// when squared. That moves the point by less than 1e-12 radii. It ensures that two points with a
+/// distance of 0 between them are identical.
 #[inline(always)]
 pub(crate) fn outward<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
     let v = world.offset(point).vector;

@@ -1,7 +1,7 @@
 //! Flat maps. On both, x runs to the right and y up the page.
 
 use super::geography::position;
-use super::navigation::travel;
+use super::navigation::point_on_great_circle;
 use super::orientation::forward;
 use crate::driver::{Pack, kernel, later, operation};
 use crate::math::{Course, Scaled, Site, Vec3, World};
@@ -21,7 +21,7 @@ operation!(FromMap = from_map(marks: 2, heights: 1) -> (out: 3), cost 5);
 #[inline(always)]
 fn from_map<L: Lanes>(world: World<'_, L>, [x, y]: [L; 2], height: L) -> Vec3<L> {
     let half = world.constant(0.5);
-    // Whole turns come off before the product can round.
+    // Wrap x first, while that is exact. Multiplying a large x by 360 would round.
     let x = x - x.whole();
     position(
         world,
@@ -29,11 +29,16 @@ fn from_map<L: Lanes>(world: World<'_, L>, [x, y]: [L; 2], height: L) -> Vec3<L>
     )
 }
 
-kernel!(View = view(player: 3, heading: 3) -> (out: 6), cost 5);
+kernel!(MinimapBasis = minimap_basis(player: 3, heading: 3) -> (out: 6), cost 5);
 
-/// The unit vectors that lead from the centre to the player, and up the page of the minimap.
+/// Two unit vectors: from the centre to the player, and the direction that is up the page on the
+/// minimap.
 #[inline(always)]
-fn view<L: Lanes>(world: World<'_, L>, player: Vec3<L>, heading: Vec3<L>) -> (Vec3<L>, Vec3<L>) {
+fn minimap_basis<L: Lanes>(
+    world: World<'_, L>,
+    player: Vec3<L>,
+    heading: Vec3<L>,
+) -> (Vec3<L>, Vec3<L>) {
     let offset = world.offset(player);
     (offset.direction(), forward(world, offset, heading))
 }
@@ -65,10 +70,10 @@ fn from_minimap<L: Lanes>(
     outward: Vec3<L>,
     facing: Vec3<L>,
 ) -> impl Pack<L> {
-    let way = world.right_of(facing, outward).mul_add(x, facing * y).scaled(world.prime());
-    let forward = way.direction();
-    let angle = way.length() * world.inverse_radius();
-    later!(travel(
+    let displacement = world.right_of(facing, outward).mul_add(x, facing * y).scaled(world.prime());
+    let forward = displacement.direction();
+    let angle = displacement.length() * world.inverse_radius();
+    later!(point_on_great_circle(
         world,
         outward,
         forward,

@@ -1,4 +1,5 @@
-//! Each operation as one function of lanes: no loop, no thread, no instruction set.
+//! The kernels. Each is one function on SIMD vectors, which knows nothing of loops, threads or
+//! instruction sets. The [driver](crate::driver) supplies those.
 
 pub(crate) mod columns;
 pub(crate) mod distance;

@@ -1,7 +1,7 @@
 //! Bearings, routes and the mean position.
 
 use crate::driver::{Pack, kernel, later, operation};
-use crate::math::{Course, Site, Slope, Unit, Vec3, World, sin_cos};
+use crate::math::{AngleUnit, Atan2, Course, Site, Vec3, World, sin_cos};
 use crate::simd::Lanes;
 
 operation!(Bearing = bearing(from: 3, to: 3) -> (out: 1), cost 10);
@@ -11,9 +11,9 @@ fn bearing<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl Pa
     let Course { from, tangent, aligned, .. } = Course::new(world, from, to);
     let (north, east) = Site::new(world, from).north_east();
     let (northward, eastward) = (tangent.dot(north), tangent.dot(east));
-    let slope = Slope::new(eastward, northward);
+    let atan2 = Atan2::new(eastward, northward);
     later!({
-        let size = slope.angle(northward, Unit::DEGREES);
+        let size = atan2.angle(northward, AngleUnit::DEGREES);
         let zero = world.constant(0.0);
         let full = world.constant(360.0);
         let bearing = L::select(eastward.lt(zero), full - size, size);
@@ -32,16 +32,17 @@ fn direction<L: Lanes>(world: World<'_, L>, from: Vec3<L>, to: Vec3<L>) -> impl 
     later!(Vec3::select(same, Vec3::all(zero), forward))
 }
 
-/// The point `length` from the centre, `angle` radians from `outward` toward `forward`.
+/// The point that is `length` from the centre, in the direction that is `angle` radians from
+/// `outward` toward `forward`.
 #[inline(always)]
-pub(super) fn travel<L: Lanes>(
+pub(super) fn point_on_great_circle<L: Lanes>(
     world: World<'_, L>,
     outward: Vec3<L>,
     forward: Vec3<L>,
     angle: L,
     length: L,
 ) -> Vec3<L> {
-    let (sin, cos) = sin_cos(angle * world.constant(Unit::DEGREES.per_radian));
+    let (sin, cos) = sin_cos(angle * world.constant(AngleUnit::DEGREES.per_radian));
     forward.mul_add(sin, outward * cos).mul_add(length, world.center())
 }
 
@@ -53,7 +54,7 @@ fn destination<L: Lanes>(world: World<'_, L>, from: Vec3<L>, bearing: L, distanc
     let (north, east) = Site::new(world, offset).north_east();
     let (sin, cos) = sin_cos(bearing);
     let forward = east.mul_add(sin, north * cos);
-    let end = travel(
+    let end = point_on_great_circle(
         world,
         offset.direction(),
         forward,
@@ -72,12 +73,12 @@ fn interpolate<L: Lanes>(
     to: Vec3<L>,
     fraction: L,
 ) -> impl Pack<L> {
-    blend(world, Course::route(world, from, to), [from, to], fraction)
+    point_along(world, Course::route(world, from, to), [from, to], fraction)
 }
 
 /// The point `fraction` of the way along `course`, which leads from `from` to `to`.
 #[inline(always)]
-pub(super) fn blend<L: Lanes>(
+pub(super) fn point_along<L: Lanes>(
     world: World<'_, L>,
     course: Course<L>,
     [from, to]: [Vec3<L>; 2],
@@ -90,16 +91,17 @@ pub(super) fn blend<L: Lanes>(
         .mul_add(fraction, course.from.length() * (one - fraction))
         .at_least(zero);
     let Course { outward, forward, .. } = course;
-    let angle = course.angle(Unit::RADIANS) * fraction;
+    let angle = course.angle(AngleUnit::RADIANS) * fraction;
     let fraction = fraction.nan_unless_finite(angle);
     let end = Vec3::select(fraction.eq(zero), from, to);
     let at_end = fraction.eq(zero) | fraction.eq(one);
-    later!(Vec3::select(at_end, end, travel(world, outward, forward, angle, length)))
+    later!(Vec3::select(at_end, end, point_on_great_circle(world, outward, forward, angle, length)))
 }
 
 kernel!(MeanTerms = mean_terms(point: 3) -> (out: 5), cost 5);
 
-/// The point's direction, its distance from the centre in radii, and 1; or zeros if not finite.
+/// What one point adds to a mean position: its direction, its distance from the centre in radii,
+/// and a count of 1. A point that is not finite adds zeros.
 #[inline(always)]
 fn mean_terms<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> (Vec3<L>, [L; 2]) {
     let offset = world.offset(point);

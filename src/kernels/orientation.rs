@@ -4,8 +4,9 @@ use crate::driver::{Pack, later, operation};
 use crate::math::{Scaled, Site, Vec3, World, sin_cos};
 use crate::simd::{Lanes, Mask, rarely};
 
-/// The sine of 0.001 rad, within which a heading counts as vertical. What is horizontal in a
-/// falling body's velocity is rounding error, and far from the origin there is a good deal of it.
+/// The sine of 0.001 rad. A heading within that angle of vertical counts as vertical. The
+/// horizontal part of a falling body's velocity is only rounding error, which can be large far from
+/// the origin, and the body must not turn to follow it.
 const VERTICAL: f64 = 9.999_998_333_333_417e-4;
 
 /// The unit tangent nearest to `heading`, or north if that is zero or vertical.
@@ -31,26 +32,32 @@ operation!(Orientation = orientation(points: 3, headings: 3) -> (out: 4), cost 1
 
 #[inline(always)]
 fn orientation<L: Lanes>(world: World<'_, L>, point: Vec3<L>, heading: Vec3<L>) -> impl Pack<L> {
-    standing(world, world.offset(point), heading)
+    upright_rotation(world, world.offset(point), heading)
 }
 
 operation!(OrientationOn = orientation_on(normals: 3, headings: 3) -> (out: 4), cost 10);
 
-/// A slope is as flat ground at the place whose up is its normal.
+/// Standing on a slope is the same as standing on level ground at the place where up equals the
+/// slope's normal.
 #[inline(always)]
 fn orientation_on<L: Lanes>(
     world: World<'_, L>,
     normal: Vec3<L>,
     heading: Vec3<L>,
 ) -> impl Pack<L> {
-    standing(world, normal.times_sign_of(world.face()).scaled(world.prime()), heading)
+    upright_rotation(world, normal.times_sign_of(world.face()).scaled(world.prime()), heading)
 }
 
+/// The rotation of a model that stands upright at `offset` and faces along `heading`.
 #[inline(always)]
-fn standing<L: Lanes>(world: World<'_, L>, offset: Scaled<L>, heading: Vec3<L>) -> impl Pack<L> {
+fn upright_rotation<L: Lanes>(
+    world: World<'_, L>,
+    offset: Scaled<L>,
+    heading: Vec3<L>,
+) -> impl Pack<L> {
     let up = world.up(offset);
     let forward = forward(world, offset, heading);
-    later!(upright(world, up, forward))
+    later!(model_rotation(world, up, forward))
 }
 
 operation!(Attitude = attitude(points: 3, forwards: 3, banks_deg: 1) -> (out: 4), cost 16);
@@ -62,24 +69,28 @@ fn attitude<L: Lanes>(
     heading: Vec3<L>,
     bank: L,
 ) -> impl Pack<L> {
-    // All that can branch comes early, so that the long chain after it is not cut up.
+    // Everything that can branch comes first, so that the long computation after it is one basic
+    // block.
     let offset = world.offset(point);
     let scaled = heading.scaled(world.prime());
     let (sin, cos) = sin_cos(bank);
     let horizontal = forward(world, offset, heading);
     let nose = Vec3::select(scaled.is_zero(), horizontal, scaled.direction());
     let top = nose.cross(world.up(offset).cross(horizontal));
-    // Only a vertical heading leaves it short, by a millionth, so a series mends its length.
-    let lack = world.constant(1.0) - top.square();
-    let top = top.mul_add(lack * lack.mul_add(world.constant(0.375), world.constant(0.5)), top);
+    // `top` is a unit vector unless the heading counts as vertical, and then it is short by about a
+    // millionth. So a short Taylor series of the reciprocal square root is enough to normalise it.
+    let deficit = world.constant(1.0) - top.square();
+    let top =
+        top.mul_add(deficit * deficit.mul_add(world.constant(0.375), world.constant(0.5)), top);
     later!({
         let right = nose.cross(top).times_sign_of(L::splat(world.token, world.sphere.hand));
-        upright(world, right.mul_add(sin, top * cos), nose)
+        model_rotation(world, right.mul_add(sin, top * cos), nose)
     })
 }
 
+/// The rotation that takes a model's own up and forward to these, which must be orthonormal.
 #[inline(always)]
-fn upright<L: Lanes>(world: World<'_, L>, up: Vec3<L>, forward: Vec3<L>) -> [L; 4] {
+fn model_rotation<L: Lanes>(world: World<'_, L>, up: Vec3<L>, forward: Vec3<L>) -> [L; 4] {
     let side = up.cross(forward);
     let (x, y, z) = if world.sphere.y_up {
         // Right-handed models look along -Z, left-handed ones along +Z.
@@ -91,14 +102,16 @@ fn upright<L: Lanes>(world: World<'_, L>, up: Vec3<L>, forward: Vec3<L>) -> [L; 
     quaternion(x, y, z)
 }
 
-/// The rotation that takes the axes to `x`, `y` and `z`.
+/// Converts a rotation matrix with columns `x`, `y` and `z` to a quaternion, without branches.
 ///
-/// Each of four rows of sums is the quaternion times one of its own components. The row chosen is
-/// one where that component is at least a half.
+/// Sums and differences of the matrix's entries give four candidates, each of which is the
+/// quaternion scaled by one of its own components. For accuracy, this picks a candidate where that
+/// component is at least a half, and normalises it.
 #[inline(always)]
 fn quaternion<L: Lanes>(x: Vec3<L>, y: Vec3<L>, z: Vec3<L>) -> [L; 4] {
     let (zero, one) = (x.x.constant(0.0), x.x.constant(1.0));
-    // A half turn about X, if need be, makes z.z positive: then w or z is large.
+    // Where `z.z` is negative, a half turn about X makes it positive, and is undone at the end.
+    // Then either the quaternion's w or its z is large, which leaves only two candidates.
     let flipped = z.z.lt(zero);
     let sign = L::select(flipped, -one, one);
     let (y, z) = (y.times_sign_of(sign), z.times_sign_of(sign));

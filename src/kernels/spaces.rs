@@ -1,4 +1,4 @@
-//! Between world space and a planet's own, and between planets.
+//! Conversions between world space and planet space, and the choice of the nearest planet.
 
 use crate::driver::{kernel, operation};
 use crate::math::{Vec3, World, sin_cos};
@@ -48,7 +48,8 @@ fn rotation_to_planet<L: Lanes>(world: World<'_, L>, rotation: [L; 4]) -> (Vec3<
     compose(-world.vector([x, y, z]), L::splat(world.token, w), rotation)
 }
 
-/// The product of the quaternion with parts `axis` and `scalar`, and another.
+/// The product of two quaternions. The left one is given as its vector part `axis` and its `scalar`
+/// part.
 #[inline(always)]
 fn compose<L: Lanes>(axis: Vec3<L>, scalar: L, [x, y, z, w]: [L; 4]) -> (Vec3<L>, L) {
     let other = Vec3::new(x, y, z);
@@ -56,7 +57,7 @@ fn compose<L: Lanes>(axis: Vec3<L>, scalar: L, [x, y, z, w]: [L; 4]) -> (Vec3<L>
     (other.mul_add(scalar, axis.mul_add(w, axis.cross(other))), w * scalar - axis.dot(other))
 }
 
-/// How fast a point that is fixed to the planet moves, at `offset` from the centre.
+/// The world-space velocity of a point that is fixed to the planet, at `offset` from the centre.
 #[inline(always)]
 fn ground_velocity<L: Lanes>(world: World<'_, L>, offset: Vec3<L>) -> Vec3<L> {
     world.vector(world.sphere.angular_velocity).cross(offset) + world.vector(world.sphere.velocity)
@@ -79,7 +80,8 @@ fn velocity_to_world<L: Lanes>(world: World<'_, L>, point: Vec3<L>, velocity: Ve
 
 kernel!(NearerSurface = nearer_surface(point: 3, id: 1) -> (mut best: 2), cost 3);
 
-/// The best height starts as NaN, and so gives way to any that is finite.
+/// Replaces the best height and planet id so far, if this planet's surface is nearer. The best
+/// height starts as NaN, so that any finite height replaces it.
 #[inline(always)]
 fn nearer_surface<L: Lanes>(
     world: World<'_, L>,
@@ -94,7 +96,8 @@ fn nearer_surface<L: Lanes>(
 
 kernel!(SinCos = sine_and_cosine(degrees: 1) -> (out: 2), cost 2);
 
-/// The standard library's differ between platforms.
+/// For scalar code that needs the same bits everywhere. The standard library's sine and cosine
+/// differ between platforms.
 #[inline(always)]
 fn sine_and_cosine<L: Lanes>(_: World<'_, L>, degrees: L) -> (L, L) {
     sin_cos(degrees)

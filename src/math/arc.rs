@@ -1,4 +1,5 @@
-//! Distance between unit vectors: the formula behind matrices and neighbours.
+//! The great-circle distance between unit vectors, from their chord. Distance matrices and
+//! neighbour searches both use this formula.
 
 use std::f64::consts::{PI, SQRT_2};
 
@@ -8,8 +9,9 @@ use super::polynomial::evaluate;
 use crate::Real;
 use crate::simd::Lanes;
 
-/// The chord from one unit vector to another or to its antipode, whichever is shorter. Unlike a
-/// dot product, it keeps its digits at both ends of the range.
+/// The chord from one unit vector to another, or to the other's antipode if that is shorter. Unlike
+/// the arccosine of a dot product, it stays accurate for points that are nearly identical or nearly
+/// antipodal.
 #[derive(Clone, Copy)]
 pub(crate) struct Chord<L: Lanes> {
     /// Its squared length, in [0, 2].
@@ -35,23 +37,30 @@ impl<L: Lanes> Chord<L> {
             #[inline(always)]
             |term| square.constant(coefficient::<L::Scalar>(radius, term)),
         );
-        self.scale(ratio, square.constant(-PI * radius))
+        self.arc_from_ratio(ratio, square.constant(-PI * radius))
     }
 
-    /// The same bits as [`Self::arc`], for loops too short to repay working out its coefficients.
+    /// Gives the same bits as [`Self::arc`], but from precomputed coefficients. Use it where a loop
+    /// is too short to amortise scaling them by the radius.
     #[inline(always)]
     pub fn arc_on(self, scale: &ArcScale<L::Scalar>) -> L {
-        self.scale(scale.ratio(self.square), L::splat(self.square.token(), -scale.half_turn))
+        self.arc_from_ratio(
+            scale.ratio(self.square),
+            L::splat(self.square.token(), -scale.half_turn),
+        )
     }
 
-    /// The arc from its `ratio` to the chord. The far side takes no more roundings than the near.
+    /// Computes the arc, given `ratio`, its length divided by the chord's. For a chord to the
+    /// antipode, the multiply-add also subtracts it from half the circumference, so far pairs take
+    /// no more roundings than near ones.
     #[inline(always)]
-    fn scale(self, ratio: L, minus_half_turn: L) -> L {
+    fn arc_from_ratio(self, ratio: L, minus_half_turn: L) -> L {
         self.square.sqrt().mul_add(ratio, minus_half_turn.keep(self.far)).abs()
     }
 }
 
-/// What [`Chord::arc`] needs of a radius.
+/// The constants of [`Chord::arc`] for one radius: half the circumference, and the polynomial's
+/// coefficients times the radius.
 #[derive(Clone, Copy)]
 pub(crate) struct ArcScale<T> {
     half_turn: T,
@@ -68,7 +77,8 @@ impl<T: Real> ArcScale<T> {
         Self { half_turn: T::from_f64(PI * radius), coefficients }
     }
 
-    /// The same bits as [`Chord::arc`], for a squared chord that does not go to the antipode.
+    /// Gives the same bits as [`Chord::arc`], for the square of a chord that does not go to the
+    /// antipode.
     #[inline(always)]
     pub fn near_arc<L: Lanes<Scalar = T>>(&self, square: L) -> L {
         square.sqrt() * self.ratio(square)
@@ -85,16 +95,20 @@ impl<T: Real> ArcScale<T> {
     }
 }
 
+/// One coefficient of [`ARC`], scaled by the radius.
 #[inline(always)]
 fn coefficient<T: Real>(radius: f64, term: usize) -> f64 {
     let scaled = ARC.terms::<T>()[term] * radius;
-    // Half the circumference rounds, and far pairs inherit that. Adding half of it to the arc at a
-    // quarter circle, where all other errors peak too, shares it between the two sides.
+    // Half the circumference has a rounding error, which every far pair inherits. The other errors
+    // peak at a quarter circle, where the near and far formulas meet. So the second coefficient is
+    // adjusted to add half of this error to the arc there, which splits it evenly between near and
+    // far pairs.
     let rounding = T::from_f64(PI * radius).into() - PI * radius;
     if term == 1 { scaled + rounding * (SQRT_2 / 8.0) } else { scaled }
 }
 
-/// The squared angle under a squared chord of at most 2.
+/// The square of the angle that a chord of the unit sphere subtends. `square` is the chord's
+/// squared length, and must be at most 2.
 #[inline(always)]
 pub(crate) fn squared_angle<L: Lanes>(square: L) -> L {
     let ratio = ARC.at(square, 1.0);

@@ -6,7 +6,7 @@ use crate::Real;
 use crate::real::Bits;
 use crate::simd::Lanes;
 
-/// Coefficients from the constant term up.
+/// A polynomial's coefficients for `f32` and for `f64`, each from the constant term up.
 pub(crate) struct Polynomial {
     pub single: &'static [f64],
     pub double: &'static [f64],
@@ -18,7 +18,8 @@ impl Polynomial {
         if T::IS_SINGLE { self.single } else { self.double }
     }
 
-    /// `scale * P(x)`. The scale goes into the coefficients, which happens once, outside the loop.
+    /// Evaluates `scale * P(x)`. The scale is multiplied into the coefficients, which the compiler
+    /// hoists out of the loop.
     #[inline(always)]
     pub fn at<L: Lanes>(&self, x: L, scale: f64) -> L {
         let terms = self.terms::<L::Scalar>();
@@ -31,20 +32,21 @@ impl Polynomial {
     }
 }
 
-/// The polynomial with `len` coefficients, from the constant term up.
+/// Evaluates a polynomial with `len` coefficients, where `coefficient(0)` is the constant term.
 #[inline(always)]
 pub(super) fn evaluate<L: Lanes>(x: L, len: usize, coefficient: impl Fn(usize) -> L + Copy) -> L {
-    // One long chain would wait on itself, so its small terms make two. The two largest come last
-    // and in order either way, which keeps the rounding that of Horner's rule.
-    let small = if const { L::Scalar::IS_SINGLE } || len <= 8 {
+    // Horner's rule is one long dependency chain. So in a long polynomial, the higher terms are
+    // split into odd and even chains that run in parallel. The two lowest terms are the largest,
+    // and are always added last and in order, which keeps the rounding error that of Horner's rule.
+    let higher_terms = if const { L::Scalar::IS_SINGLE } || len <= 8 {
         horner(x, 2..len, 1, coefficient)
     } else {
         horner(x * x, 3..len, 2, coefficient).mul_add(x, horner(x * x, 2..len, 2, coefficient))
     };
-    small.mul_add(x, coefficient(1)).mul_add(x, coefficient(0))
+    higher_terms.mul_add(x, coefficient(1)).mul_add(x, coefficient(0))
 }
 
-/// The polynomial whose coefficients are every `step`th of `terms`.
+/// Horner's rule, using every `step`th coefficient in the range `terms`.
 #[inline(always)]
 fn horner<L: Lanes>(x: L, terms: Range<usize>, step: usize, coefficient: impl Fn(usize) -> L) -> L {
     let mut term = terms.start + (terms.end - terms.start - 1) / step * step;

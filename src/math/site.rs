@@ -1,25 +1,30 @@
-//! Where a point is on the globe. The one place that decides what happens at a pole.
+//! Latitude, longitude, north and east at a point. This is the only place that decides what happens
+//! at a pole.
 
 use super::coefficients::DOUBLE_ARCTANGENT;
 use super::{Scaled, Vec3, World};
 use crate::real::Bits;
 use crate::simd::{Lanes, Mask, Pair, rarely};
 
+/// A point's offset from the centre, split into components along the polar axis and across it.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a, L: Lanes> {
     world: World<'a, L>,
     pub offset: Scaled<L>,
-    /// The part of `offset.vector` along the polar axis.
+    /// The component of `offset.vector` along the polar axis.
     polar: L,
-    /// The rest of it, in geographic space. On the axis it points along longitude 0.
+    /// Its projection onto the equatorial plane, in geographic space. For a point on the axis, this
+    /// has the direction of longitude 0.
     meridian: Scaled<L>,
 }
 
 impl<'a, L: Lanes> Site<'a, L> {
-    /// The squared angle from the axis within which rounding hides the longitude.
+    /// The square of the angle from the polar axis below which the longitude is lost in rounding
+    /// error.
     const ON_AXIS: f64 = (1.25 * L::Scalar::ULP) * (1.25 * L::Scalar::ULP);
 
-    /// [`Self::new`] from a point. One branch clears it of the axis and of extreme sizes.
+    /// As [`Self::new`], from a point instead of its offset. A single branch checks both that the
+    /// point is off the axis and that its offset needs no rescaling.
     #[inline(always)]
     pub fn of(world: World<'a, L>, point: Vec3<L>) -> Self {
         let vector = point - world.center();
@@ -44,7 +49,8 @@ impl<'a, L: Lanes> Site<'a, L> {
             rarely();
             let mut equatorial = site.meridian.vector;
             if world.sphere.rotated {
-                // So near the axis, what the rotation leaves is rounding error and not a longitude.
+                // This close to the axis, what is left after the rotation is rounding error, and
+                // not a longitude.
                 equatorial = equatorial.keep(!on_axis);
             }
             site.meridian = equatorial.rescaled(on_axis, [1.0.into(), 0.0.into(), 0.0.into()]);
@@ -64,29 +70,32 @@ impl<'a, L: Lanes> Site<'a, L> {
     }
 
     #[inline(always)]
-    pub fn angles(self) -> Angles<L> {
+    pub fn angles(self) -> HalfAngleTangents<L> {
         let Self { world, offset, polar, meridian } = self;
         let equatorial = meridian.length();
-        // Near a pole this must be the length of the very parts that it is compared with.
+        // Near a pole, the length must be computed from the same rounded components that it is
+        // compared with below. On a rotated planet, `offset.square` is from before the rotation.
         let length = match world.sphere.rotated {
             true => polar.mul_add(polar, equatorial * equatorial).sqrt(),
             false => offset.square.sqrt(),
         };
         let x = meridian.vector.x;
         let eastward = meridian.vector.y.times_sign_of(world.east_sign());
-        let run = x + meridian.square.sqrt().times_sign_of(x);
-        let behind = world.constant(1.0).times_sign_of(eastward).keep(run.lt(world.constant(0.0)));
-        Angles {
+        let denominator = x + meridian.square.sqrt().times_sign_of(x);
+        let half_turns =
+            world.constant(1.0).times_sign_of(eastward).keep(denominator.lt(world.constant(0.0)));
+        HalfAngleTangents {
             latitude: polar / (length + equatorial),
-            longitude: eastward / run,
-            half_turns: behind,
+            longitude: eastward / denominator,
+            half_turns,
         }
     }
 
     #[inline(always)]
     pub fn compass(self) -> Compass<L> {
         let Self { offset, meridian, polar, .. } = self;
-        // As a pair, since the divider loses a cycle each time it changes between roots and divisions.
+        // A `Pair` puts the two square roots together and the two divisions together. The
+        // processor's divider loses a cycle each time that it switches between the two operations.
         let Pair(inverse, inverse_meridian) = axis_scale(Pair(offset.square, meridian.square));
         Compass {
             polar,
@@ -104,11 +113,12 @@ impl<'a, L: Lanes> Site<'a, L> {
     }
 }
 
-/// What brings an axis of a frame with this squared length to unit length.
+/// The reciprocal square root that normalises one of a frame's axes, given its squared length.
 #[inline(always)]
 pub(crate) fn axis_scale<L: Lanes>(square: L) -> L {
     let one = square.constant(1.0);
-    // In `f64` it is worth a rounding more that the division need not wait for the root.
+    // In `f64`, the square root and the division are made independent so that their latencies
+    // overlap. That is worth the extra rounding.
     if const { L::Scalar::IS_SINGLE } {
         one / square.sqrt()
     } else {
@@ -116,50 +126,57 @@ pub(crate) fn axis_scale<L: Lanes>(square: L) -> L {
     }
 }
 
-/// North and east up to their divisions, after which a kernel may wait.
+/// The first stage of computing north and east: everything up to the square roots and divisions. A
+/// pipelined kernel calls [`Self::north_east`] in its second stage.
 #[derive(Clone, Copy)]
 pub(crate) struct Compass<L> {
-    /// The offset's parts along the axis and from it, and the inverse of its length.
+    /// The offset's component along the polar axis.
     polar: L,
+    /// Its distance from that axis.
     equatorial: L,
+    /// The reciprocal of its length.
     pub inverse: L,
-    /// Geographic x and y, and the inverse of their length.
+    /// Its geographic x and y.
     meridian: (L, L),
+    /// The reciprocal of the length of `meridian`.
     inverse_meridian: L,
 }
 
 impl<L: Lanes> Compass<L> {
     #[inline(always)]
     pub fn north_east(self, world: World<'_, L>) -> (Vec3<L>, Vec3<L>) {
-        let (rise, run) = (self.polar * self.inverse, self.equatorial * self.inverse);
+        let (sin_latitude, cos_latitude) =
+            (self.polar * self.inverse, self.equatorial * self.inverse);
         let (x, y) = self.meridian;
         let (cos, sin) = (x * self.inverse_meridian, y * self.inverse_meridian);
         let sign = world.east_sign();
-        let north = Vec3::new(-rise * cos, -rise * sin, run);
-        // The last part is zero, or NaN with the others.
-        let east = Vec3::new(sin * -sign, cos * sign, run * world.constant(0.0));
+        let north = Vec3::new(-sin_latitude * cos, -sin_latitude * sin, cos_latitude);
+        // The last component is zero. It is computed by a multiplication so that it is NaN whenever
+        // the others are.
+        let east = Vec3::new(sin * -sign, cos * sign, cos_latitude * world.constant(0.0));
         (world.geographic_to_world(north), world.geographic_to_world(east))
     }
 }
 
-/// A latitude and a longitude as tangents of half the angle, which need no folding into octants.
+/// A latitude and a longitude, each as the tangent of half the angle. Those lie in [-1, 1], so
+/// their arctangents need no reduction to an octant.
 #[derive(Clone, Copy)]
-pub(crate) struct Angles<L> {
+pub(crate) struct HalfAngleTangents<L> {
     latitude: L,
-    /// From the nearer of longitudes 0 and ±180.
+    /// Measured from longitude 0 or from ±180, whichever is nearer.
     longitude: L,
-    /// Which that is: -1, 0 or 1.
+    /// The longitude that it is measured from, in half turns: -1, 0 or 1.
     half_turns: L,
 }
 
-impl<L: Lanes> Angles<L> {
-    /// In a unit that has `half_turn` to half a turn.
+impl<L: Lanes> HalfAngleTangents<L> {
+    /// The latitude, in a unit in which 180° is `half_turn`.
     #[inline(always)]
     pub fn latitude(self, half_turn: f64) -> L {
         add_angle(self.latitude.constant(0.0), self.latitude, half_turn)
     }
 
-    /// Above `-half_turn`, and up to `half_turn`.
+    /// The longitude in the same unit, in the range `(-half_turn, half_turn]`.
     #[inline(always)]
     pub fn longitude(self, half_turn: f64) -> L {
         let seam = self.longitude.constant(half_turn);
@@ -168,7 +185,7 @@ impl<L: Lanes> Angles<L> {
     }
 }
 
-/// `start`, plus the angle whose half has this tangent.
+/// `start + 2 atan(tangent)`, in a unit in which 180° is `half_turn`.
 #[inline(always)]
 fn add_angle<L: Lanes>(start: L, tangent: L, half_turn: f64) -> L {
     let rest = tangent.mul_add(-tangent, tangent.constant(1.0));

@@ -1,4 +1,4 @@
-//! Three-dimensional vectors, one in each lane.
+//! Three-dimensional vectors in structure-of-arrays form, with one vector in each SIMD lane.
 
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -12,9 +12,9 @@ pub(crate) struct Vec3<L> {
     pub z: L,
 }
 
-/// A vector as `vector * scale`, where `vector` can be squared and multiplied without fear of
-/// overflow or underflow. A zero vector has a stand-in direction and a scale of 0; one that is not
-/// finite is NaN throughout.
+/// A vector stored as `vector * scale`, where `vector` can be squared and multiplied without
+/// overflow or underflow. A zero vector has a fallback direction in `vector`, and a scale of 0. A
+/// vector that is not finite is NaN in every field.
 #[derive(Clone, Copy)]
 pub(crate) struct Scaled<L> {
     pub vector: Vec3<L>,
@@ -25,7 +25,8 @@ pub(crate) struct Scaled<L> {
 }
 
 impl<L: Lanes> Scaled<L> {
-    /// Squared lengths between these are left as they are. Their own squares still fit.
+    /// A vector whose squared length is between `LOW` and `HIGH` is not rescaled. In that range,
+    /// the square of a squared length still neither overflows nor underflows.
     pub const LOW: f64 = if L::Scalar::IS_SINGLE { 1e-15 } else { 1e-140 };
     pub const HIGH: f64 = if L::Scalar::IS_SINGLE { 1e18 } else { 1e140 };
 
@@ -40,9 +41,9 @@ impl<L: Lanes> Scaled<L> {
         self.scale.eq(self.scale.constant(0.0))
     }
 
-    /// The same, with the direction of `other` as the stand-in where this is zero.
+    /// Where this vector is zero, replaces its fallback direction with the direction of `other`.
     #[inline(always)]
-    pub fn or_toward(self, other: Self) -> Self {
+    pub fn or_direction_of(self, other: Self) -> Self {
         Self {
             vector: Vec3::select(self.is_zero(), other.vector, self.vector),
             square: L::select(self.is_zero(), other.square, self.square),
@@ -50,8 +51,9 @@ impl<L: Lanes> Scaled<L> {
         }
     }
 
-    /// The part of `other` at right angles to this. Two cross products leave it truly so, even
-    /// where the two are nearly parallel and a subtraction would leave mostly rounding error.
+    /// The component of `other` that is perpendicular to this vector: the vector rejection. It uses
+    /// two cross products, whose result is perpendicular even if the two are nearly parallel.
+    /// Subtracting the projection would then leave mostly rounding error.
     #[inline(always)]
     pub fn horizontal(self, other: Vec3<L>) -> Vec3<L> {
         self.vector.cross(other).cross(self.vector) * (self.square.constant(1.0) / self.square)
@@ -62,6 +64,7 @@ impl<L: Lanes> Scaled<L> {
         snippet!(L, self.square.token(), self.square.sqrt() * self.scale)
     }
 
+    /// The reciprocal of the length of `vector`, without the scale.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn inverse_norm(self) -> L {
         snippet!(L, self.square.token(), self.square.constant(1.0) / self.square.sqrt())
@@ -84,13 +87,13 @@ impl<L: Lanes> Vec3<L> {
         Self::new(L::splat(token, x), L::splat(token, y), L::splat(token, z))
     }
 
-    /// The vectors at `at` in three columns.
+    /// Loads from x, y and z columns, starting at row `at`.
     #[inline(always)]
     pub fn load(token: L::Token, [x, y, z]: [&[L::Scalar]; 3], at: usize) -> Self {
         Self::new(L::load(token, &x[at..]), L::load(token, &y[at..]), L::load(token, &z[at..]))
     }
 
-    /// Writes the vectors at `at` in three columns.
+    /// Stores to x, y and z columns, starting at row `at`.
     #[inline(always)]
     pub fn store(self, [x, y, z]: [&mut [L::Scalar]; 3], at: usize) {
         self.x.store(&mut x[at..]);
@@ -113,18 +116,20 @@ impl<L: Lanes> Vec3<L> {
         )
     }
 
+    /// The squared length.
     #[inline(always)]
     pub fn square(self) -> L {
         self.dot(self)
     }
 
-    /// [`Self::square`] with the same bits on every back end.
+    /// [`Self::square`] without fused multiply-adds, so that it has the same bits on every back
+    /// end.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn unfused_square(self) -> L {
         snippet!(L, self.x.token(), self.x * self.x + self.y * self.y + self.z * self.z)
     }
 
-    /// Zero outside the mask.
+    /// Zeroes the lanes where `mask` is false.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn keep(self, mask: L::Mask) -> Self {
         snippet!(
@@ -134,7 +139,8 @@ impl<L: Lanes> Vec3<L> {
         )
     }
 
-    /// Never fused: only then is it exactly zero for equal vectors, and exactly antisymmetric.
+    /// The cross product. It uses no fused multiply-add, because only then is it exactly zero for
+    /// equal vectors, and exactly antisymmetric.
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
         Self::new(
@@ -180,33 +186,34 @@ impl<L: Lanes> Vec3<L> {
         )
     }
 
-    /// Where all three components are equal.
+    /// True in the lanes where all three components are equal.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn eq(self, other: Self) -> L::Mask {
         snippet!(L, self.x.token(), self.x.eq(other.x) & self.y.eq(other.y) & self.z.eq(other.z))
     }
 
-    /// NaN throughout where `probe` is not finite.
+    /// Makes every component NaN in the lanes where `checked` is not finite.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn nan_unless_finite(self, probe: L) -> Self {
+    pub fn nan_unless_finite(self, checked: L) -> Self {
         snippet!(
             L,
             self.x.token(),
             Self::new(
-                self.x.nan_unless_finite(probe),
-                self.y.nan_unless_finite(probe),
-                self.z.nan_unless_finite(probe),
+                self.x.nan_unless_finite(checked),
+                self.y.nan_unless_finite(checked),
+                self.z.nan_unless_finite(checked),
             )
         )
     }
 
-    /// NaN throughout where any component is not finite.
+    /// Makes every component NaN in the lanes where any of them is not finite.
     #[inline(always)]
     pub fn finite_or_nan(self) -> Self {
         self.nan_unless_finite(self.x + self.y + self.z)
     }
 
-    /// Makes the vector safe to square. A zero vector takes the direction `fallback`.
+    /// Rescales the vector if it is too long or too short to square safely. A zero vector gets the
+    /// direction `fallback`.
     #[inline(always)]
     pub fn scaled(self, fallback: [L::Scalar; 3]) -> Scaled<L> {
         let square = self.square();
@@ -219,14 +226,15 @@ impl<L: Lanes> Vec3<L> {
         self.rescaled(!safe, fallback)
     }
 
-    /// Brings the lanes in `which` to a length near 1, and leaves the others alone.
+    /// The slow path of [`Self::scaled`]. It scales the lanes in `which` by a power of two to a
+    /// length near 1, and leaves the others unchanged.
     #[inline(always)]
     pub fn rescaled(self, which: L::Mask, fallback: [L::Scalar; 3]) -> Scaled<L> {
         let size = self.x.abs() + self.y.abs() + self.z.abs();
         let size = L::select(which, size, size.constant(2.0));
         let exponent_bits = size.constant(f64::INFINITY);
         let power = size.and_bits(exponent_bits);
-        // Flipping the exponent's bits turns a power of two into twice its inverse.
+        // Inverting the exponent bits of a power of two `p` gives `2 / p`, with no division.
         let factor = power.xor_bits(exponent_bits).nan_unless_finite(size);
         let zero = size.lt(size.constant(L::Scalar::TINY));
         let vector = Self::select(zero, Self::splat(size.token(), fallback), self * factor);

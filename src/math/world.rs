@@ -1,10 +1,10 @@
-//! The planet as kernels see it.
+//! The planet's geometry, in the form that kernels use.
 
-use super::{Scaled, Unit, Vec3};
+use super::{AngleUnit, Scaled, Vec3};
 use crate::Real;
 use crate::simd::Lanes;
 
-/// A planet's numbers.
+/// A planet's size, position, motion and conventions, as scalars.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Sphere<T> {
     pub radius: T,
@@ -13,11 +13,11 @@ pub(crate) struct Sphere<T> {
     pub angular_velocity: [T; 3],
     /// The planet's own X, Y and Z in world space.
     pub basis: [[T; 3]; 3],
-    /// The same as a unit quaternion.
+    /// The same rotation as a unit quaternion.
     pub rotation: [T; 4],
     /// Whether `basis` is other than the identity.
     pub rotated: bool,
-    /// Whether the north pole is +Y, as against +Z.
+    /// Whether the north pole is the planet's +Y. Otherwise it is +Z.
     pub y_up: bool,
     /// 1 for right-handed axes, -1 for left-handed.
     pub hand: T,
@@ -25,9 +25,15 @@ pub(crate) struct Sphere<T> {
     pub face: T,
 }
 
-/// A [`Sphere`] in lanes. Three spaces are in play: the world's; the planet's, which turns with
-/// it; and the geographic, which is the planet's with the axes renamed so that x points at
-/// latitude 0, longitude 0 and z at the north pole.
+/// A [`Sphere`] together with a back end's token, so that its values can be broadcast to SIMD
+/// vectors.
+///
+/// There are three coordinate systems:
+///
+/// - World space is the one that callers use.
+/// - Planet space turns with the planet.
+/// - Geographic space is planet space with its axes permuted, so that x points at latitude 0,
+///   longitude 0, and z points at the north pole.
 #[derive(Clone, Copy)]
 pub(crate) struct World<'a, L: Lanes> {
     pub token: L::Token,
@@ -55,10 +61,10 @@ impl<L: Lanes> World<'_, L> {
         self.constant(1.0 / self.sphere.radius.into())
     }
 
-    /// Angles as distances along the surface.
+    /// The unit that measures an angle as a distance along the surface.
     #[inline(always)]
-    pub fn surface(self) -> Unit {
-        Unit::arc(self.sphere.radius.into())
+    pub fn surface(self) -> AngleUnit {
+        AngleUnit::arc(self.sphere.radius.into())
     }
 
     #[inline(always)]
@@ -78,13 +84,15 @@ impl<L: Lanes> World<'_, L> {
         L::splat(self.token, self.sphere.hand * self.sphere.face)
     }
 
-    /// From the centre to `point`. The centre itself lies toward latitude 0, longitude 0.
+    /// The vector from the centre to `point`. The centre itself gets the direction of latitude 0,
+    /// longitude 0.
     #[inline(always)]
     pub fn offset(self, point: Vec3<L>) -> Scaled<L> {
         (point - self.center()).scaled(self.prime())
     }
 
-    /// The direction of latitude 0, longitude 0.
+    /// The direction of latitude 0 on the prime meridian, in world space. It is the fallback
+    /// direction for zero vectors.
     #[inline(always)]
     pub fn prime(self) -> [L::Scalar; 3] {
         if self.sphere.y_up { self.sphere.basis[2] } else { self.sphere.basis[0] }
@@ -95,7 +103,7 @@ impl<L: Lanes> World<'_, L> {
         self.up_by(offset.vector, offset.inverse_norm())
     }
 
-    /// Up from an offset and the inverse of its length.
+    /// The up vector, from an offset and the reciprocal of its length.
     #[inline(always)]
     pub fn up_by(self, offset: Vec3<L>, inverse: L) -> Vec3<L> {
         offset * inverse.times_sign_of(self.face())
@@ -103,17 +111,19 @@ impl<L: Lanes> World<'_, L> {
 
     #[inline(always)]
     pub fn height(self, offset: Scaled<L>) -> L {
-        // Subtracting last makes the surface +0 on both faces.
+        // Each term gets its sign before the subtraction, so that the surface is +0 on both faces.
+        // Negating the difference would give -0 on the inside.
         offset.length().mul_add(self.face(), -self.radius() * self.face())
     }
 
-    /// How far from the centre `height` is. A height that lies past the centre stops there.
+    /// The distance from the centre at `height`. It is 0 for a height that lies past the centre.
     #[inline(always)]
     pub fn length_at(self, height: L) -> L {
         height.mul_add(self.face(), self.radius()).at_least(self.constant(0.0))
     }
 
-    /// To the right of someone who faces along `forward`, where `outward` leads from the centre.
+    /// The direction to the right of someone who stands on the inhabited face and looks along
+    /// `forward`. `outward` points from the centre to them.
     #[inline(always)]
     pub fn right_of(self, forward: Vec3<L>, outward: Vec3<L>) -> Vec3<L> {
         forward.cross(outward).times_sign_of(self.east_sign())

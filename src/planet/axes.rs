@@ -1,7 +1,7 @@
 //! Engines' conventions for which way is up.
 
-/// Which axis is up and which way the axes turn. It fixes where the poles are, which way is east,
-/// and how a model is oriented.
+/// An engine's up axis and handedness. It decides where the poles are, which way is east, and how a
+/// model is oriented.
 ///
 /// | | For | North pole | Latitude 0, longitude 0 | Longitude +90 outside | inside | A model's up, forward |
 /// | --- | --- | --- | --- | --- | --- | --- |

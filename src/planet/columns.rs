@@ -1,14 +1,15 @@
 //! Arithmetic on columns.
 
-use super::{Planet, ordered};
+use super::{Planet, check_ordered};
 use crate::buffers::Parts;
 use crate::kernels::columns::{AddScaledNumber, AddScaledVector, ClampLength};
 use crate::{Error, Input, Output, Real, Row};
 
 /// # Columns
 ///
-/// What a tick needs between other calls, so that it has no loop over entities. These use the
-/// planet only for its threads and its back end. See also [`gather`](crate::gather).
+/// Element-wise arithmetic that a game's tick needs between other calls, so that it does not have
+/// to loop over entities itself. These use the planet only for its threads and its back end. See
+/// also [`gather`](crate::gather).
 impl<T: Real> Planet<T> {
     /// Adds `values` times `factors` to `totals`. Both are columns of vectors, or both of numbers.
     ///
@@ -53,7 +54,8 @@ impl<T: Real> Planet<T> {
 
     /// Scales each vector that is shorter than `shortest` or longer than `longest` to that length,
     /// and leaves the others exactly as they are. A zero vector has no direction, and stays zero.
-    /// An infinite `longest` is no limit. Where a row's limits cross, `shortest` wins.
+    /// An infinite `longest` is no limit. In a row where `shortest` is the greater of the two,
+    /// `shortest` wins.
     ///
     /// ```
     /// # use planetoid::*;
@@ -72,11 +74,12 @@ impl<T: Real> Planet<T> {
         shortest: impl Input<T>,
         longest: impl Input<T>,
     ) -> Result<(), Error> {
-        ordered("shortest", "no more than `longest`", shortest.source(), longest.source())?;
+        check_ordered("shortest", "no more than `longest`", shortest.source(), longest.source())?;
         ClampLength::batch(&self.context, shortest.source(), longest.source(), vectors.sink())
     }
 
-    /// [`Self::clamp_lengths`] for one row of columns: if its limits cross, `shortest` wins.
+    /// [`Self::clamp_lengths`] for one vector. If `shortest` is above `longest`, it wins, and there
+    /// is no error.
     pub fn clamp_length(&self, vector: impl Into<[T; 3]>, shortest: T, longest: T) -> [T; 3] {
         ClampLength::one(&self.context, vector.into(), [shortest], [longest])
     }

@@ -99,11 +99,11 @@ impl<T: Real> Planet<T> {
         triangle(&self.context, points.source(), out.sink())
     }
 
-    /// Hands [`Self::distance_matrix`] to `visit` a tile at a time, for sets whose matrix does not
-    /// fit in memory.
+    /// Computes [`Self::distance_matrix`] one tile at a time and passes each tile to `visit`. Use
+    /// it for sets whose matrix does not fit in memory.
     ///
-    /// Tiles come on the caller's thread, left to right and then down. Each is computed in
-    /// `scratch`, which grows to at most four million values.
+    /// `visit` runs on the caller's thread, and gets the tiles from left to right and then from top
+    /// to bottom. Each is computed in `scratch`, which grows to at most four million values.
     ///
     /// ```
     /// # use planetoid::*;
@@ -130,8 +130,8 @@ impl<T: Real> Planet<T> {
 
     /// The distance between objects that stand upright, from their transforms alone: the angle
     /// between their up axes, times the radius. Up is Y, or Z under Z-up [`Axes`](crate::Axes).
-    /// Translation, positive scale and the planet's centre play no part. An up axis scaled to
-    /// nothing counts as the centre does: toward latitude 0, longitude 0.
+    /// Translation, positive scale and the planet's centre have no effect. An up axis of zero
+    /// length counts as pointing at latitude 0, longitude 0, as a point at the centre does.
     ///
     /// ```
     /// # use planetoid::*;
@@ -208,7 +208,7 @@ compiled! {
     }
 }
 
-/// `count` as a length, if there can be one so large.
+/// Converts a number of pairs to `usize`. A number that does not fit is reported as out of memory.
 fn pair_count<T>(count: u128) -> Result<usize, Error> {
     usize::try_from(count).map_err(|_| Error::out_of_memory::<T>(count))
 }
@@ -240,7 +240,8 @@ compiled! {
         scratch: &mut Vec<T>,
         visit: &mut dyn FnMut(Tile<'_, T>),
     ) -> Result<(), Error> {
-        // Large enough to be worth sharing between threads, and small enough for the last cache.
+        // A tile of this size is worth sharing between threads, and still fits in the last-level
+        // cache.
         const SIDE: usize = 2048;
         let (from, to) = (Points::new("from", from)?, Points::new("to", to)?);
         make_room(scratch, from.len.min(SIDE) * to.len.min(SIDE))?;

@@ -10,8 +10,8 @@ use crate::{Coordinate, Error, Frame, Input, Output, Real};
 
 /// # Frames and coordinates
 ///
-/// On the polar axis the longitude is 0, and the frame is the one reached along longitude 0. The
-/// centre counts as lying toward latitude 0, longitude 0.
+/// On the polar axis the longitude is 0, and the frame is the limit of those along longitude 0. The
+/// centre counts as lying in the direction of latitude 0, longitude 0.
 impl<T: Real> Planet<T> {
     /// Up, north and east at each point.
     ///
@@ -38,7 +38,7 @@ impl<T: Real> Planet<T> {
         Frame::from_parts(|column| parts[column])
     }
 
-    /// The up of [`Self::frames`] alone, at a fraction of the cost.
+    /// Only the up vectors of [`Self::frames`], at a fraction of the cost.
     ///
     /// ```
     /// # use planetoid::*;
@@ -61,7 +61,7 @@ impl<T: Real> Planet<T> {
         Up::one(&self.context, point.into())
     }
 
-    /// The height of [`Self::coordinates`] alone, at a fraction of the cost.
+    /// Only the heights of [`Self::coordinates`], at a fraction of the cost.
     ///
     /// ```
     /// # use planetoid::*;

@@ -1,6 +1,6 @@
 //! Gravity and height.
 
-use super::{Planet, finite, ordered};
+use super::{Planet, check_ordered, finite};
 use crate::buffers::{Sink, Source, common_len, make_room};
 use crate::driver::{Context, flagged, single};
 use crate::kernels::gravity::{ClampHeight, Constant, InverseSquare, Land, Ramp, SetHeight};
@@ -14,11 +14,11 @@ use crate::{Error, Input, Output, Real};
 pub enum Gravity<T> {
     /// This strength at every height.
     Constant(T),
-    /// This strength at the surface. Above it, that over `(1 + height / radius)²`; below it,
-    /// fading evenly to nothing one radius down, as inside a uniform ball.
+    /// This strength at the surface. Above the surface, it is divided by `(1 + height / radius)²`.
+    /// Below, it falls linearly to zero at a depth of one radius, as inside a uniform ball.
     InverseSquare(T),
-    /// A straight line from the first strength at the first height to the second at the second,
-    /// and level beyond them.
+    /// The strength is interpolated linearly between two heights, and is constant beyond each of
+    /// them.
     Ramp {
         /// The lower height, then the higher.
         heights: [T; 2],
@@ -49,8 +49,8 @@ impl<T: Real> Gravity<T> {
 
 /// # Gravity and height
 impl<T: Real> Planet<T> {
-    /// The acceleration at each point, against its up. It is finite everywhere, and zero at the
-    /// centre.
+    /// The acceleration due to gravity at each point, opposite to its up. It is finite everywhere,
+    /// and zero at the centre.
     ///
     /// ```
     /// # use planetoid::*;
@@ -149,11 +149,12 @@ impl<T: Real> Planet<T> {
         floor: impl Input<T>,
         ceiling: impl Input<T>,
     ) -> Result<(), Error> {
-        ordered("floor", "no higher than `ceiling`", floor.source(), ceiling.source())?;
+        check_ordered("floor", "no higher than `ceiling`", floor.source(), ceiling.source())?;
         ClampHeight::batch(&self.context, floor.source(), ceiling.source(), points.sink())
     }
 
-    /// [`Self::clamp_heights`] for one row of columns: if its limits cross, the floor wins.
+    /// [`Self::clamp_heights`] for one point. If `floor` is above `ceiling`, the floor wins, and
+    /// there is no error.
     pub fn clamp_height(&self, point: impl Into<[T; 3]>, floor: T, ceiling: T) -> [T; 3] {
         ClampHeight::one(&self.context, point.into(), [floor], [ceiling])
     }
@@ -163,7 +164,8 @@ impl<T: Real> Planet<T> {
     /// after [`Self::free_fall`].
     ///
     /// A body keeps its angular momentum about the centre, so a walker on level ground keeps its
-    /// speed at any tick rate. One whose floor is the centre itself keeps its level speed instead.
+    /// speed at any tick rate. One whose floor is the centre itself keeps its horizontal speed
+    /// instead.
     ///
     /// A floor is a height, and negative infinity is no floor. A body that is above its floor by
     /// no more than the rounding of its position counts as on it. A row that is NaN is not grounded.

@@ -5,13 +5,13 @@ use crate::driver::{Context, reduce};
 use crate::real::compiled;
 use crate::{Error, Real};
 
-/// Which column of an argument has limits, and what they are. Values that are not finite pass.
+/// The allowed range of one column of an argument. Values that are not finite are always allowed.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
     pub column: usize,
     pub low: f64,
     pub high: f64,
-    /// The error for a row's value that lies beyond them.
+    /// Makes the error for a value that is out of range, from its row and the value.
     pub error: fn(usize, f64) -> Error,
 }
 
@@ -31,7 +31,8 @@ compiled! {
     }
 }
 
-/// The lengths that are not negative. `$argument` is what the error calls them.
+/// The [`Limits`] of a column of lengths, which must not be negative. `$argument` is the name that
+/// the error uses for it.
 macro_rules! lengths {
     ($argument:literal) => {
         Limits {

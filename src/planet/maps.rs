@@ -4,7 +4,7 @@ use super::Planet;
 use super::limits::{Limits, check_limits};
 use crate::buffers::Source;
 use crate::driver::{Context, single};
-use crate::kernels::maps::{FromMap, FromMinimap, ToMap, ToMinimap, View};
+use crate::kernels::maps::{FromMap, FromMinimap, MinimapBasis, ToMap, ToMinimap};
 use crate::real::compiled;
 use crate::{Error, Input, Output, Real};
 
@@ -48,7 +48,8 @@ impl<T: Real> Planet<T> {
         ToMap::one(&self.context, point.into())
     }
 
-    /// The point at each mark of [`Self::to_map`], at a height. x wraps.
+    /// The inverse of [`Self::to_map`]: the point at each mark on the map, at the given height. An
+    /// x outside 0 to 1 wraps round.
     ///
     /// ```
     /// # use planetoid::*;
@@ -79,8 +80,8 @@ impl<T: Real> Planet<T> {
     }
 
     /// Where each point is on an azimuthal equidistant map with `player` at the origin and
-    /// `heading` up the page. A mark's distance from the origin is its distance from the player.
-    /// A heading that is zero or vertical puts north up.
+    /// `heading` up the page. A mark's distance from the origin is the point's distance from the
+    /// player. If the heading is zero or vertical, north is up the page.
     ///
     /// ```
     /// # use planetoid::*;
@@ -99,7 +100,7 @@ impl<T: Real> Planet<T> {
         out: &mut impl Output<[T; 2]>,
     ) -> Result<(), Error> {
         let [outward, facing] =
-            view(&self.context, player.into(), heading.into()).map(Source::value);
+            minimap_basis(&self.context, player.into(), heading.into()).map(Source::value);
         ToMinimap::batch(&self.context, points.source(), outward, facing, out.sink())
     }
 
@@ -110,11 +111,12 @@ impl<T: Real> Planet<T> {
         player: impl Into<[T; 3]>,
         heading: impl Into<[T; 3]>,
     ) -> [T; 2] {
-        let [outward, facing] = view(&self.context, player.into(), heading.into());
+        let [outward, facing] = minimap_basis(&self.context, player.into(), heading.into());
         ToMinimap::one(&self.context, point.into(), outward, facing)
     }
 
-    /// The point at each mark of [`Self::to_minimap`], at a height.
+    /// The inverse of [`Self::to_minimap`]: the point at each mark on the minimap, at the given
+    /// height.
     ///
     /// ```
     /// # use planetoid::*;
@@ -134,7 +136,7 @@ impl<T: Real> Planet<T> {
         out: &mut impl Output<[T; 3]>,
     ) -> Result<(), Error> {
         let [outward, facing] =
-            view(&self.context, player.into(), heading.into()).map(Source::value);
+            minimap_basis(&self.context, player.into(), heading.into()).map(Source::value);
         FromMinimap::batch(
             &self.context,
             marks.source(),
@@ -153,15 +155,16 @@ impl<T: Real> Planet<T> {
         player: impl Into<[T; 3]>,
         heading: impl Into<[T; 3]>,
     ) -> [T; 3] {
-        let [outward, facing] = view(&self.context, player.into(), heading.into());
+        let [outward, facing] = minimap_basis(&self.context, player.into(), heading.into());
         FromMinimap::one(&self.context, mark.into(), [height], outward, facing)
     }
 }
 
 compiled! {
-    /// What [`View`] gives, once for a whole batch.
-    fn view<T>(context: &Context<T>, player: [T; 3], heading: [T; 3]) -> [[T; 3]; 2] {
-        let [x, y, z, facing @ ..] = single::one::<T, View, 6, 6>(context, &[&player, &heading], &[]);
+    /// Runs [`MinimapBasis`] for one player. A batch call does this once, and broadcasts the
+    /// result.
+    fn minimap_basis<T>(context: &Context<T>, player: [T; 3], heading: [T; 3]) -> [[T; 3]; 2] {
+        let [x, y, z, facing @ ..] = single::one::<T, MinimapBasis, 6, 6>(context, &[&player, &heading], &[]);
         [[x, y, z], facing]
     }
 }

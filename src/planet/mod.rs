@@ -31,10 +31,11 @@ use crate::{Backend, Error, Real, Threads};
 
 /// A sphere that people live on, outside or inside, in `f32` or `f64`.
 ///
-/// Calls named by a plural or a verb (`distances`, `advance`) work on batches: each
-/// [`Input`](crate::Input) is a column or one value for all, and each [`Output`](crate::Output) is
-/// left as it was on `Err`. Each has a form for one entity (`distance`, `advance_one`) that gives
-/// the same bits. NaN or infinity in a row gives NaN in that row.
+/// Calls that are named by a plural or a verb (`distances`, `advance`) work on batches. Each
+/// [`Input`](crate::Input) is a column, or one value for all rows, and each
+/// [`Output`](crate::Output) is unchanged on `Err`. Each batch call is followed here by its form
+/// for one entity (`distance`, `advance_one`), which gives the same bits. NaN or infinity in a row
+/// gives NaN in that row.
 ///
 /// ```
 /// use planetoid::{Axes, Planet};
@@ -51,7 +52,8 @@ use crate::{Backend, Error, Real, Threads};
 pub struct Planet<T> {
     pub(crate) context: Context<T>,
     axes: Axes,
-    /// As given. Normalising would round it, so the basis is made from this.
+    /// The quaternion exactly as the caller gave it. Normalising it would round it, so the basis is
+    /// computed from this.
     pub(crate) rotation: [T; 4],
 }
 
@@ -65,7 +67,7 @@ pub(crate) fn finite<T: Real, const N: usize>(
 }
 
 /// Checks that a lower limit is not above an upper one, if both are single values.
-fn ordered<T: Real>(
+fn check_ordered<T: Real>(
     argument: &'static str,
     requirement: &'static str,
     low: Source<'_, T>,
@@ -80,8 +82,8 @@ impl<T: Real> Planet<T> {
     /// A planet at the origin, unrotated and at rest, lived on from outside.
     ///
     /// # Errors
-    /// If `radius` is not positive and finite, or so extreme that its square is not: beyond about
-    /// 1e±19 in `f32`.
+    /// If `radius` is not positive and finite, or if its square overflows or underflows. In `f32`,
+    /// that is beyond about 1e±19.
     pub fn new(radius: T) -> Result<Self, Error> {
         let [zero, one] = [0.0, 1.0].map(T::from);
         Error::unless(
@@ -139,8 +141,9 @@ impl<T: Real> Planet<T> {
         Ok(self)
     }
 
-    /// The same planet spinning about `angular_velocity`, in world space, at its length in radians
-    /// per unit of time. [`Self::at`] and the conversions of velocities use it.
+    /// The same planet, spinning. The direction of `angular_velocity` is the axis in world space,
+    /// and its length is the rate in radians per unit of time. [`Self::at`] and the conversions of
+    /// velocities use it.
     ///
     /// # Errors
     /// If `angular_velocity` is not finite.
@@ -171,8 +174,8 @@ impl<T: Real> Planet<T> {
         self
     }
 
-    /// The same planet lived on from inside, so that up is toward the centre. It stays so if it
-    /// already is.
+    /// The same planet lived on from inside, so that up is toward the centre. This is not a toggle:
+    /// an inverted planet stays inverted.
     #[must_use]
     pub fn inverted(mut self) -> Self {
         self.context.sphere.face = T::from(-1.0);

@@ -9,12 +9,14 @@ use crate::{Error, Gravity, Input, Output, Real};
 ///
 /// These change their `&mut` arguments in place. The forms for one entity return the new value.
 impl<T: Real> Planet<T> {
-    /// Moves each entity that steers itself for a time `dt`, keeping its speed and its pitch: along
-    /// its great circle at the level part of its velocity, measured at its own height, and up or
-    /// down at the rest. The velocity is carried along, so level flight stays level and nothing
-    /// spins at a pole. Within a tenth of the radius from the centre, flight is straight.
+    /// Moves each entity for a time `dt` at a constant speed and pitch, as suits something that
+    /// steers itself. The horizontal part of its velocity moves it along a great circle, measured
+    /// at its own height, and the vertical part moves it up or down. The velocity is parallel
+    /// transported, so level flight stays level and nothing spins at a pole. Within a tenth of the
+    /// radius from the centre, flight is straight.
     ///
-    /// One long step ends where many short ones do. For what is thrown, use [`Self::free_fall`].
+    /// One long step ends in the same place as many short ones. For projectiles, use
+    /// [`Self::free_fall`].
     ///
     /// Keeping the pitch bends a climb or a dive toward the centre, so a plane that is aimed across
     /// a hollow planet spirals inward. To fly straight, add the velocity with [`Self::add_scaled`].
@@ -50,12 +52,12 @@ impl<T: Real> Planet<T> {
         ([x, y, z], velocity)
     }
 
-    /// Moves each body that is thrown, jumps or orbits for a time `dt`, through straight space
-    /// under `gravity`. With no gravity it flies in a straight line.
+    /// Moves each body ballistically under `gravity` for a time `dt`, as suits something that is
+    /// thrown, jumps or orbits. With no gravity it flies in a straight line.
     ///
-    /// This is one step of a second-order symplectic method, so an orbit holds for as long as `dt`
-    /// is a small part of it. The ground does not stop a body, and it stays finite through the
-    /// centre.
+    /// This is one step of the leapfrog method, which is second order and symplectic. So an orbit
+    /// is stable as long as `dt` is a small part of its period. The ground does not stop a body:
+    /// [`Self::land`] does that. A body that passes through the centre stays finite.
     ///
     /// ```
     /// # use planetoid::*;
@@ -122,9 +124,9 @@ impl<T: Real> Planet<T> {
         Ok(([x, y, z], velocity))
     }
 
-    /// Moves each point by `steps` toward its target, on the path of [`Self::interpolate`], and
-    /// stops exactly there. A step is measured at the point's own height, together with any change
-    /// of height. A negative one leads away.
+    /// Moves each point a distance of `steps` toward its target, on the path of
+    /// [`Self::interpolate`], and stops exactly at the target. A step is measured at the point's
+    /// own height, together with any change of height. A negative step moves away from the target.
     ///
     /// ```
     /// # use planetoid::*;
@@ -154,8 +156,8 @@ impl<T: Real> Planet<T> {
         MoveToward::one(&self.context, point.into(), target.into(), [step])
     }
 
-    /// Carries each vector from one point to another along the great circle, without turning it:
-    /// it keeps its length and its angles to up and to the path.
+    /// Parallel transport: moves each vector from one point to another along the great circle,
+    /// without turning it. It keeps its length, and its angles to up and to the path.
     ///
     /// ```
     /// # use planetoid::*;
@@ -214,7 +216,8 @@ impl<T: Real> Planet<T> {
         TurnAboutUp::one(&self.context, vector.into(), point.into(), [angle_deg])
     }
 
-    /// Removes from each vector its part along the up at its point.
+    /// Projects each vector onto the tangent plane at its point, which removes its component along
+    /// up.
     ///
     /// ```
     /// # use planetoid::*;

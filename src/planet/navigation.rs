@@ -14,7 +14,8 @@ use crate::{Error, Input, Output, Real};
 /// Paths are great circles, the shorter way round. Between identical or antipodal points, the path
 /// leaves on bearing 0.
 impl<T: Real> Planet<T> {
-    /// The bearing on which each path leaves `from`: degrees clockwise from north, in [0, 360).
+    /// The initial bearing of each path from `from` to `to`, in degrees clockwise from north, in
+    /// [0, 360).
     ///
     /// ```
     /// # use planetoid::*;
@@ -38,7 +39,8 @@ impl<T: Real> Planet<T> {
         Bearing::one(&self.context, from.into(), to.into())[0]
     }
 
-    /// The unit tangent on which each path leaves `from`; zero where `to` is the same place.
+    /// The unit tangent along which each path leaves `from`. It is zero where `to` is the same
+    /// place.
     ///
     /// ```
     /// # use planetoid::*;
@@ -94,9 +96,9 @@ impl<T: Real> Planet<T> {
         Destination::one(&self.context, from.into(), [bearing_deg], [distance])
     }
 
-    /// The point a fraction of the way along each path, at constant angular speed, with the height
-    /// blended evenly. Fractions 0 and 1 give the ends exactly, and others may lie beyond them.
-    /// To or from the centre, the path is straight.
+    /// The point a fraction of the way along each path. The direction is interpolated at constant
+    /// angular speed, and the height linearly. Fractions 0 and 1 give the ends exactly, and
+    /// fractions outside that range extrapolate. A path to or from the centre is straight.
     ///
     /// ```
     /// # use planetoid::*;
@@ -171,8 +173,8 @@ impl<T: Real> Planet<T> {
         CrossTrack::one(&self.context, point.into(), start.into(), end.into())[0]
     }
 
-    /// How far along that circle each point's closest approach is: negative behind the start, and
-    /// at most half the circumference either way.
+    /// How far along the great circle through a start and an end each point's closest approach is.
+    /// The distance is negative behind the start, and is at most half the circumference either way.
     ///
     /// ```
     /// # use planetoid::*;
@@ -269,7 +271,7 @@ impl<T: Real> Planet<T> {
 
 compiled! {
     fn mean<T>(context: &Context<T>, points: Source<'_, T>) -> Result<Option<[T; 3]>, Error> {
-        let [x, y, z, radii, count] = reduce::sums::<T, MeanTerms, 5>(context, Points::new("points", points)?);
+        let [x, y, z, radii, count] = reduce::totals::<T, MeanTerms, 5>(context, Points::new("points", points)?);
         let norm = (x * x + y * y + z * z).sqrt();
         let sphere = &context.sphere;
         let scale = Into::<f64>::into(sphere.radius) * radii / count / norm;

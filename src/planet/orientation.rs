@@ -10,8 +10,8 @@ use crate::{Error, Input, Output, Real};
 /// [`Axes`](crate::Axes). A heading within 0.001 rad of vertical counts as vertical, so that a
 /// falling body does not twitch.
 impl<T: Real> Planet<T> {
-    /// Stands a model upright at each point, facing along the level part of its heading. A heading
-    /// that is zero or vertical faces north.
+    /// Stands a model upright at each point, facing along the horizontal part of its heading. If
+    /// the heading is zero or vertical, the model faces north.
     ///
     /// ```
     /// # use planetoid::*;
@@ -35,9 +35,9 @@ impl<T: Real> Planet<T> {
         Orientation::one(&self.context, point.into(), heading.into())
     }
 
-    /// Stands a model on a slope: its up is the normal, of any length, and it faces along the part
-    /// of its heading that lies in the slope. Where there is no such part, it faces as it would
-    /// on level ground with that up: north.
+    /// Stands a model on a slope. Its up is the normal, which may have any length, and it faces
+    /// along its heading projected onto the slope. If that projection is zero, it faces north, as
+    /// it would on level ground at the place whose up is this normal.
     ///
     /// ```
     /// # use planetoid::*;
@@ -64,9 +64,10 @@ impl<T: Real> Planet<T> {
         OrientationOn::one(&self.context, normal.into(), heading.into())
     }
 
-    /// Points a flier's nose along each forward, of any length, with its wings level, and then
-    /// banks it. A positive bank lowers the right wing. A forward that is zero flies level and
-    /// north; one that is vertical has pitched up or down from there.
+    /// Points a flier's nose along each forward vector, which may have any length, with its wings
+    /// level, and then banks it. A positive bank lowers the right wing. If the forward vector is
+    /// zero, the flier is level and faces north. If it is vertical, the flier has pitched up or
+    /// down from that attitude.
     ///
     /// With no bank a flier is never upside down, so in a loop it flips over as its nose passes the
     /// vertical. An aerobatic plane should keep a rotation of its own.

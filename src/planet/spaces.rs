@@ -1,14 +1,14 @@
 //! Spinning planets, and several of them.
 
 use super::Planet;
-use super::rotation::{normalize, widen};
+use super::rotation::{normalize, scaled_to_f64};
 use crate::buffers::{Points, Sink, Source, make_room, reserve};
 use crate::driver::{reduce, single};
 use crate::kernels::spaces::{
     DirectionToPlanet, DirectionToWorld, NearerSurface, PointToPlanet, PointToWorld,
     RotationToPlanet, RotationToWorld, SinCos, VelocityToPlanet, VelocityToWorld,
 };
-use crate::math::Unit;
+use crate::math::AngleUnit;
 use crate::real::compiled;
 use crate::{Error, Input, Output, Real};
 
@@ -50,9 +50,9 @@ impl<T: Real> Planet<T> {
         }
         let axis = normalize(spin);
         let rate: f64 = spin.iter().zip(axis).map(|(&part, unit)| part.into() * unit).sum();
-        let [sin, cos] = sin_cos(rate * seconds * (Unit::DEGREES.per_radian / 2.0))?;
+        let [sin, cos] = sin_cos(rate * seconds * (AngleUnit::DEGREES.per_radian / 2.0))?;
         let [a, b, c] = axis.map(|part| part * sin);
-        let [x, y, z, w] = widen(self.rotation);
+        let [x, y, z, w] = scaled_to_f64(self.rotation);
         let product = [
             cos * x + a * w + (b * z - c * y),
             cos * y + b * w + (c * x - a * z),
@@ -258,7 +258,7 @@ impl<T: Real> Planet<T> {
     }
 }
 
-/// In `f64`, whatever the planet's precision.
+/// The sine and cosine in `f64`, whatever the planet's precision.
 fn sin_cos(degrees: f64) -> Result<[f64; 2], Error> {
     Ok(single::one::<f64, SinCos, 1, 2>(&Planet::new(1.0)?.context, &[&[degrees]], &[]))
 }
@@ -291,7 +291,7 @@ pub fn nearest_planets<T: Real>(
     indices: &mut Vec<u32>,
     heights: &mut (impl Output<T> + ?Sized),
 ) -> Result<(), Error> {
-    choose(planets, points.source(), indices, heights.sink())
+    find_nearest(planets, points.source(), indices, heights.sink())
 }
 
 /// [`nearest_planets`] for one point: the index and the height. `None` if there are no planets, or
@@ -307,7 +307,7 @@ pub fn nearest_planet<T: Real>(
 }
 
 compiled! {
-    fn choose<T>(planets: &[Planet<T>], points: Source<'_, T>, indices: &mut Vec<u32>, heights: Sink<'_, T>) -> Result<(), Error> {
+    fn find_nearest<T>(planets: &[Planet<T>], points: Source<'_, T>, indices: &mut Vec<u32>, heights: Sink<'_, T>) -> Result<(), Error> {
         let count = planets.len();
         Error::unless((1..=NO_PLANET as usize).contains(&count), "planets", "at least one, and no more than a u32 can index", count)?;
         let points = Points::new("points", points)?;
@@ -315,7 +315,7 @@ compiled! {
         reserve(indices, points.len)?;
         let heights = heights.single(("points", points.len), "heights")?;
         make_room(indices, points.len)?;
-        reduce::choose::<T, NearerSurface>(planets.iter().map(|planet| &planet.context), points, heights, indices);
+        reduce::best_context::<T, NearerSurface>(planets.iter().map(|planet| &planet.context), points, heights, indices);
         Ok(())
     }
 }

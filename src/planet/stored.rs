@@ -1,4 +1,5 @@
-//! The stored forms, which are checked on the way in. `tests/data/stored.json` pins them.
+//! The `serde` formats. Values are validated when they are loaded, and `tests/data/stored.json`
+//! guards the formats against change.
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -58,7 +59,7 @@ enum StoredGravity<T> {
     Ramp { heights: [T; 2], strengths: [T; 2] },
 }
 
-/// Loads `$type` as `$stored`, and passes that through `$check`.
+/// Implements `Deserialize` for `$type` by deserialising a `$stored` and passing it to `$check`.
 macro_rules! checked {
     ($($type:ident from $stored:ident by $check:ident;)*) => {$(
         impl<'de, T: Real + Deserialize<'de>> Deserialize<'de> for $type<T> {

@@ -5,7 +5,8 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use super::*;
 use crate::{CubeGrid, Terrain};
 
-/// Each face's outward direction, then those that its columns and rows count along.
+/// For each face of the cube: its outward direction, then the directions in which its column and
+/// row numbers grow.
 fn faces() -> [[Vector; 3]; 6] {
     let minus = |axis| scale(axis, -1.0);
     [
@@ -18,8 +19,8 @@ fn faces() -> [[Vector; 3]; 6] {
     ]
 }
 
-/// The face that a direction in planet space passes through, the column and row of its cell, and
-/// how far across that cell it is.
+/// For a direction in planet space: the face that it passes through, the column and row of its
+/// cell, and its fractional position within that cell.
 fn locate(grid: CubeGrid, direction: Vector) -> (usize, [usize; 2], [f64; 2]) {
     let facing = |face: &usize| -dot(direction, faces()[*face][0]);
     let face = (0..6).min_by(|a, b| facing(a).total_cmp(&facing(b))).unwrap_or(0);
@@ -32,8 +33,8 @@ fn locate(grid: CubeGrid, direction: Vector) -> (usize, [usize; 2], [f64; 2]) {
     (face, whole.map(|whole| whole as usize), from_fn(|i| position[i] - whole[i]))
 }
 
-/// The unit vector in planet space to a place on a face, in cells from its corner. Past an edge,
-/// the count goes on over the next face.
+/// The unit vector in planet space to a position on a face, measured in cells from the face's
+/// corner. A position past an edge continues onto the next face.
 fn direction_at(grid: CubeGrid, face: usize, position: [f64; 2]) -> Vector {
     let [outward, across, upward] = faces()[face];
     let [x, y] = position.map(|cells| (cells / f64::from(grid.resolution()) - 0.5) * FRAC_PI_2);
@@ -43,7 +44,7 @@ fn direction_at(grid: CubeGrid, face: usize, position: [f64; 2]) -> Vector {
     unit(add(scale(outward, z.tan()), mix(across, x, upward, y))).unwrap_or(outward)
 }
 
-/// The weighted sum of what `sample` gives for each corner of the cell that `direction` is in.
+/// Bilinear interpolation of `sample` over the four corners of the cell that `direction` is in.
 fn bilinear(
     grid: CubeGrid,
     direction: Vector,
@@ -63,8 +64,8 @@ fn height_toward(terrain: &Terrain<f64>, direction: Vector) -> f64 {
     bilinear(terrain.grid(), direction, |face, corner| [sample(terrain, face, corner); 3])[0]
 }
 
-/// The level vector, in height per radian, that fits the differences between the samples on either
-/// side of one, both ways.
+/// The horizontal gradient at a sample, in height per radian, from central differences along both
+/// axes of the grid.
 fn gradient(terrain: &Terrain<f64>, face: usize, corner: [usize; 2]) -> Vector {
     let grid = terrain.grid();
     let [x, y] = corner.map(|line| line as f64);
@@ -86,14 +87,16 @@ fn gradient(terrain: &Terrain<f64>, face: usize, corner: [usize; 2]) -> Vector {
     mix(a, along_a, b, along_b)
 }
 
-/// The face that the point is most squarely over, and two arctangents.
+/// Picks the face whose axis is nearest to the point, and finds the column and row by an arctangent
+/// each.
 pub fn cell(planet: &Planet<f64>, grid: CubeGrid, point: Vector) -> u32 {
     let (face, [column, row], _) = locate(grid, direction_to_planet(planet, offset(planet, point)));
     let side = grid.resolution() as usize;
     ((face * side + row) * side + column) as u32
 }
 
-/// Two tangents. `cell` must be one of the grid's.
+/// Inverts [`cell`], with a tangent for each of the column and the row. The argument `cell` must be
+/// one of the grid's cells.
 pub fn cell_center(planet: &Planet<f64>, grid: CubeGrid, cell: u32) -> Vector {
     let side = grid.resolution();
     let position = [cell % side, cell / side % side].map(|index| f64::from(index) + 0.5);
@@ -101,12 +104,13 @@ pub fn cell_center(planet: &Planet<f64>, grid: CubeGrid, cell: u32) -> Vector {
     point_to_world(planet, scale(direction, planet.radius()))
 }
 
-/// The four samples around the point, each weighted by the area opposite it.
+/// Bilinear interpolation of the four samples around the point.
 pub fn ground_height(planet: &Planet<f64>, terrain: &Terrain<f64>, point: Vector) -> f64 {
     height_toward(terrain, direction_to_planet(planet, offset(planet, point)))
 }
 
-/// [`ground_height`], and up less the slope that the four samples' own gradients blend to.
+/// [`ground_height`], and the normal. That is up minus the slope, where the slope is the bilinear
+/// interpolation of the gradients at the four samples.
 pub fn ground_one(planet: &Planet<f64>, terrain: &Terrain<f64>, point: Vector) -> (f64, Vector) {
     let direction = direction_to_planet(planet, offset(planet, point));
     let blended =
@@ -117,8 +121,8 @@ pub fn ground_one(planet: &Planet<f64>, terrain: &Terrain<f64>, point: Vector) -
     (height, unit(mix(up, length_at(planet, height), slope, -1.0)).unwrap_or(up))
 }
 
-/// Steps a sixteenth of a cell at a time, then bisects. It has no tolerance, and can pass through
-/// ground that is thinner than a step.
+/// Marches a sixteenth of a cell at a time, and then bisects. It has no tolerance, and can pass
+/// through ground that is thinner than a step.
 pub fn cast_ray(
     planet: &Planet<f64>,
     terrain: &Terrain<f64>,
@@ -156,7 +160,8 @@ pub fn visible_one(planet: &Planet<f64>, terrain: &Terrain<f64>, from: Vector, t
     cast_ray(planet, terrain, from, sub(to, from), length(sub(to, from))) == f64::INFINITY
 }
 
-/// The [`destination`] at the rim of the smaller disc that has the share `random[0]` of the area.
+/// The [`destination`] on the rim of the concentric disc that has the fraction `random[0]` of the
+/// whole disc's area. `random[1]` gives the bearing.
 pub fn scatter_one(planet: &Planet<f64>, center: Vector, radius: f64, random: [f64; 2]) -> Vector {
     let half = (radius / planet.radius()).min(PI) / 2.0;
     let inside = random[0] * half.sin().powi(2);

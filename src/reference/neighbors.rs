@@ -15,8 +15,8 @@ pub fn nearest_within(
     nearest_of(distances, k, |_, distance| distance <= radius)
 }
 
-/// The `k` least of some distances for which `counts` is true, as rows and distances: closest first,
-/// and of equal ones the lower row first. Every search is a case of this.
+/// The `k` smallest of the distances for which `counts` is true, as rows and distances. They come
+/// closest first, and a tie goes to the lower row. Every search is a case of this.
 pub fn nearest_of(
     distances: impl IntoIterator<Item = f64>,
     k: usize,
@@ -37,8 +37,8 @@ pub fn straight_distance(from: Vector, to: Vector) -> f64 {
     length(sub(to, from))
 }
 
-/// The weight in a [`Sum`](crate::Sum) of a neighbour at `distance`, in a search that reaches so far
-/// for that pair.
+/// The weight in a [`Sum`](crate::Sum) of a neighbour at `distance`. `reach` is the greatest
+/// distance at which the search would find that pair.
 pub fn weight(falloff: Option<Falloff<f64>>, distance: f64, reach: f64) -> f64 {
     match falloff {
         None => 1.0,

@@ -5,7 +5,7 @@ use super::*;
 /// The quaternion of the matrix that takes a model's up and forward to the entity's. Its sign is
 /// arbitrary.
 pub fn orientation(planet: &Planet<f64>, point: Vector, heading: Vector) -> [f64; 4] {
-    quaternion(planet, up(planet, point), level(planet, point, heading))
+    quaternion(planet, up(planet, point), horizontal_heading(planet, point, heading))
 }
 
 /// [`orientation`] at the place whose up is `normal`.
@@ -14,7 +14,7 @@ pub fn orientation_on(planet: &Planet<f64>, normal: Vector, heading: Vector) -> 
     orientation(&centered, scale(normal, face(planet)), heading)
 }
 
-/// The nose along `forward` and the right wing level, then a turn about the nose.
+/// Points the nose along `forward` with the right wing level, and then rolls about the nose.
 pub fn attitude(planet: &Planet<f64>, point: Vector, forward: Vector, bank_deg: f64) -> [f64; 4] {
     let (level, right) = forward_and_right(planet, point, forward);
     let nose = unit(forward).unwrap_or(level);
@@ -46,7 +46,7 @@ fn quaternion(planet: &Planet<f64>, up: Vector, forward: Vector) -> [f64; 4] {
     from_fn(|i| outer(largest, i) / (2.0 * outer(largest, largest).sqrt()))
 }
 
-/// The planet's rotation after the given one.
+/// The given rotation, followed by the planet's.
 pub fn rotation_to_world(planet: &Planet<f64>, rotation: [f64; 4]) -> [f64; 4] {
     product(planet.rotation(), rotation)
 }
@@ -57,7 +57,7 @@ pub fn rotation_to_planet(planet: &Planet<f64>, rotation: [f64; 4]) -> [f64; 4] 
     product([-x, -y, -z, w], rotation)
 }
 
-/// Hamilton's product.
+/// The Hamilton product of two quaternions.
 fn product([a, b, c, d]: [f64; 4], [x, y, z, w]: [f64; 4]) -> [f64; 4] {
     [
         d * x + a * w + b * z - c * y,

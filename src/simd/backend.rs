@@ -1,4 +1,4 @@
-//! Which instruction set runs, and the one place where it is entered.
+//! Detects the processor's instruction sets, and dispatches work to one of them at run time.
 
 use std::fmt;
 
@@ -27,7 +27,7 @@ pub enum Backend {
     /// 512-bit vectors, on AMD from Zen 4 on and on Intel's servers from Ice Lake on. Intel's
     /// consumer processors have not had them since Alder Lake.
     Avx512,
-    /// Portable vectors put together to the width of AVX-512, for this crate's own tests.
+    /// Emulates the width of AVX-512 with portable vectors, for this crate's own tests.
     #[cfg(feature = "test-backend")]
     #[doc(hidden)]
     Sixteen,
@@ -62,7 +62,8 @@ impl Backend {
         }
     }
 
-    /// The back end for too few rows to fill this one's registers. It gives the same bits.
+    /// The back end to use for a batch that is too short to fill this one's registers. Its results
+    /// have the same bits.
     #[inline(always)]
     pub(crate) fn for_few_rows(self) -> Self {
         if self == Self::Avx512 { Self::Avx2 } else { self }
@@ -92,14 +93,16 @@ impl fmt::Display for Backend {
     }
 }
 
-/// A precision with its register on each back end.
+/// A precision, together with its native vector type on each back end.
 ///
-/// Public code knows only [`Real`], so it can reach a kernel only through
-/// [`compiled!`](crate::real::compiled).
+/// The public API is generic over [`Real`] alone, which does not imply this trait. So a public call
+/// can reach a kernel only through [`compiled!`](crate::real::compiled), and no kernel is ever
+/// monomorphised in the caller's crate.
 pub(crate) trait Element: Real {
     type Portable: Register<Scalar = Self, Token = ()>;
     #[cfg(feature = "test-backend")]
     type Sixteen: Register<Scalar = Self, Token = ()>;
+    /// A 128-bit vector with AVX2's target features, for [`dispatch_narrow`].
     #[cfg(target_arch = "x86_64")]
     type Narrow: Register<Scalar = Self, Token = fearless_simd::Avx2>;
     #[cfg(target_arch = "x86_64")]
@@ -127,14 +130,15 @@ macro_rules! element {
 element!(f32: f32x4, f32x8, f32x16);
 element!(f64: f64x2, f64x4, f64x8);
 
-/// Work that can run on any back end. `run` must be `#[inline(always)]`.
+/// Work that is generic over the back end. `run` must be `#[inline(always)]`.
 pub(crate) trait Task<T> {
     type Output;
 
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Self::Output;
 }
 
-/// Runs `task` on `backend`. Call it inside each parallel job, not around them.
+/// Runs `task` on `backend`. Call it inside each parallel job and not around them, because a
+/// closure that runs on another thread does not get the back end's target features.
 #[inline(always)]
 pub(crate) fn dispatch<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::Output {
     debug_assert!(backend.is_supported());
@@ -153,7 +157,8 @@ pub(crate) fn dispatch<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::
     run_portable::<T, T::Portable, J>(task)
 }
 
-/// Runs `task` on 128-bit registers that round as `backend` does: the quickest way to one result.
+/// Runs `task` on 128-bit registers, which is the quickest way to get a single result. It fuses
+/// multiply-adds exactly where `backend` does, so the result has the same bits.
 #[inline(always)]
 pub(crate) fn dispatch_narrow<T: Element, J: Task<T>>(backend: Backend, task: J) -> J::Output {
     debug_assert!(backend.is_supported());

@@ -1,8 +1,9 @@
-//! The [`Lanes`] trait, its back ends, and the switch between them.
+//! The [`Lanes`] trait for SIMD vectors, its back ends, and the run-time dispatch between them.
 //!
-//! Everything that touches a lane is `#[inline(always)]`, closures too, and none of it may sit
-//! behind `array::map`. Only the function that [`dispatch`] enters is compiled with the wider
-//! instruction set; code that is not inlined into it turns each instruction into a call.
+//! Every function and closure that works on SIMD vectors must be `#[inline(always)]`, and none may
+//! be called through `array::map`. Only the function that [`dispatch`] enters is compiled with the
+//! back end's target features. In code that is not inlined into it, every intrinsic becomes a
+//! function call.
 //!
 //! The one exception is a function whose body is a [`snippet!`]. It has
 //! `#[cfg_attr(not(unoptimized), inline(always))]`, which keeps a debug build's stack frames small.
@@ -24,10 +25,10 @@ pub(crate) use pair::Pair;
 use crate::Real;
 use crate::real::Bits;
 
-/// The lanes in a [`Register::Group`].
+/// The number of lanes in a [`Register::Group`], which is the same on every back end.
 pub(crate) const GROUP: usize = 16;
 
-/// A vector of floats. Each lane's result depends on that lane alone, unless a method says not.
+/// A SIMD vector of floats. Operations are lane-wise unless a method says otherwise.
 pub(crate) trait Lanes:
     Copy
     + Add<Output = Self>
@@ -38,34 +39,38 @@ pub(crate) trait Lanes:
 {
     type Scalar: Real;
     type Mask: Mask;
-    /// Proof that the processor has these instructions.
+    /// A zero-sized proof that the processor supports this back end's instructions.
     type Token: Copy;
     const LEN: usize;
-    /// The hardware registers that it takes.
+    /// How many hardware registers the vector occupies.
     const REGISTERS: usize = 1;
 
-    /// Runs `work`, which must be `#[inline(always)]`, as a function of its own with the same
-    /// instructions. A short, hot loop in a long function then has all the registers to itself.
+    /// Runs `work` in a separate function that is never inlined and has this back end's target
+    /// features. A short, hot loop inside a long function then gets its own register allocation.
+    /// `work` must be `#[inline(always)]`.
     fn apart<R>(token: Self::Token, work: impl FnOnce() -> R) -> R;
 
     /// See [`snippet!`].
     fn snippet<R>(token: Self::Token, work: impl FnOnce() -> R) -> R;
 
     fn token(&self) -> Self::Token;
+    /// Broadcasts `value` to every lane.
     fn splat(token: Self::Token, value: Self::Scalar) -> Self;
     /// Reads the first [`Self::LEN`] values.
     fn load(token: Self::Token, values: &[Self::Scalar]) -> Self;
     /// Writes the first [`Self::LEN`] values.
     fn store(self, values: &mut [Self::Scalar]);
 
-    /// `self * factor + term`, fused where the back end can and `deterministic` is off.
+    /// `self * factor + term`. It is a fused multiply-add if the back end has one and the
+    /// `deterministic` feature is off.
     fn mul_add(self, factor: Self, term: Self) -> Self;
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
-    /// Either of the two where one is NaN, or where they are zeros of both signs: that differs
-    /// between processors. Where it matters, use [`Self::at_most`].
+    /// The smaller value. If one is NaN, or they are zeros of opposite signs, the result may be
+    /// either of them, depending on the processor. Where that matters, use [`Self::at_most`].
     fn min(self, other: Self) -> Self;
-    /// As [`Self::min`]. Where NaN or the sign of zero matters, use [`Self::at_least`].
+    /// The larger value, with the same caveat as [`Self::min`]. Where NaN or the sign of zero
+    /// matters, use [`Self::at_least`].
     fn max(self, other: Self) -> Self;
 
     fn lt(self, other: Self) -> Self::Mask;
@@ -73,31 +78,33 @@ pub(crate) trait Lanes:
     fn eq(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
 
-    /// 0 outside the mask, even in place of NaN.
+    /// Zeroes the lanes where `mask` is false, even if they hold NaN. It is a bitwise AND.
     fn keep(self, mask: Self::Mask) -> Self;
 
     fn and_bits(self, other: Self) -> Self;
     fn xor_bits(self, other: Self) -> Self;
-    /// The lowest bit moved to the sign's place, with all other bits clear.
+    /// Shifts each lane's lowest bit into the sign bit, and clears all the others.
     fn low_bit_as_sign(self) -> Self;
-    /// These two compare lanes that hold ids.
+    /// Unsigned integer `<`, for lanes that hold ids from [`Bits::from_id`].
     fn id_below(self, other: Self) -> Self::Mask;
+    /// Integer `==`, for lanes that hold ids.
     fn id_eq(self, other: Self) -> Self::Mask;
 
-    /// Packs the chosen lanes at the start of `values`, whose first [`Self::LEN`] are overwritten.
+    /// A compress store, or left-pack: writes the lanes where `keep` is true to the start of
+    /// `values`. It may overwrite all of the first [`Self::LEN`] values.
     fn compress(self, keep: Self::Mask, values: &mut [Self::Scalar]);
     /// [`Self::compress`] for lanes that hold ids.
     fn compress_ids(self, keep: Self::Mask, ids: &mut [u32]);
-    /// The least of all lanes, none of which may be NaN.
+    /// The horizontal minimum. No lane may be NaN.
     fn least(self) -> Self::Scalar;
 
-    /// The greatest of all lanes, none of which may be NaN.
+    /// The horizontal maximum. No lane may be NaN.
     #[inline(always)]
     fn greatest(self) -> Self::Scalar {
         -(-self).least()
     }
 
-    /// The lanes, followed by zeros. There may be at most [`GROUP`].
+    /// The lanes as an array, padded with zeros. The vector must have at most [`GROUP`] lanes.
     #[inline(always)]
     fn to_array(self) -> [Self::Scalar; GROUP] {
         let mut values = [Self::Scalar::default(); GROUP];
@@ -128,68 +135,72 @@ pub(crate) trait Lanes:
         }
     }
 
-    /// `floor` where this is below it, and otherwise unchanged, even if NaN.
+    /// Raises the lanes that are below `floor` to it. Unlike [`Self::max`], it always keeps a NaN
+    /// in `self`.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn at_least(self, floor: Self) -> Self {
         snippet!(Self, self.token(), Self::select(self.lt(floor), floor, self))
     }
 
-    /// `ceiling` where this is above it, and otherwise unchanged, even if NaN.
+    /// Lowers the lanes that are above `ceiling` to it. Unlike [`Self::min`], it always keeps a NaN
+    /// in `self`.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn at_most(self, ceiling: Self) -> Self {
         snippet!(Self, self.token(), Self::select(ceiling.lt(self), ceiling, self))
     }
 
-    /// Between the limits, of which `floor` wins if they cross; NaN if any of the three is.
+    /// Clamps to the limits. If `floor` is above `ceiling`, the result is `floor`. If any of the
+    /// three is NaN, so is the result.
     #[inline(always)]
     fn clamp(self, floor: Self, ceiling: Self) -> Self {
-        let known = floor.eq(floor) & ceiling.eq(ceiling);
-        Self::select(known, self.at_most(ceiling).at_least(floor), self.constant(f64::NAN))
+        let has_limits = floor.eq(floor) & ceiling.eq(ceiling);
+        Self::select(has_limits, self.at_most(ceiling).at_least(floor), self.constant(f64::NAN))
     }
 
-    /// The same, but 0 in place of -0.
+    /// Replaces -0 with +0, and leaves every other value as it is.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn unsigned_zero(self) -> Self {
         snippet!(Self, self.token(), self + self.constant(0.0))
     }
 
-    /// `value` in every lane of a vector like this one.
+    /// Broadcasts `value` to a vector of this type. `self` only supplies the token.
     #[inline(always)]
     fn constant(&self, value: f64) -> Self {
         Self::splat(self.token(), Self::Scalar::from_f64(value))
     }
 
-    /// Negated where `sign` has its sign bit set.
+    /// Negates the lanes in which `sign` has its sign bit set.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn times_sign_of(self, sign: Self) -> Self {
         snippet!(Self, self.token(), self.xor_bits(sign.and_bits(self.constant(-0.0))))
     }
 
-    /// The nearest whole number; or, where floats are all whole, one that is near.
+    /// Rounds to the nearest integer, by adding and subtracting a magic number. A value so large
+    /// that it has no fraction bits may come back as a nearby integer instead of itself.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn whole(self) -> Self {
         snippet!(Self, self.token(), {
-            let rounder = self.constant(1.0 / Self::Scalar::ULP).times_sign_of(self);
-            (self + rounder) - rounder
+            let magic = self.constant(1.0 / Self::Scalar::ULP).times_sign_of(self);
+            (self + magic) - magic
         })
     }
 
-    /// NaN where `probe` is NaN or infinite, and unchanged elsewhere.
+    /// Gives NaN in the lanes where `checked` is NaN or infinite, and leaves the others unchanged.
     #[cfg_attr(not(unoptimized), inline(always))]
     #[expect(clippy::eq_op, reason = "the difference is NaN exactly where wanted")]
-    fn nan_unless_finite(self, probe: Self) -> Self {
-        snippet!(Self, self.token(), self - (probe - probe))
+    fn nan_unless_finite(self, checked: Self) -> Self {
+        snippet!(Self, self.token(), self - (checked - checked))
     }
 }
 
-/// One truth value per lane.
+/// The result of a comparison: one boolean for each lane.
 pub(crate) trait Mask:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
 {
-    /// The lanes that [`Self::bits`] covers.
+    /// The number of lanes, and so of meaningful bits in [`Self::bits`].
     const LEN: usize;
 
-    /// Bit `i` is lane `i`.
+    /// The mask as an integer, with lane `i` in bit `i`, as from x86's `movemask`.
     fn bits(self) -> u64;
     fn any(self) -> bool;
     fn all(self) -> bool;
@@ -200,19 +211,22 @@ pub(crate) trait Mask:
     }
 }
 
-/// Lanes that fill one hardware register.
+/// A back end's native vector, which fills one hardware register.
 pub(crate) trait Register: Lanes {
-    /// [`GROUP`] lanes, however many registers that takes.
+    /// A vector of [`GROUP`] lanes, made of as many registers as that takes.
     type Group: Lanes<Scalar = Self::Scalar, Token = Self::Token>;
-    /// As many lanes as a leaf of the neighbour index has: a register of them, and at least 8.
+    /// A vector with one lane for each point in a leaf of the neighbour index. It is one register,
+    /// or as many as it takes to make 8 lanes.
     type Leaf: Lanes<Scalar = Self::Scalar, Token = Self::Token>;
 
-    /// What to put in a lane of [`Self::permute`]'s argument to fetch lane `source`.
+    /// The shuffle control value that makes [`Self::permute`] fetch lane `source`.
     fn selector(source: usize) -> Self::Scalar;
+    /// A shuffle across all lanes, controlled at run time by values from [`Self::selector`].
     fn permute(self, selectors: Self) -> Self;
 }
 
-/// For each byte, the numbers of its set bits.
+/// For each 8-bit mask, the indices of its set bits, lowest first. It is the look-up table for a
+/// left-pack.
 pub(crate) static SET_BITS: Aligned<[[u32; 8]; 256]> = {
     let mut table = [[0; 8]; 256];
     let mut entry = 0;
@@ -226,20 +240,25 @@ pub(crate) static SET_BITS: Aligned<[[u32; 8]; 256]> = {
     Aligned(table)
 };
 
-/// A value that starts on a cache line.
+/// A value that is aligned to a cache line.
 #[repr(align(64))]
 pub(crate) struct Aligned<V>(pub V);
 
-/// Whether `mul_add` may fuse. Not every processor can, so equal bits everywhere means never.
+/// Whether `mul_add` may be a fused multiply-add. Not every processor has one, so results can have
+/// the same bits everywhere only if none uses it.
 const MAY_FUSE: bool = !cfg!(feature = "deterministic");
 
-/// Compiles a much-used expression on `$lanes` as a function with the back end's instructions.
+/// Wraps a common expression on `$lanes` in a small function that has the back end's target
+/// features. Its only purpose is to cut build time.
 ///
-/// The compiler then simplifies it once, and inlines the result. Otherwise every operation stays a
-/// call until the whole kernel is put together, and the crate takes twice as long to build.
+/// LLVM can inline an intrinsic only into a function that has its target features. With this
+/// wrapper, it optimises the expression once and inlines the result wherever it is used. Without
+/// it, every intrinsic stays a call until the whole kernel has been inlined into its entry point,
+/// and the crate takes twice as long to build.
 ///
-/// Keep it to a few operations, or it is not inlined, which `tools/check_vectorised.py` reports.
-/// Pass it no array of scalars, which would go through the stack.
+/// Keep the expression to a few operations. A longer one is not inlined, which
+/// `tools/check_vectorised.py` reports. Do not capture an array of scalars, because it would be
+/// passed through the stack.
 macro_rules! snippet {
     ($lanes:ty, $token:expr, $work:expr) => {
         <$lanes as $crate::simd::Lanes>::snippet(
@@ -251,11 +270,13 @@ macro_rules! snippet {
 }
 pub(crate) use snippet;
 
-/// Defines a module with the one function behind a register's [`Lanes::apart`].
+/// Defines the module that holds the out-of-line function behind one register type's
+/// [`Lanes::apart`].
 ///
-/// rustc shares work between cores by module, and repeats inlined functions in each share. With a
-/// module for each register, the shares are even and no [`snippet!`] is compiled twice.
-macro_rules! home {
+/// rustc splits a crate into codegen units by module, compiles them in parallel, and copies inline
+/// functions into every unit that uses them. With a module for each register type, the units are of
+/// similar size and no [`snippet!`] is compiled twice.
+macro_rules! codegen_unit {
     ($name:ident) => {
         mod $name {
             #[inline(never)]
@@ -265,9 +286,9 @@ macro_rules! home {
         }
     };
 }
-use home;
+use codegen_unit;
 
-/// Tells the compiler that a branch is seldom taken, so that the other one gets the registers.
+/// Marks the branch that calls it as cold, so that register allocation favours the other branch.
 #[cold]
 #[inline]
 pub(crate) fn rarely() {}

@@ -4,12 +4,12 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use super::{Lanes, Mask, snippet};
 
-/// Twice the lanes. A kernel run on a pair interleaves two independent chains of instructions,
-/// which keeps the processor busy while each waits for its last result.
+/// A vector with twice the lanes of `L`. Running a kernel on it unrolls the loop by two and
+/// interleaves two independent dependency chains, so that each hides the other's latency.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<L>(pub L, pub L);
 
-/// Methods that apply to each half.
+/// Defines methods that call the method of the same name on each half.
 macro_rules! halves {
     ($($name:ident($($arg:ident),*) -> $result:ty;)*) => {$(
         #[cfg_attr(not(unoptimized), inline(always))]
@@ -76,7 +76,7 @@ impl<L: Lanes> Lanes for Pair<L> {
 
     #[inline(always)]
     fn snippet<R>(token: L::Token, work: impl FnOnce() -> R) -> R {
-        // On more registers it would no longer be short, and might be left as a call.
+        // On more than two registers the expression would be too long to be sure of being inlined.
         if const { Self::REGISTERS <= 2 } { L::snippet(token, work) } else { work() }
     }
 

@@ -3,7 +3,7 @@
 use bytemuck::cast;
 use wide::{f32x4, f64x2, u32x4, u64x2};
 
-use super::{Lanes, MAY_FUSE, Mask, Pair, Register, home};
+use super::{Lanes, MAY_FUSE, Mask, Pair, Register, codegen_unit};
 use crate::real::Bits;
 
 /// Methods that `wide` has under another name or as an operator.
@@ -16,6 +16,7 @@ macro_rules! forward {
     )*};
 }
 
+/// [`Lanes::compress`] as a branchless scalar loop.
 #[inline(always)]
 fn compress<V: Copy, const N: usize>(lanes: [V; N], keep: u64, out: &mut [V]) {
     let out = &mut out[..N];
@@ -26,7 +27,8 @@ fn compress<V: Copy, const N: usize>(lanes: [V; N], keep: u64, out: &mut [V]) {
     }
 }
 
-/// [`Register::permute`], where a selector is its source's number.
+/// [`Register::permute`] as a scalar loop. Each selector holds the index of its source lane as an
+/// id.
 #[inline(always)]
 pub(super) fn permute_by_ids<L: Lanes>(lanes: L, selectors: L) -> L {
     let (values, mut picked) = (lanes.to_array(), selectors.to_array());
@@ -37,8 +39,8 @@ pub(super) fn permute_by_ids<L: Lanes>(lanes: L, selectors: L) -> L {
 }
 
 macro_rules! portable {
-    ($vector:ident of $len:literal $t:ident in $home:ident, bits $bits:ident, group $group:ty, leaf $leaf:ty) => {
-        home!($home);
+    ($vector:ident of $len:literal $t:ident in $module:ident, bits $bits:ident, group $group:ty, leaf $leaf:ty) => {
+        codegen_unit!($module);
 
         impl Lanes for $vector {
             type Scalar = $t;
@@ -61,7 +63,7 @@ macro_rules! portable {
 
             #[inline(always)]
             fn apart<R>((): (), work: impl FnOnce() -> R) -> R {
-                $home::run(work)
+                $module::run(work)
             }
 
             #[inline]

@@ -8,7 +8,9 @@ use fearless_simd::{
 use fearless_simd::{f32x4, f32x8, f32x16, f64x2, f64x4, f64x8};
 use fearless_simd::{mask32x4, mask32x8, mask32x16, mask64x2, mask64x4, mask64x8};
 
-use super::{Aligned, Lanes, MAY_FUSE, Mask, Pair, Register, SET_BITS, Task, home, snippet};
+use super::{
+    Aligned, Lanes, MAY_FUSE, Mask, Pair, Register, SET_BITS, Task, codegen_unit, snippet,
+};
 
 /// Runs `task` inside a function that is compiled for the token's instruction set.
 #[inline(always)]
@@ -17,7 +19,8 @@ pub(super) fn enter<R: Register, J: Task<R::Scalar>>(token: R::Token, task: J) -
         token,
         #[inline(always)]
         move || {
-            // Without an aligned local, the compiler spills registers across cache lines.
+            // A local that is aligned to a cache line forces the stack frame to be aligned too.
+            // Otherwise the slots that registers are spilled to can straddle cache lines.
             std::hint::black_box(&mut Aligned(0_u8));
             task.run::<R>(token)
         },
@@ -31,7 +34,8 @@ fearless_simd::kernel! {
     }
 }
 
-/// The library's own also clears the lanes that are left over, which is a fifth of a list's scan.
+/// A left-pack of eight lanes. The one in `fearless_simd` also zeroes the unused lanes, which costs
+/// a fifth of the time of scanning for a list of neighbours.
 #[inline(always)]
 fn compress_8(values: f32x8<Avx2>, keep: mask32x8<Avx2>) -> f32x8<Avx2> {
     let token = Lanes::token(&values);
@@ -39,7 +43,7 @@ fn compress_8(values: f32x8<Avx2>, keep: mask32x8<Avx2>) -> f32x8<Avx2> {
     f32x8::simd_from(token, permute_8(token, values.into(), sources))
 }
 
-/// Methods that `fearless_simd` has too.
+/// Defines methods that forward to their equivalents in `fearless_simd`.
 macro_rules! forward {
     ($($name:ident($($arg:ident),*) -> $result:ty = $target:path;)*) => {$(
         #[inline(always)]
@@ -65,8 +69,8 @@ macro_rules! instruction {
 }
 
 macro_rules! x86 {
-    ($token:ident: $vector:ident of $len:literal $t:ident in $home:ident, raw $raw:ident by $min:ident and $max:ident, mask $mask:ident, group $group:ty, leaf $leaf:ty, $compress:path) => {
-        home!($home);
+    ($token:ident: $vector:ident of $len:literal $t:ident in $module:ident, raw $raw:ident by $min:ident and $max:ident, mask $mask:ident, group $group:ty, leaf $leaf:ty, $compress:path) => {
+        codegen_unit!($module);
 
         impl Lanes for $vector<$token> {
             type Scalar = $t;
@@ -87,7 +91,7 @@ macro_rules! x86 {
 
             #[inline(always)]
             fn apart<R>(token: $token, work: impl FnOnce() -> R) -> R {
-                $home::run(
+                $module::run(
                     #[inline(always)]
                     move || token.vectorize(work),
                 )
@@ -140,7 +144,9 @@ macro_rules! x86 {
                 snippet!(Self, yes.simd, mask.select(yes, no))
             }
 
-            // These two instructions give their second operand unless the first compares past it.
+            // x86's `max` and `min` return their second operand unless the first is strictly
+            // greater or strictly less. So with `self` second, they keep its NaN and its sign of
+            // zero.
             #[inline(always)]
             fn at_least(self, floor: Self) -> Self {
                 instruction!($token, $max(floor, self) on $raw)
@@ -210,7 +216,7 @@ macro_rules! x86 {
             type Group = $group;
             type Leaf = $leaf;
 
-            /// The numbers of the source lane's bytes.
+            /// The indices of the source lane's bytes, since `swizzle_dyn` is a byte shuffle.
             #[inline(always)]
             fn selector(source: usize) -> $t {
                 let bytes = 0x0706_0504_0302_0100

@@ -1,6 +1,8 @@
 //! Runs a kernel over every pair from two sets, a tile at a time.
 //!
-//! Points are prepared once per tile, on the stack, so the cost per pair is the pair's alone.
+//! Each point is first prepared for the kernel, which for distances means normalised. That is done
+//! once for each tile, into scratch space on the stack, so the inner loop does only the work that
+//! depends on both points.
 
 mod short;
 mod side;
@@ -17,7 +19,8 @@ use crate::Real;
 use crate::math::{Vec3, World};
 use crate::simd::{Element, Lanes, Pair, Register, Task, dispatch};
 
-/// A function of two points. As a [`Kernel`] it prepares each point for that.
+/// A function of two points. Its [`Kernel`] implementation is the step that prepares each point for
+/// `pair`.
 pub(crate) trait PairKernel: Kernel<3, 3> {
     /// As [`Kernel::COST`], for a vector of pairs.
     const PAIR_COST: usize;
@@ -25,10 +28,12 @@ pub(crate) trait PairKernel: Kernel<3, 3> {
     fn pair<L: Lanes>(world: World<'_, L>, a: Vec3<L>, b: Vec3<L>) -> impl Pack<L>;
 }
 
-/// The rows of a tile, over which the cost of preparing its columns is spread.
+/// The number of rows in a tile. The cost of preparing the tile's column points is amortised over
+/// them.
 const ROWS: usize = 64;
 
-/// Fills `out` with every `a` against every `b`, row-major.
+/// Fills `out` with the result for every pair of a point of `a` and a point of `b`, in row-major
+/// order.
 pub(crate) fn full<T: Element, K: PairKernel>(
     context: &Context<T>,
     a: Side<'_, T>,
@@ -46,7 +51,8 @@ pub(crate) fn full<T: Element, K: PairKernel>(
     }
 }
 
-/// Fills `out` with each point against those after it.
+/// Fills `out` with the result for each point and every later point: the strict upper triangle, row
+/// by row.
 pub(crate) fn triangle<T: Element, K: PairKernel>(
     context: &Context<T>,
     points: Side<'_, T>,
@@ -57,17 +63,18 @@ pub(crate) fn triangle<T: Element, K: PairKernel>(
     tiled::<T, K>(context, points, points, &mut rows, workers);
 }
 
-/// Part of some consecutive rows. Each slice ends at column `end`, and may start later than the
-/// first does.
-struct RowParts<'a, T> {
+/// A range of columns in up to [`ROWS`] consecutive rows of the output. Every slice ends at column
+/// `end`. In a triangle, later rows may start at later columns than the first row does.
+struct OutputBlock<'a, T> {
     first_row: usize,
     end: usize,
     rows: [&'a mut [T]; ROWS],
 }
 
-impl<T> RowParts<'_, T> {
-    /// Cuts off the columns up to the next multiple of `width`, or gives `None` if none are left.
-    fn take(&mut self, width: usize) -> Option<Self> {
+impl<T> OutputBlock<'_, T> {
+    /// Splits off the leading columns, up to the next multiple of `width`. Returns `None` if no
+    /// columns are left.
+    fn split_front(&mut self, width: usize) -> Option<Self> {
         let start = self.end - Some(self.rows[0].len()).filter(|&len| len > 0)?;
         let end = self.end.min((start + 1).next_multiple_of(width));
         let front = |row: usize| {
@@ -78,7 +85,8 @@ impl<T> RowParts<'_, T> {
     }
 }
 
-/// Fills `rows`, each of which ends at the last of `b`.
+/// Fills `rows`, with a tile width that suits the matrix. Every row ends at the last point of `b`,
+/// so a shorter row starts at a later point.
 fn tiled<T: Element, K: PairKernel>(
     context: &Context<T>,
     a: Side<'_, T>,
@@ -86,8 +94,9 @@ fn tiled<T: Element, K: PairKernel>(
     rows: &mut (dyn Iterator<Item = &mut [T]> + Send),
     workers: Workers,
 ) {
-    // Clearing wide scratch would swamp a small matrix, while a large one is written faster in long
-    // runs, which the processor can see coming.
+    // For a small matrix, zeroing the scratch space of a wide tile would take most of the time. A
+    // large matrix is written faster in long contiguous runs, which the hardware prefetcher can
+    // follow.
     match b.len() {
         ..=128 => tiles_of::<T, K, 128>(context, a, b, rows, workers),
         129..=1024 => tiles_of::<T, K, 1024>(context, a, b, rows, workers),
@@ -103,42 +112,44 @@ fn tiles_of<T: Element, K: PairKernel, const COLUMNS: usize>(
     rows: &mut (dyn Iterator<Item = &mut [T]> + Send),
     workers: Workers,
 ) {
-    // With few rows a tile is too little work to queue for, so a job has several.
+    // With few rows, one tile is too little work to be worth a job in the queue, so each job has
+    // several.
     let job_width = COLUMNS * if a.len() < ROWS { ROWS } else { 1 };
-    let mut bands = (0..a.len()).step_by(ROWS).map(|first_row| RowParts {
+    let mut bands = (0..a.len()).step_by(ROWS).map(|first_row| OutputBlock {
         first_row,
         end: b.len(),
         rows: from_fn(|_| rows.next().unwrap_or_default()),
     });
     let mut band = bands.next();
     let jobs = Queue::new(std::iter::from_fn(|| {
-        band.as_mut()?.take(job_width).or_else(|| {
+        band.as_mut()?.split_front(job_width).or_else(|| {
             band = bands.next();
-            band.as_mut()?.take(job_width)
+            band.as_mut()?.split_front(job_width)
         })
     }));
     parallel::spread(workers, &|| {
-        let (mut down, mut across) = (Prepared::new(), Prepared::<T, COLUMNS>::new());
+        let (mut row_points, mut column_points) = (Prepared::new(), Prepared::<T, COLUMNS>::new());
+        // The first row and the first column of the points that are already prepared.
         let mut prepared = (None, None);
         while let Some(mut job) = jobs.take() {
-            while let Some(mut tile) = job.take(COLUMNS) {
+            while let Some(mut tile) = job.split_front(COLUMNS) {
                 let first_column = (tile.end - 1) / COLUMNS * COLUMNS;
                 let (a, b) = (a.part(tile.first_row, ROWS), b.part(first_column, COLUMNS));
                 if prepared.0.replace(tile.first_row) != Some(tile.first_row) {
-                    down.fill::<K>(context, a);
+                    row_points.fill::<K>(context, a);
                 }
                 if prepared.1.replace(first_column) != Some(first_column) {
-                    across.fill::<K>(context, b);
+                    column_points.fill::<K>(context, b);
                 }
-                let across = across.columns();
+                let column_points = column_points.columns();
                 let rows = &mut tile.rows[..a.len()];
                 let width = b.len();
                 dispatch(
                     context.backend,
                     TileTask {
                         context,
-                        down: &down,
-                        across,
+                        row_points: &row_points,
+                        column_points,
                         width,
                         rows,
                         kernel: PhantomData::<K>,
@@ -149,11 +160,12 @@ fn tiles_of<T: Element, K: PairKernel, const COLUMNS: usize>(
     });
 }
 
+/// Computes one tile from its prepared points.
 struct TileTask<'a, 'b, T, K> {
     context: &'a Context<T>,
-    down: &'a Prepared<T, ROWS>,
-    /// At least a vector long, whatever the width.
-    across: [&'a [T]; 3],
+    row_points: &'a Prepared<T, ROWS>,
+    /// These are at least one SIMD vector long, even if `width` is less.
+    column_points: [&'a [T]; 3],
     width: usize,
     rows: &'a mut [&'b mut [T]],
     kernel: PhantomData<K>,
@@ -166,22 +178,23 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
         let sphere = &{ self.context.sphere };
         let world = World::<R> { token, sphere };
-        let across = self.across;
+        let column_points = self.column_points;
         for (index, row) in self.rows.iter_mut().enumerate() {
             let (len, first) = (row.len(), self.width - row.len());
             let mut at = len - len % Pair::<R>::LEN;
             if at > 0 {
-                let [x, y, z] = across;
-                let a = self.down.splat::<Pair<R>>(token, index);
+                let [x, y, z] = column_points;
+                let a = self.row_points.splat::<Pair<R>>(token, index);
                 let b = [&x[first..], &y[first..], &z[first..]];
-                whole_steps::<_, K>(World { token, sphere }, a, b, &mut row[..at]);
+                whole_vectors::<_, K>(World { token, sphere }, a, b, &mut row[..at]);
             }
-            let a = self.down.splat(token, index);
+            let a = self.row_points.splat(token, index);
             while at < len {
-                // The last vector ends with the row, and redoes some pairs or reads spare ones.
+                // The last vector is moved back to end with the row, so it computes some pairs
+                // again. If the row is shorter than a vector, the extra lanes are discarded.
                 let from = (first + at).min(self.width.saturating_sub(R::LEN));
                 let results =
-                    K::pair(world, a, Vec3::load(token, across, from)).columns::<1>(a.x)[0];
+                    K::pair(world, a, Vec3::load(token, column_points, from)).columns::<1>(a.x)[0];
                 if len >= R::LEN {
                     results.store(&mut row[from - first..]);
                 } else {
@@ -193,15 +206,17 @@ impl<T: Real, K: PairKernel> Task<T> for TileTask<'_, '_, T, K> {
     }
 }
 
-/// Fills `out`, which is one or more vectors long, with `a` against the first points of `b`.
+/// Fills `out` with the results for `a` and the first points of `b`. Its length must be a whole
+/// number of vectors, and at least one. The loop is software pipelined: each result is finished and
+/// stored after the next has been started.
 #[inline(always)]
-fn whole_steps<L: Lanes, K: PairKernel>(
+fn whole_vectors<L: Lanes, K: PairKernel>(
     world: World<'_, L>,
     a: Vec3<L>,
     b: [&[L::Scalar]; 3],
     out: &mut [L::Scalar],
 ) {
-    let mut waiting = K::pair(world, a, Vec3::load(world.token, b, 0));
+    let mut pending = K::pair(world, a, Vec3::load(world.token, b, 0));
     let [x, y, z] = b;
     let rest = L::LEN..out.len();
     let (out, last) = out.split_at_mut(rest.len());
@@ -211,13 +226,13 @@ fn whole_steps<L: Lanes, K: PairKernel>(
         .zip(out.chunks_exact_mut(L::LEN));
     for (((x, y), z), out) in steps {
         let next = K::pair(world, a, Vec3::load(world.token, [x, y, z], 0));
-        waiting.columns::<1>(a.x)[0].store(out);
-        waiting = next;
+        pending.columns::<1>(a.x)[0].store(out);
+        pending = next;
     }
-    waiting.columns::<1>(a.x)[0].store(last);
+    pending.columns::<1>(a.x)[0].store(last);
 }
 
-/// Fills `out` from the lanes that start at `first`.
+/// A partial store: writes `out.len()` lanes, starting at lane `first`.
 #[inline(always)]
 fn store_part<R: Register>(values: R, first: usize, out: &mut [R::Scalar]) {
     out.copy_from_slice(&values.to_array()[first..][..out.len()]);

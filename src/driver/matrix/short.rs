@@ -1,7 +1,9 @@
-//! A matrix of many short rows, each of which would waste much of a vector.
+//! The loop for a tall matrix with short rows, where a loop over each row would leave many lanes
+//! unused.
 //!
-//! The output is computed as one unbroken run. One vector of `a` makes `b.len()` vectors of it, each
-//! of which crosses several rows, and the pattern of lanes is the same every time.
+//! The output is treated as one flat array instead. One SIMD vector of points from `a` gives
+//! `b.len()` vectors of output, each of which can span several rows. Which points each output lane
+//! needs is the same for every vector of `a`, so that pattern is worked out once.
 
 use std::marker::PhantomData;
 
@@ -14,7 +16,7 @@ use crate::simd::{Element, GROUP, Register, Task, dispatch};
 
 /// The longest row that counts as short.
 pub(super) const LONGEST: usize = 64;
-/// The rows that are prepared at once.
+/// The number of points of `a` that are prepared at once.
 const BAND: usize = 512;
 
 pub(super) fn fill<T: Element, K: PairKernel>(
@@ -27,32 +29,43 @@ pub(super) fn fill<T: Element, K: PairKernel>(
     let rows = parallel::job_len(a.len(), workers, BAND);
     let jobs = Queue::new(out.chunks_mut(rows * b.len()).enumerate());
     parallel::spread(workers, &|| {
-        let mut pattern =
-            Pattern { across: Prepared::new(), selectors: [T::default(); _], width: b.len() };
-        pattern.across.fill::<K>(context, b);
+        let mut pattern = Pattern {
+            column_points: Prepared::new(),
+            selectors: [T::default(); _],
+            width: b.len(),
+        };
+        pattern.column_points.fill::<K>(context, b);
         dispatch(context.backend, &mut pattern);
-        let mut down = Prepared::new();
+        let mut row_points = Prepared::new();
         while let Some((job, out)) = jobs.take() {
             for (band, out) in out.chunks_mut(BAND * b.len()).enumerate() {
-                down.fill::<K>(context, a.part(job * rows + band * BAND, BAND));
+                row_points.fill::<K>(context, a.part(job * rows + band * BAND, BAND));
                 dispatch(
                     context.backend,
-                    Band { context, down: &down, pattern: &pattern, out, kernel: PhantomData::<K> },
+                    Band {
+                        context,
+                        row_points: &row_points,
+                        pattern: &pattern,
+                        out,
+                        kernel: PhantomData::<K>,
+                    },
                 );
             }
         }
     });
 }
 
-/// For each output that one vector of `a` makes: its `b`, and which lane its `a` is in.
+/// For each output that one vector of `a` gives: its point of `b`, and the shuffle selector that
+/// fetches its point of `a` from that vector.
 #[repr(C)]
 struct Pattern<T> {
-    across: Prepared<T, { LONGEST * GROUP }>,
+    column_points: Prepared<T, { LONGEST * GROUP }>,
     selectors: [T; LONGEST * GROUP],
     width: usize,
 }
 
-/// Lays the pattern out, from one row in `across`.
+/// Builds the pattern. `column_points` must start with one copy of `b`, which this repeats for each
+/// lane.
 impl<T: Real> Task<T> for &mut Pattern<T> {
     type Output = ();
 
@@ -60,16 +73,17 @@ impl<T: Real> Task<T> for &mut Pattern<T> {
     fn run<R: Register<Scalar = T>>(self, _: R::Token) {
         for lane in 0..R::LEN {
             self.selectors[lane * self.width..][..self.width].fill(R::selector(lane));
-            for column in &mut self.across.0 {
+            for column in &mut self.column_points.0 {
                 column.copy_within(..self.width, lane * self.width);
             }
         }
     }
 }
 
+/// Computes the output for up to [`BAND`] rows.
 struct Band<'a, T, K> {
     context: &'a Context<T>,
-    down: &'a Prepared<T, BAND>,
+    row_points: &'a Prepared<T, BAND>,
     pattern: &'a Pattern<T>,
     out: &'a mut [T],
     kernel: PhantomData<K>,
@@ -80,15 +94,16 @@ impl<T: Real, K: PairKernel> Task<T> for Band<'_, T, K> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
-        let Pattern { across, selectors, width } = self.pattern;
+        let Pattern { column_points, selectors, width } = self.pattern;
         let sphere = self.context.sphere;
         let world = World::<R> { token, sphere: &sphere };
         for (index, rows) in self.out.chunks_mut(width * R::LEN).enumerate() {
-            let Vec3::<R> { x, y, z } = self.down.load(token, index * R::LEN);
+            let Vec3::<R> { x, y, z } = self.row_points.load(token, index * R::LEN);
             for (index, out) in rows.chunks_mut(R::LEN).enumerate() {
                 let lanes = R::load(token, &selectors[index * R::LEN..]);
                 let a = Vec3::new(x.permute(lanes), y.permute(lanes), z.permute(lanes));
-                let [results] = K::pair(world, a, across.load(token, index * R::LEN)).columns(x);
+                let [results] =
+                    K::pair(world, a, column_points.load(token, index * R::LEN)).columns(x);
                 if out.len() == R::LEN { results.store(out) } else { store_part(results, 0, out) }
             }
         }

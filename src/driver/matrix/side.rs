@@ -9,6 +9,7 @@ use crate::driver::strips::{Strips, strips};
 use crate::math::Vec3;
 use crate::simd::{Element, Lanes};
 
+/// The points of a matrix's rows, or of its columns, as the caller gave them.
 #[derive(Clone, Copy)]
 pub(crate) enum Side<'a, T> {
     Points(Points<'a, T>),
@@ -32,7 +33,7 @@ impl<T: Real> Side<'_, T> {
     }
 }
 
-/// Prepared points, as three columns.
+/// Scratch space for up to `N` points that a [`PairKernel`] has prepared, as x, y and z columns.
 #[repr(align(64))]
 pub(super) struct Prepared<T, const N: usize>(pub [[T; N]; 3]);
 
