@@ -21,16 +21,17 @@
 //! | --- | --- |
 //! | Great-circle distances, by row or as a matrix | [Distances](Planet#distances) |
 //! | Up, north and east; latitude, longitude and height | [Frames and coordinates](Planet#frames-and-coordinates) |
-//! | Who is near, who touches, the nearest enemy | [`NeighborIndex`], [`Search`] |
-//! | Flocking, pushing apart, density | [`Sum`], [Columns](Planet#columns) |
-//! | Acceleration; standing on terrain | [Gravity and height](Planet#gravity-and-height) |
-//! | Terrain, rays and line of sight | [Ground, rays and sight](Planet#ground-rays-and-sight), [`Terrain`] |
-//! | Cells for a path finder; random points | [Cells and scattering](Planet#cells-and-scattering), [`CubeGrid`] |
+//! | Acceleration; setting heights; landing on a floor with [`land`](Planet::land) | [Gravity and height](Planet#gravity-and-height) |
 //! | Flight, throws, orbits and turning | [Movement](Planet#movement) |
 //! | Rotations for models | [Orientation](Planet#orientation) |
 //! | Bearings and routes | [Navigation](Planet#navigation) |
 //! | Spinning planets, and several | [Planet space](Planet#planet-space), [`nearest_planets`] |
 //! | A world map and a minimap | [Maps](Planet#maps) |
+//! | Adding forces; limiting speeds | [Columns](Planet#columns) |
+//! | Who is near, who touches, the nearest enemy | [Neighbours](Planet#neighbours), [`NeighborIndex`], [`Search`] |
+//! | Flocking, pushing apart, density | [`Sum`] |
+//! | Terrain, rays and line of sight | [Ground, rays and sight](Planet#ground-rays-and-sight), [`Terrain`] |
+//! | Cells for a path finder; random points | [Cells and scattering](Planet#cells-and-scattering), [`CubeGrid`] |
 //!
 //! For someone standing on either face and looking north, east is on the right, longitude grows
 //! eastward, bearings run clockwise, and height grows upward. [`Axes`] matches that to an engine.
@@ -47,15 +48,22 @@
 mod buffers;
 mod driver;
 mod error;
-mod grid;
 mod kernels;
 mod math;
-mod neighbors;
-mod planet;
 mod real;
 pub mod reference;
 mod simd;
+
+// These four have `impl Planet` blocks, which rustdoc lists in the order in which their modules are
+// declared. Keep this order the same as that of the table above. The blank lines stop rustfmt from
+// sorting it.
+mod planet;
+
+mod neighbors;
+
 mod terrain;
+
+mod grid;
 
 pub use buffers::{
     Buffer, Columns, ColumnsMut, Coordinate, Coordinates, Frame, Frames, Gather, Input, Numbers,

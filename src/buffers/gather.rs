@@ -37,6 +37,7 @@ impl<Out, S: sealed::CopyRows<Out> + ?Sized> Gather<Out> for S {}
 ///
 /// # Errors
 /// If a row is past the end. `out` is then as it was.
+#[doc(alias("permute", "reorder", "take"))]
 pub fn gather<Out>(
     source: &(impl Gather<Out> + ?Sized),
     rows: &[u32],

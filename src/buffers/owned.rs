@@ -16,6 +16,7 @@ use crate::Real;
 /// assert_eq!(birds.get(1), Some([4.0, 5.0, 6.0]));
 /// assert_eq!(birds.y(), [2.0, 5.0]);
 /// ```
+#[doc(alias("SoA", "structure_of_arrays"))]
 pub struct Buffer<R: Row> {
     pub(super) table: Table<R::Scalar>,
 }

@@ -19,6 +19,7 @@
 /// assert_eq!(earth.north_pole(), [0.0, 0.0, 6_371_008.8]);
 /// # Ok::<(), planetoid::Error>(())
 /// ```
+#[doc(alias("handedness", "coordinate_system"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct Axes(Convention);

@@ -26,6 +26,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(health, [8.0, 9.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("axpy", "mul_add"))]
     pub fn add_scaled<R: Row<Scalar = T>>(
         &self,
         totals: &mut (impl Output<R> + ?Sized),
@@ -68,6 +69,7 @@ impl<T: Real> Planet<T> {
     ///
     /// # Errors
     /// If both limits are single values and `shortest` is the longer.
+    #[doc(alias("clamp_magnitude", "limit_speed", "normalize"))]
     pub fn clamp_lengths(
         &self,
         vectors: &mut impl Output<[T; 3]>,
@@ -80,6 +82,7 @@ impl<T: Real> Planet<T> {
 
     /// [`Self::clamp_lengths`] for one vector. If `shortest` is above `longest`, it wins, and there
     /// is no error.
+    #[doc(alias = "clamp_lengths_one")]
     pub fn clamp_length(&self, vector: impl Into<[T; 3]>, shortest: T, longest: T) -> [T; 3] {
         ClampLength::one(&self.context, vector.into(), [shortest], [longest])
     }

@@ -43,6 +43,14 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(out, [0.0, 50.0 * std::f32::consts::PI]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias(
+        "haversine",
+        "great_circle",
+        "great circle",
+        "geodesic",
+        "arc_length",
+        "angle_between"
+    ))]
     pub fn distances(
         &self,
         from: impl Input<[T; 3]>,
@@ -53,6 +61,7 @@ impl<T: Real> Planet<T> {
     }
 
     /// [`Self::distances`] for one pair.
+    #[doc(alias("distances_one", "distance_one"))]
     pub fn distance(&self, from: impl Into<[T; 3]>, to: impl Into<[T; 3]>) -> T {
         Distance::one(&self.context, from.into(), to.into())[0]
     }
@@ -69,6 +78,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(out.iter().map(|d| d.round()).collect::<Vec<_>>(), [157.0, 314.0, 157.0, 157.0, 157.0, 0.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("cdist", "all_pairs"))]
     pub fn distance_matrix(
         &self,
         from: impl Input<[T; 3]>,
@@ -91,6 +101,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(out.iter().map(|d| d.round()).collect::<Vec<_>>(), [157.0, 314.0, 157.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("pdist", "condensed"))]
     pub fn pairwise_distances(
         &self,
         points: impl Input<[T; 3]>,
@@ -118,6 +129,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(farthest.map(f32::round), [314.0, 157.0, 314.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias = "chunked")]
     pub fn distance_tiles(
         &self,
         from: impl Input<[T; 3]>,

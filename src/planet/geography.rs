@@ -24,6 +24,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(frames.get(0), Some(expected));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("ENU", "NED", "tangent_frame", "local_tangent_plane", "basis"))]
     pub fn frames(
         &self,
         points: impl Input<[T; 3]>,
@@ -48,6 +49,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(ups.get(0), Some([-1.0, 0.0, 0.0]));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("surface_normal", "zenith"))]
     pub fn ups(
         &self,
         points: impl Input<[T; 3]>,
@@ -71,6 +73,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(heights, [10.0, -5.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("altitude", "elevation"))]
     pub fn heights(
         &self,
         points: impl Input<[T; 3]>,
@@ -94,6 +97,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(coordinates.get(0), Some(Coordinate { latitude_deg: 0.0, longitude_deg: 90.0, height: 10.0 }));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("lat_lon", "latitude", "longitude", "to_spherical"))]
     pub fn coordinates(
         &self,
         points: impl Input<[T; 3]>,
@@ -128,6 +132,7 @@ impl<T: Real> Planet<T> {
     }
 
     /// [`Self::frames_and_coordinates`] for one point.
+    #[doc(alias = "frames_and_coordinates_one")]
     pub fn frame_and_coordinate(&self, point: impl Into<[T; 3]>) -> (Frame<T>, Coordinate<T>) {
         let parts = FrameAndCoordinate::one(&self.context, point.into());
         (
@@ -149,6 +154,7 @@ impl<T: Real> Planet<T> {
     ///
     /// # Errors
     /// [`Error::LatitudeOutOfRange`] for a finite latitude beyond ±90.
+    #[doc(alias("from_lat_lon", "to_cartesian", "from_spherical"))]
     pub fn positions(
         &self,
         coordinates: impl Input<Coordinate<T>>,

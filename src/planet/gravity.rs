@@ -63,6 +63,7 @@ impl<T: Real> Planet<T> {
     ///
     /// # Errors
     /// If a number in `gravity` is not finite, or a ramp's heights do not rise.
+    #[doc(alias = "acceleration")]
     pub fn gravities(
         &self,
         points: impl Input<[T; 3]>,
@@ -115,6 +116,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(walkers.to_rows(), [[0.0, 102.0, 0.0], [99.0, 0.0, 0.0]]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("at_heights", "project_to_surface", "snap_to_surface"))]
     pub fn set_heights(
         &self,
         points: &mut impl Output<[T; 3]>,
@@ -124,6 +126,7 @@ impl<T: Real> Planet<T> {
     }
 
     /// [`Self::set_heights`] for one point.
+    #[doc(alias("set_height", "set_height_one", "set_heights_one", "with_height"))]
     pub fn at_height(&self, point: impl Into<[T; 3]>, height: T) -> [T; 3] {
         SetHeight::one(&self.context, point.into(), [height])
     }
@@ -155,6 +158,7 @@ impl<T: Real> Planet<T> {
 
     /// [`Self::clamp_heights`] for one point. If `floor` is above `ceiling`, the floor wins, and
     /// there is no error.
+    #[doc(alias("clamp_heights_one", "clamp_height_one"))]
     pub fn clamp_height(&self, point: impl Into<[T; 3]>, floor: T, ceiling: T) -> [T; 3] {
         ClampHeight::one(&self.context, point.into(), [floor], [ceiling])
     }
@@ -181,6 +185,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(velocities.to_rows(), [[2.0, 0.0, 0.0], [4.0, -9.0, 0.0]]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("grounded", "ground_collision"))]
     pub fn land(
         &self,
         positions: &mut impl Output<[T; 3]>,

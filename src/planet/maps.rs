@@ -35,6 +35,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(marks.get(0), Some([0.75, 0.5]));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("equirectangular", "plate_carree", "uv"))]
     pub fn to_map(
         &self,
         points: impl Input<[T; 3]>,
@@ -92,6 +93,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(marks.get(0).unwrap().map(f32::round), [-157.0, 0.0]); // facing east, north is on the left
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("azimuthal_equidistant", "radar"))]
     pub fn to_minimap(
         &self,
         points: impl Input<[T; 3]>,

@@ -31,6 +31,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(velocities.get(0).unwrap().map(f32::round), [0.0, 0.0, -10.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("fly", "exponential_map"))]
     pub fn advance(
         &self,
         positions: &mut impl Output<[T; 3]>,
@@ -73,6 +74,7 @@ impl<T: Real> Planet<T> {
     ///
     /// # Errors
     /// If a number in `gravity` is not finite, or a ramp's heights do not rise.
+    #[doc(alias("ballistic", "projectile", "orbit", "leapfrog", "verlet"))]
     pub fn free_fall(
         &self,
         positions: &mut impl Output<[T; 3]>,
@@ -137,6 +139,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(walkers.get(1), Some(planet.north_pole()));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("move_towards", "seek"))]
     pub fn move_toward(
         &self,
         points: &mut impl Output<[T; 3]>,
@@ -167,6 +170,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(headings.get(0).unwrap().map(f32::round), [0.0, 0.0, -1.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("parallel_transport", "parallel transport"))]
     pub fn carry(
         &self,
         vectors: &mut impl Output<[T; 3]>,
@@ -197,6 +201,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(headings.get(0), Some(planet.frame(point).east));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("yaw", "rotate_about_up"))]
     pub fn turn(
         &self,
         vectors: &mut impl Output<[T; 3]>,
@@ -227,6 +232,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(velocities.get(0), Some([1.0, 0.0, 3.0]));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("project_on_plane", "reject_from", "tangent_plane"))]
     pub fn flatten(
         &self,
         vectors: &mut impl Output<[T; 3]>,

@@ -25,6 +25,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(out, [0.0, 90.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("azimuth", "heading", "course", "compass"))]
     pub fn bearings(
         &self,
         from: impl Input<[T; 3]>,
@@ -50,6 +51,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(out.get(0), Some([0.0, 1.0, 0.0]));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("tangent", "direction_to"))]
     pub fn directions(
         &self,
         from: impl Input<[T; 3]>,
@@ -75,6 +77,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(out.get(0).unwrap().map(f32::round), [110.0, 0.0, 0.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("dead_reckoning", "direct_geodesic"))]
     pub fn destinations(
         &self,
         from: impl Input<[T; 3]>,
@@ -109,6 +112,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!((place.latitude_deg.round(), place.height.round()), (30.0, 10.0));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("slerp", "lerp", "midpoint", "intermediate_point", "waypoint"))]
     pub fn interpolate(
         &self,
         from: impl Input<[T; 3]>,
@@ -147,6 +151,7 @@ impl<T: Real> Planet<T> {
     /// assert!((out[0] - 7.0).abs() < 1e-3);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("xte", "distance_to_line"))]
     pub fn cross_track_distances(
         &self,
         points: impl Input<[T; 3]>,
@@ -228,6 +233,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(nearest.get(1), Some(end));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("closest_point_on_segment", "closest_point_on_arc"))]
     pub fn nearest_on_segments(
         &self,
         points: impl Input<[T; 3]>,
@@ -245,6 +251,7 @@ impl<T: Real> Planet<T> {
     }
 
     /// [`Self::nearest_on_segments`] for one point.
+    #[doc(alias = "nearest_on_segments_one")]
     pub fn nearest_on_segment(
         &self,
         point: impl Into<[T; 3]>,
@@ -264,6 +271,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(planet.mean_position(&flock)?.unwrap().map(f32::round), [0.0, 0.0, -100.0]);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("centroid", "average", "spherical_mean"))]
     pub fn mean_position(&self, points: impl Input<[T; 3]>) -> Result<Option<[T; 3]>, Error> {
         mean(&self.context, points.source())
     }

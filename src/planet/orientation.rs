@@ -21,6 +21,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(rotations.get(0), Some([0.0, 0.0, 0.0, 1.0]));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("look_at", "look_rotation", "looking_to", "upright"))]
     pub fn orientations(
         &self,
         points: impl Input<[T; 3]>,
@@ -50,6 +51,7 @@ impl<T: Real> Planet<T> {
     /// assert!(uphill.distance(Vec3::new(0.0, 0.6, -0.8)) < 1e-6);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias = "align_to_normal")]
     pub fn orientations_on(
         &self,
         normals: impl Input<[T; 3]>,
@@ -60,6 +62,7 @@ impl<T: Real> Planet<T> {
     }
 
     /// [`Self::orientations_on`] for one entity.
+    #[doc(alias = "orientations_on_one")]
     pub fn orientation_on(&self, normal: impl Into<[T; 3]>, heading: impl Into<[T; 3]>) -> [T; 4] {
         OrientationOn::one(&self.context, normal.into(), heading.into())
     }
@@ -84,6 +87,7 @@ impl<T: Real> Planet<T> {
     /// assert!((rotation * Vec3::Y).distance(Vec3::X) < 1e-6); // its back is to the right
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("bank", "roll", "pitch"))]
     pub fn attitudes(
         &self,
         points: impl Input<[T; 3]>,

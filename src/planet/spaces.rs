@@ -72,6 +72,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(out.get(0), Some([-10.0, 2.0, -3.0]));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("world_to_local", "inverse_transform_point"))]
     pub fn points_to_planet(
         &self,
         points: impl Input<[T; 3]>,
@@ -95,6 +96,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(out.get(0), Some([510.0, 2.0, 3.0]));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias("local_to_world", "transform_point"))]
     pub fn points_to_world(
         &self,
         points: impl Input<[T; 3]>,
@@ -118,6 +120,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(out.get(0), Some([-1.0, 2.0, -3.0]));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias = "inverse_transform_direction")]
     pub fn directions_to_planet(
         &self,
         directions: impl Input<[T; 3]>,
@@ -141,6 +144,7 @@ impl<T: Real> Planet<T> {
     /// assert_eq!(out.get(0), Some([1.0, 2.0, 3.0]));
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias = "transform_direction")]
     pub fn directions_to_world(
         &self,
         directions: impl Input<[T; 3]>,
