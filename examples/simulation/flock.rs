@@ -1,6 +1,7 @@
 //! One world's birds. They live in planet space, where the ground stands still, and are taken to
 //! world space only to be drawn.
 
+use glam::Vec3;
 use planetoid::{
     Error, Falloff, Gravity, NeighborIndex, Planet, Quats, Scratch, Search, Sum, Vec2s, Vec3s,
     gather,
@@ -12,7 +13,7 @@ use crate::rules::*;
 /// Where a world's birds may fly.
 #[derive(Clone, Copy)]
 pub struct Sky {
-    /// Weight less lift, by height.
+    /// Weight minus lift, as a function of height.
     pub pull: Gravity<f32>,
     pub floor: f32,
     pub ceiling: f32,
@@ -26,7 +27,7 @@ impl Sky {
         ceiling: 40.0,
     };
 
-    /// All of a hollow planet, whose birds shy only from the ground.
+    /// All of a hollow planet, whose birds are pushed away only from the ground.
     pub const OPEN: Self = Self {
         pull: Gravity::Ramp { heights: [0.0, 60.0], strengths: [-30.0, 0.0] },
         floor: 1.0,
@@ -38,8 +39,6 @@ pub struct Flock {
     /// The planet at time 0, when world space and planet space are the same.
     pub ground: Planet<f32>,
     sky: Sky,
-    /// On this planet a distance is an angle times [`BANKING`].
-    protractor: Planet<f32>,
     ticks: u32,
     pub birds: Vec3s<f32>,
     pub velocities: Vec3s<f32>,
@@ -48,7 +47,7 @@ pub struct Flock {
     pub drawn: Drawn,
 }
 
-/// What a tick works in.
+/// Intermediate columns, which are kept between ticks so that a tick does not allocate.
 #[derive(Default)]
 pub struct Work {
     scratch: Scratch<f32>,
@@ -62,7 +61,7 @@ pub struct Work {
     attitudes: Quats<f32>,
 }
 
-/// What a renderer takes.
+/// A tick's results, ready for a renderer.
 #[derive(Default)]
 pub struct Drawn {
     pub positions: Vec3s<f32>,
@@ -91,13 +90,7 @@ impl Flock {
         ground.add_scaled(velocities, &work.crowding, SEPARATION * DT)?;
         ground.add_scaled(velocities, &work.pull, DT)?;
         ground.clamp_lengths(velocities, SPEED, SPEED)?;
-        // Bank by how far the new velocity points to the right of the old track.
-        self.protractor.cross_track_distances(
-            &velocities,
-            &birds,
-            &work.before,
-            &mut work.banks,
-        )?;
+        bank_into_turns(ground, birds, &work.before, velocities, &mut work.banks);
 
         ground.advance(birds, velocities, DT)?;
         ground.clamp_heights(birds, sky.floor, sky.ceiling)?;
@@ -110,7 +103,8 @@ impl Flock {
         ground.to_map(&birds, &mut drawn.marks)
     }
 
-    /// Renumbers the birds by the last tick's index, which is then stale.
+    /// Every few ticks, puts the birds in the spatial order of the last tick's index. That leaves
+    /// the index stale until it is rebuilt.
     fn sort_now_and_then(&mut self) -> Result<(), Error> {
         if self.ticks % TICKS_BETWEEN_SORTS == 1 {
             for column in [&mut self.birds, &mut self.velocities] {
@@ -126,17 +120,14 @@ impl Flock {
         let mut rng = SmallRng::seed_from_u64(1);
         let mut in_a_ball = |radius: f32| -> Vec3s<f32> {
             let cube = std::iter::repeat_with(|| [0; 3].map(|_| rng.random_range(-1.0..1.0)));
-            let ball = cube.map(glam::Vec3::from).filter(|point| point.length() < 1.0);
+            let ball = cube.map(Vec3::from).filter(|point| point.length() < 1.0);
             ball.take(len).map(|point| point * radius).collect()
         };
         let (mut birds, velocities) = (in_a_ball(ground.radius()), in_a_ball(SPEED));
         ground.clamp_heights(&mut birds, sky.floor, sky.ceiling)?;
-        let protractor =
-            Planet::new(BANKING)?.with_threads(ground.threads()).with_backend(ground.backend())?;
         Ok(Self {
             ground,
             sky,
-            protractor: if ground.is_inverted() { protractor.inverted() } else { protractor },
             ticks: 0,
             index: NeighborIndex::in_space(&ground, &birds)?,
             birds,
@@ -144,5 +135,32 @@ impl Flock {
             work: Work::default(),
             drawn: Drawn::default(),
         })
+    }
+}
+
+/// Sets each bird's bank, in degrees, by how far its velocity has turned to the right in this tick.
+///
+/// The planet is at the origin with right-handed axes, and the new velocities have length [`SPEED`].
+fn bank_into_turns(
+    ground: &Planet<f32>,
+    birds: &Vec3s<f32>,
+    old_velocities: &Vec3s<f32>,
+    new_velocities: &Vec3s<f32>,
+    banks: &mut Vec<f32>,
+) {
+    let len = birds.len();
+    banks.resize(len, 0.0);
+    // With every slice cut to one length, the loop needs no bounds checks and is auto-vectorised.
+    let banks = &mut banks[..len];
+    let [birds, old, new] = [birds, old_velocities, new_velocities]
+        .map(|vectors| [&vectors.x()[..len], &vectors.y()[..len], &vectors.z()[..len]]);
+    let up_sign = if ground.is_inverted() { -1.0 } else { 1.0 };
+
+    for row in 0..len {
+        let vector = |[x, y, z]: [&[f32]; 3]| Vec3::new(x[row], y[row], z[row]);
+        let right = vector(old).cross(vector(birds) * up_sign);
+        // A bird that was flying straight up or down has no right, and gets no bank.
+        let rightward_speed = vector(new).dot(right) / right.length().max(f32::MIN_POSITIVE);
+        banks[row] = rightward_speed * (BANKING / SPEED);
     }
 }
