@@ -140,7 +140,8 @@ impl Flock {
 
 /// Sets each bird's bank, in degrees, by how far its velocity has turned to the right in this tick.
 ///
-/// The planet is at the origin with right-handed axes, and the new velocities have length [`SPEED`].
+/// It assumes a planet at the origin with right-handed axes, and new velocities of length
+/// [`SPEED`].
 fn bank_into_turns(
     ground: &Planet<f32>,
     birds: &Vec3s<f32>,

@@ -6,8 +6,9 @@ mod rotation;
 #[cfg(feature = "serde")]
 mod stored;
 
-// Rustdoc lists the `impl Planet` blocks in the order in which their modules are declared. Keep this
-// order the same as that of the table in `lib.rs`. The blank lines stop rustfmt from sorting it.
+// Rustdoc lists the `impl Planet` blocks in the order in which their modules are declared. Keep
+// this order the same as that of the table in `lib.rs`. The blank lines stop rustfmt from sorting
+// it.
 mod builder;
 
 mod distance;
