@@ -37,9 +37,7 @@ pub fn points(request: &Request, set: u64) -> Vec<[f64; 3]> {
     let point = |row: usize| match shape {
         "ball" => uniform(&mut rng) * rng.random::<f64>().cbrt(),
         "uniform" => uniform(&mut rng),
-        "poles" => DVec3::Y * if row.is_multiple_of(3) { -1.0 } else { 1.0 },
         "zeros" => DVec3::ZERO,
-        "nans" => DVec3::NAN,
         // A thousandth of the surface.
         "crowd" => {
             let (drop, turn) =
@@ -88,16 +86,9 @@ fn flocks(set: u64) -> Vec<[f64; 3]> {
     birds(set).into_iter().map(|vector| vector.map(|part| (part / FLOCKS_SCALE).into())).collect()
 }
 
-/// Each point's team, as one bit: by turns if the request is for `mixed` teams, or else by region.
-pub fn teams(request: &Request, points: &[[f64; 3]]) -> Vec<u32> {
-    let four = request.number("teams") == 4;
-    let army = |&[x, y, z]: &[f64; 3]| {
-        u32::from(0.6 * x + 0.8 * y > 0.1) + 2 * u32::from(four && z + 0.3 * x > 0.0)
-    };
-    let team = |(row, point)| {
-        if request.has("mixed") { (row % request.number("teams")) as u32 } else { army(point) }
-    };
-    points.iter().enumerate().map(|entry| 1 << team(entry)).collect()
+/// Each point's team, as one bit. A plane divides the points into two armies.
+pub fn teams(points: &[[f64; 3]]) -> Vec<u32> {
+    points.iter().map(|&[x, y, _]| 1 << u32::from(0.6 * x + 0.8 * y > 0.1)).collect()
 }
 
 /// Points from the CSV file that `RACE_PLACES` names, if any.

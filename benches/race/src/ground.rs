@@ -37,7 +37,6 @@ fn noise(point: DVec3) -> f64 {
 /// | `orbit` | A camera 3 radii from the centre | Toward a pixel of the globe |
 /// | `flight` | 1% of the radius above the ground | Any direction from level to 15 degrees down |
 /// | `far`, the default | An eye 0.2% of the radius above the ground | Another, up to 64 cells away |
-/// | `near` | The same | Another, up to 16 cells away |
 /// | `space` | Up to a radius above the surface | Another, anywhere |
 pub fn pairs(request: &Request) -> Vec<[[f64; 3]; 2]> {
     let mut rng = SmallRng::seed_from_u64(3);
@@ -49,18 +48,17 @@ pub fn pairs(request: &Request) -> Vec<[[f64; 3]; 2]> {
     let pair = |(place, other): (DVec3, [f64; 3])| {
         let level = place.cross(other.into()).normalize();
         let share = rng.random::<f64>();
-        let eyes = |cells: f64| {
-            let angle = share.sqrt() * cells * std::f64::consts::FRAC_PI_2 / f64::from(RESOLUTION);
-            [place, place * angle.cos() + level * angle.sin()].map(|eye| above(eye, 0.002))
-        };
         match request.text("view").unwrap_or("far") {
             "orbit" => {
                 let camera = DVec3::from(data::PLAYER) * 3.0;
                 [camera, (place.reject_from(camera) - camera).normalize()]
             }
             "flight" => [above(place, 0.01), (level - place * share * 0.268).normalize()],
-            "far" => eyes(64.0),
-            "near" => eyes(16.0),
+            "far" => {
+                let angle =
+                    share.sqrt() * 64.0 * std::f64::consts::FRAC_PI_2 / f64::from(RESOLUTION);
+                [place, place * angle.cos() + level * angle.sin()].map(|eye| above(eye, 0.002))
+            }
             "space" => [place * (1.0 + share), DVec3::from(other) * (2.0 - share)],
             other => panic!("no view {other}"),
         }

@@ -7,20 +7,14 @@ mod ground;
 mod neighbors;
 mod rows;
 
-use std::hint::black_box;
-
 use planetoid::{Backend, Planet, Real, Threads, Vec3s};
 use race::{Job, Request, data, rules};
 
 fn main() {
-    race::serve(|request| {
-        let mut job = if request.has("f32") { job::<f32>(request) } else { job::<f64>(request) }?;
-        if request.has("nested") {
-            // Makes this thread one of a pool's, as the caller is inside its own rayon job.
-            thread_local!(static POOL: rayon::ThreadPool = rayon::ThreadPoolBuilder::new().use_current_thread().build().unwrap());
-            POOL.with(|_| job(None));
-        }
-        Some(job)
+    race::serve(|request| match (request.has("ground"), request.has("f32")) {
+        (true, _) => ground::job(planet(request)?, request),
+        (false, true) => job::<f32>(request),
+        (false, false) => job::<f64>(request),
     });
 }
 
@@ -33,11 +27,7 @@ fn points<T: Real>(request: &Request, set: u64) -> Vec3s<T> {
 }
 
 fn planet<T: Real>(request: &Request) -> Option<Planet<T>> {
-    let threads = match (request.has("threads"), request.has("nested")) {
-        (true, true) => Threads::CurrentPool,
-        (true, false) => Threads::Auto,
-        (false, _) => Threads::Single,
-    };
+    let threads = if request.has("threads") { Threads::Auto } else { Threads::Single };
     let mut planet = Planet::new(T::from(1.0))
         .ok()?
         .with_threads(threads)
@@ -66,7 +56,6 @@ fn job<T: Real>(request: &Request) -> Option<Job> {
     let mut out = Vec::new();
     let set = |set| points::<T>(request, set);
     match request.job() {
-        _ if request.has("ground") => ground::job(planet, request),
         "matrix" => {
             let (a, b) = (set(0), set(1));
             Some(Box::new(move |results| {
@@ -80,10 +69,6 @@ fn job<T: Real>(request: &Request) -> Option<Job> {
         "pairwise" => {
             let a = set(0);
             timed(move || planet.pairwise_distances(&a, &mut out))
-        }
-        "tiles" => {
-            let (a, b) = (set(0), set(1));
-            timed(move || planet.distance_tiles(&a, &b, &mut out, |tile| _ = black_box(tile)))
         }
         _ => neighbors::job(planet, request).or_else(|| rows::job(planet, request)),
     }

@@ -3,9 +3,7 @@
 
 use std::hint::black_box;
 
-use planetoid::{
-    Falloff, NeighborIndex, Neighbors, Planet, Real, Scratch, Search, Sum, Vec3s, gather,
-};
+use planetoid::{Falloff, NeighborIndex, Neighbors, Planet, Real, Scratch, Search, Sum, Vec3s};
 use race::{Job, Request, data};
 
 use crate::flock::{Flock, Sky};
@@ -13,9 +11,7 @@ use crate::{points, timed};
 
 pub fn job<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
     match request.job() {
-        "build" | "within" | "refused" | "nearest" | "enemies" | "touching" | "sums" => {
-            among(planet, request)
-        }
+        "build" | "within" | "nearest" | "enemies" | "touching" | "sums" => among(planet, request),
         "nearest_targets" => from_others(planet, request),
         "tick" => tick(planet),
         _ => None,
@@ -28,11 +24,8 @@ fn index<T: Real>(planet: &Planet<T>, request: &Request, targets: &Vec3s<T>) -> 
 }
 
 fn among<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
-    let mut crowd = points::<T>(request, 0);
+    let crowd = points::<T>(request, 0);
     let mut index = index(&planet, request, &crowd);
-    if request.has("ordered") {
-        gather(&crowd.clone(), index.order(), &mut crowd).ok()?;
-    }
     let mut found = Neighbors::new();
     let radius = || T::from_f64(data::radius(request));
     type Question<T> = Box<dyn FnMut(&mut NeighborIndex<T>) -> Result<usize, planetoid::Error>>;
@@ -41,16 +34,12 @@ fn among<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
             let search = Search::within(radius());
             Box::new(move |index| index.find_among(search, &mut found).map(|()| found.total()))
         }
-        "refused" => Box::new(move |index| {
-            assert!(index.find_among(Search::within(T::from(0.1)), &mut found).is_err());
-            Ok(0)
-        }),
         "nearest" => {
             let search = Search::anywhere().nearest(request.number("k"));
             Box::new(move |index| index.find_among(search, &mut found).map(|()| found.total()))
         }
         "enemies" => {
-            let teams = data::teams(request, &data::points(request, 0));
+            let teams = data::teams(&data::points(request, 0));
             let enemies: Vec<_> = teams.iter().map(|team| !team).collect();
             Box::new(move |index| {
                 index.set_groups(&teams)?;
@@ -60,16 +49,13 @@ fn among<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
             })
         }
         "touching" => {
-            let size = |(row, share): (usize, f64)| {
-                if request.has("giants") && row % 1000 == 0 { 6.0 } else { 0.4 + 0.6 * share }
-            };
-            let sizes = data::fractions(crowd.len()).into_iter().enumerate().map(size);
+            // Two sizes add up to 1 in root mean square, so this has as many results as `within`.
+            let size = |fraction: f64| (0.4 + 0.6 * fraction) / 2.02_f64.sqrt();
+            let sizes = data::fractions(crowd.len()).into_iter().map(size);
             let radii: Vec<_> = sizes.map(|size| T::from_f64(size) * radius()).collect();
             Box::new(move |index| {
                 index.set_radii(&radii)?;
-                index
-                    .find_among(Search::touching(T::default()).once(), &mut found)
-                    .map(|()| found.total())
+                index.find_among(Search::touching(T::default()), &mut found).map(|()| found.total())
             })
         }
         "sums" => {
@@ -100,17 +86,15 @@ fn from_others<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
     let queries = points::<T>(&Request(format!("n={}", request.number("n"))), 0);
     let index = index(&planet, request, &points(request, 1));
     let (k, mut found) = (request.number("k"), Neighbors::new());
-    match (request.has("single"), k) {
-        (true, 1) => timed(move || {
+    if request.has("single") {
+        assert_eq!(k, 1, "`closest` finds one");
+        return timed(move || {
             queries
                 .iter()
                 .try_for_each(|point| black_box(index.closest(point, Search::anywhere())).map(drop))
-        }),
-        (true, _) => {
-            timed(move || queries.iter().try_for_each(|point| index.nearest(point, k, &mut found)))
-        }
-        (false, _) => timed(move || index.nearest(&queries, k, &mut found)),
+        });
     }
+    timed(move || index.nearest(&queries, k, &mut found))
 }
 
 /// As many ticks as it takes to sort the birds once, from formed flocks.

@@ -1,4 +1,4 @@
-//! Ready-made libraries. The neighbour searches get unit vectors, and leave their distances as
+//! Ready-made neighbour searches. They get unit vectors, and leave their distances as
 //! squared chords. With `sorted`, a batch of queries is first put in spatial order, as ours are.
 
 use std::borrow::Cow;
@@ -6,14 +6,13 @@ use std::hint::black_box;
 use std::num::NonZero;
 
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
-use numkong::Haversine;
 use race::ground::morton;
 use race::{Job, Request, data};
 
 type Tree = ImmutableKdTree<f32, 3>;
 
 pub fn job(request: &Request) -> Option<Job> {
-    if !matches!(request.text("by")?, "numkong" | "sprk" | "kiddo") {
+    if !matches!(request.text("by")?, "sprk" | "kiddo") {
         return None;
     }
     let points: Vec<_> =
@@ -21,8 +20,6 @@ pub fn job(request: &Request) -> Option<Job> {
     let chord = || 2.0 * (data::radius(request) as f32 / 2.0).sin();
     let sorted = request.has("sorted") && !request.has("single");
     Some(match (request.text("by")?, request.job()) {
-        ("numkong", "distances") if request.has("f32") => haversine(request, |value| value as f32),
-        ("numkong", "distances") => haversine(request, |value| value),
         ("sprk", "within") => {
             let (mut tree, chord, mut found) =
                 (sprk::Sprk::<3>::new(&points), chord(), Vec::<sprk::IdDist<u32, f32>>::new());
@@ -79,25 +76,4 @@ fn in_order(points: &[[f32; 3]], sorted: bool) -> Cow<'_, [[f32; 3]]> {
         points.to_mut().sort_by_cached_key(|point| morton(point.map(f64::from).into()));
     }
     points
-}
-
-fn haversine<T: Haversine + Copy + Into<f64> + 'static>(
-    request: &Request,
-    narrow: fn(f64) -> T,
-) -> Job {
-    /// The radius that numkong's results are for.
-    const RADIUS: f64 = 6_335_439.0;
-    let [a, b] = [0, 1].map(|set| {
-        let places = data::coordinates(&data::points(request, set));
-        [0, 1].map(|column| {
-            places.iter().map(|place| narrow(place[column].to_radians())).collect::<Vec<_>>()
-        })
-    });
-    let mut out = a[0].clone();
-    Box::new(move |results| {
-        T::haversine(&a[0], &a[1], &b[0], &b[1], black_box(&mut out)).unwrap();
-        if let Some(results) = results {
-            results.extend(out.iter().map(|&distance| distance.into() / RADIUS));
-        }
-    })
 }

@@ -7,6 +7,7 @@ use glam::{Mat3A, Quat, Vec3A};
 use race::rules::*;
 use race::{Job, Request, data};
 
+use crate::ARCTANGENT;
 use crate::grid::{Grid, Steering};
 
 pub fn job(request: &Request) -> Option<Job> {
@@ -15,14 +16,11 @@ pub fn job(request: &Request) -> Option<Job> {
     }
     let narrow =
         |set| data::points(request, set).into_iter().map(|point| point.map(|part| part as f32));
-    let [mut points, velocities] = [0, 1].map(|set| narrow(set).collect::<Vec<_>>());
+    let [points, velocities] = [0, 1].map(|set| narrow(set).collect::<Vec<_>>());
     let (sight, mut grid) = (data::radius(request) as f32, Grid::default());
     let steering = Steering { pull: 2.5, push: 1.8 * sight * sight, floor: 4e-6 };
     let mut sums = vec![[0.0; 4]; points.len()];
     grid.build(&points, &velocities, sight, 1.0);
-    if request.has("ordered") {
-        points = grid.order().iter().map(|&row| points[row as usize]).collect();
-    }
     Some(match (request.job(), request.has("scalar")) {
         ("within", _) => {
             grid.steer(steering, &mut sums);
@@ -117,20 +115,13 @@ fn tick() -> Job {
 /// As accurate as the standard library's, to within a few roundings.
 #[inline(always)]
 fn atan2(y: f32, x: f32) -> f32 {
-    const TERMS: [f32; 8] = [
-        -0.004_355_408,
-        0.023_040_146,
-        -0.057_773_605,
-        0.097_942_36,
-        -0.139_765_83,
-        0.199_627_04,
-        -0.333_316_6,
-        1.0,
-    ];
     let steep = y.abs() > x.abs();
     let tangent = if steep { x.abs() / y.abs() } else { y.abs() / x.abs() };
     let angle = tangent
-        * TERMS.into_iter().reduce(|sum, term| sum.mul_add(tangent * tangent, term)).unwrap_or(0.0);
+        * ARCTANGENT
+            .into_iter()
+            .reduce(|sum, term| sum.mul_add(tangent * tangent, term))
+            .unwrap_or(0.0);
     let acute = if steep { FRAC_PI_2 - angle } else { angle };
     (if x < 0.0 { PI - acute } else { acute }).copysign(y)
 }

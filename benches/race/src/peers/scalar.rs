@@ -1,21 +1,20 @@
-//! The plain loops that a game would have, on glam, std and geo: the accurate formula where there
-//! is one, on arrays of structures, with no centre, rotation or pole handling unless that is the job.
+//! The plain loops that a game would have, on glam and std: the accurate formula where there is one,
+//! on arrays of structures, with no centre, rotation or pole handling unless that is the job.
 
 macro_rules! define {
     ($t:ident, $Vec3:ident, $Quat:ident, $Mat3:ident, $Mat4:ident) => {
         use std::hint::black_box;
 
-        use geo::{Distance, HaversineMeasure, Point};
         use glam::{$Mat3 as Mat3, $Mat4 as Mat4, $Quat as Quat, $Vec3 as Vec3};
         use race::{Job, Request, data};
 
         type T = $t;
 
-        pub fn vector(parts: [f64; 3]) -> Vec3 {
+        fn vector(parts: [f64; 3]) -> Vec3 {
             Vec3::from_array(parts.map(|part| part as T))
         }
 
-        pub fn rotation() -> Quat {
+        fn rotation() -> Quat {
             Quat::from_array(data::ROTATION.map(|part| part as T)).normalize()
         }
 
@@ -29,7 +28,7 @@ macro_rules! define {
             [up, up.cross(east), east]
         }
 
-        pub fn coordinate(a: Vec3) -> [T; 3] {
+        fn coordinate(a: Vec3) -> [T; 3] {
             [
                 a.y.atan2((a.x * a.x + a.z * a.z).sqrt()).to_degrees(),
                 a.x.atan2(a.z).to_degrees(),
@@ -62,18 +61,18 @@ macro_rules! define {
             )
         }
 
-        pub fn advance(a: Vec3, velocity: Vec3, dt: T) -> (Vec3, Vec3) {
+        fn advance(a: Vec3, velocity: Vec3, dt: T) -> (Vec3, Vec3) {
             let (up, length) = a.normalize_and_length();
             let (axis, speed) = up.cross(velocity).normalize_and_length();
             let turn = Quat::from_axis_angle(axis, speed * dt / length);
             (turn * up * (length + velocity.dot(up) * dt), turn * velocity)
         }
 
-        pub fn clamp(a: Vec3, floor: T, ceiling: T) -> Vec3 {
+        fn clamp(a: Vec3, floor: T, ceiling: T) -> Vec3 {
             a.clamp_length(1.0 + floor, 1.0 + ceiling)
         }
 
-        pub fn orientation(a: Vec3, heading: Vec3) -> Quat {
+        fn orientation(a: Vec3, heading: Vec3) -> Quat {
             let (up, right) = (a.normalize(), heading.cross(a).normalize_or(Vec3::X));
             Quat::from_mat3(&Mat3::from_cols(right, up, right.cross(up)))
         }
@@ -88,15 +87,7 @@ macro_rules! define {
         }
 
         fn each<R: 'static>(request: &Request, formula: impl Fn(Row) -> R + 'static) -> Job {
-            checked(request, formula, |_| Vec::new())
-        }
-
-        fn checked<R: 'static>(
-            request: &Request,
-            formula: impl Fn(Row) -> R + 'static,
-            flatten: fn(&R) -> Vec<T>,
-        ) -> Job {
-            let in_degrees = request.job() == "positions" || request.has("by=geo");
+            let in_degrees = request.job() == "positions";
             let [a, b, c] = [0, 1, 2].map(|set| {
                 let points = data::points(request, set);
                 (if in_degrees { data::coordinates(&points) } else { points })
@@ -105,38 +96,20 @@ macro_rules! define {
                     .collect::<Vec<_>>()
             });
             let s: Vec<_> = data::fractions(a.len()).into_iter().map(|value| value as T).collect();
-            let (single, matrix) =
-                (request.has("single"), request.job() == "matrix" && !request.has("results"));
             let len = a.len();
-            let mut out: Vec<_> = (0..if matrix { len * b.len() } else { len })
-                .map(|_| formula(Row { a: a[0], b: b[0], c: c[0], s: s[0] }))
-                .collect();
-            Box::new(move |results| {
-                if matrix {
-                    for (&a, out) in a.iter().zip(out.chunks_exact_mut(b.len())) {
-                        out.iter_mut()
-                            .zip(&b)
-                            .for_each(|(out, &b)| *out = formula(Row { a, b, c: a, s: 0.0 }));
-                    }
-                } else {
-                    let (a, b, c, s, out) =
-                        (&a[..len], &b[..len], &c[..len], &s[..len], &mut out[..len]);
-                    let row = |i: usize| Row { a: a[i], b: b[i], c: c[i], s: s[i] };
-                    if single {
-                        (0..len).for_each(|i| _ = black_box(&formula(row(i))));
-                    } else {
-                        (0..len).for_each(|i| out[i] = formula(row(i)));
-                    }
-                }
-                black_box(&mut out);
-                if let Some(results) = results {
-                    results.extend(out.iter().flat_map(flatten).map(f64::from));
-                }
+            let mut out: Vec<_> =
+                (0..len).map(|_| formula(Row { a: a[0], b: b[0], c: c[0], s: s[0] })).collect();
+            Box::new(move |_| {
+                let (a, b, c, s, out) =
+                    (&a[..len], &b[..len], &c[..len], &s[..len], &mut out[..len]);
+                let row = |i: usize| Row { a: a[i], b: b[i], c: c[i], s: s[i] };
+                (0..len).for_each(|i| out[i] = formula(row(i)));
+                black_box(out);
             })
         }
 
         pub fn job(request: &Request) -> Option<Job> {
-            let (radius, one) = (black_box::<T>(1.0), |value: &T| vec![*value]);
+            let radius = black_box::<T>(1.0);
             let (center, spin, turn) =
                 black_box((vector(data::CENTER), vector(data::SPIN), Mat3::from_quat(rotation())));
             let (back, player) = (turn.transpose(), black_box(vector(data::PLAYER)));
@@ -144,29 +117,10 @@ macro_rules! define {
             let (right, centers) =
                 (forward.cross(player), black_box(data::CENTERS.map(vector).to_vec()));
             Some(match request.job() {
-                "matrix" | "distances" if request.has("by=geo") => {
-                    let sphere = HaversineMeasure::new(1.0);
-                    checked(
-                        request,
-                        move |r| {
-                            sphere.distance(Point::new(r.a.y, r.a.x), Point::new(r.b.y, r.b.x))
-                        },
-                        one,
-                    )
-                }
-                "matrix" | "distances" if request.has("by=glam_angle_between") => {
-                    checked(request, move |r| r.a.angle_between(r.b) * radius, one)
-                }
-                "matrix" | "distances" => checked(request, move |r| angle(r.a, r.b) * radius, one),
-                "frames" => checked(
-                    request,
-                    |r| frame(r.a),
-                    |axes| axes.iter().flat_map(Vec3::to_array).collect(),
-                ),
-                "coordinates" => checked(request, |r| coordinate(r.a), |place| place.to_vec()),
-                "positions" => {
-                    checked(request, |r| position(r.a), |point| point.to_array().to_vec())
-                }
+                "distances" => each(request, move |r| angle(r.a, r.b) * radius),
+                "frames" => each(request, |r| frame(r.a)),
+                "coordinates" => each(request, |r| coordinate(r.a)),
+                "positions" => each(request, |r| position(r.a)),
                 "ups" => each(request, |r| r.a.normalize()),
                 "heights" => each(request, move |r| r.a.length() - radius),
                 "frames_and_coordinates" => each(request, |r| (frame(r.a), coordinate(r.a))),
@@ -187,6 +141,15 @@ macro_rules! define {
                     let radii = midpoint.length() / radius;
                     let pull = midpoint.normalize_or_zero() * -radii.min(1.0 / (radii * radii));
                     (r.a + (r.c + pull * 5e-3) * 1e-2, r.c + pull * 1e-2)
+                }),
+                "land" => each(request, move |r| {
+                    let ((up, length), floor) = (r.a.normalize_and_length(), radius + r.s);
+                    if length > floor {
+                        return (r.a, r.c, false);
+                    }
+                    let climb = r.c.dot(up);
+                    let horizontal = (r.c - up * climb) * (length / floor);
+                    (up * floor, horizontal + up * climb.max(0.0), true)
                 }),
                 "move_toward" => each(request, move |r| {
                     let angle = angle(r.a, r.b);

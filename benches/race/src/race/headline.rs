@@ -1,35 +1,29 @@
-//! The core kernels against the best peers, and against the hardware.
+//! The core kernels against the best peers.
 
 use planetoid::{Coordinate, Planet, reference};
 use race::{Request, data};
 
 use crate::sides::Side::{self, Avx2, DefaultFlags, Native, Ours, OursDeterministic};
 use crate::sides::Sides;
-use crate::{PRECISIONS, both, chart, jobs, short, table};
+use crate::{PRECISIONS, both, chart, chosen, short, table};
 
 struct Core {
     name: &'static str,
     size: &'static str,
     count: usize,
-    /// Multiplies and multiply-adds in `f32` and `f64`, square roots and divisions, for each result.
-    multiplies: [f64; 2],
-    roots: f64,
-    divisions: f64,
-    moves: &'static str,
 }
 
-#[rustfmt::skip]
 const CORE: [Core; 5] = [
-    Core { name: "matrix", size: "n=512 m=512", count: 512 * 512, multiplies: [13.0, 24.0], roots: 1.0, divisions: 0.0, moves: "reads=0 writes=1" },
-    Core { name: "distances", size: "n=4096", count: 4096, multiplies: [22.0, 33.0], roots: 1.0, divisions: 1.0, moves: "reads=6 writes=1" },
-    Core { name: "coordinates", size: "n=4096", count: 4096, multiplies: [26.0, 48.0], roots: 2.0, divisions: 2.0, moves: "reads=3 writes=3" },
-    Core { name: "positions", size: "n=4096", count: 4096, multiplies: [23.0, 35.0], roots: 0.0, divisions: 0.0, moves: "reads=3 writes=3" },
-    Core { name: "frames", size: "n=4096", count: 4096, multiplies: [20.0, 20.0], roots: 2.0, divisions: 2.0, moves: "reads=3 writes=9" },
+    Core { name: "matrix", size: "n=512 m=512", count: 512 * 512 },
+    Core { name: "distances", size: "n=4096", count: 4096 },
+    Core { name: "coordinates", size: "n=4096", count: 4096 },
+    Core { name: "positions", size: "n=4096", count: 4096 },
+    Core { name: "frames", size: "n=4096", count: 4096 },
 ];
 
 impl Core {
     fn all() -> impl Iterator<Item = &'static Self> {
-        CORE.iter().filter(|core| jobs::chosen(core.name))
+        CORE.iter().filter(|core| chosen(core.name))
     }
 
     fn race<const N: usize>(
@@ -89,9 +83,10 @@ pub fn core(sides: &mut Sides) {
     }
 }
 
-pub fn peers(sides: &mut Sides) {
+/// Shows which formulas are accurate enough to be peers, and what the inaccurate one saves.
+pub fn formulas(sides: &mut Sides) {
     table(
-        "Every peer, with its worst error in radians or radii",
+        "Each formula, with its worst error in radians or radii",
         "Job | By | f32 | Error | f64 | Error",
     );
     let entrants = [
@@ -99,17 +94,13 @@ pub fn peers(sides: &mut Sides) {
         (Native, "by=wide", "wide loop"),
         (Native, "by=wide_chord", "wide loop, chord and `asin`"),
         (Native, "by=wide_acos", "wide loop, `acos(dot)`"),
-        (Native, "by=glam_angle_between", "glam `angle_between`"),
-        (Native, "by=numkong", "numkong haversine"),
-        (Native, "by=glam", "glam and std"),
-        (Native, "by=geo", "geo `Haversine`"),
     ];
     for core in Core::all() {
         let times = PRECISIONS.map(|precision| {
             core.race(sides, precision, entrants.map(|(side, words, _)| (side, words)))
         });
         for (at, (side, words, label)) in entrants.into_iter().enumerate() {
-            let general = matches!(words, "" | "by=wide" | "by=glam");
+            let general = matches!(words, "" | "by=wide");
             if times[0][at].is_nan() || !general && !matches!(core.name, "matrix" | "distances") {
                 continue;
             }
@@ -165,32 +156,6 @@ fn error(sides: &mut Sides, side: Side, job: &str, precision: &str, words: &str)
         want.into_iter().zip(got).take(parts).map(move |(want, got)| (want - got).abs() * unit)
     });
     errors.max_by(f64::total_cmp).unwrap_or(f64::NAN)
-}
-
-pub fn floors(sides: &mut Sides) {
-    const LEN: usize = 1 << 16;
-    table("The hardware's rates, for each value (f32 / f64)", "Instruction | Time");
-    let [multiply, root, division] = ["multiply_add", "square_root", "division"].map(|job| {
-        both(job, |precision| {
-            sides.race(&format!("job={job} {precision} n={LEN}"), LEN, [(Native, "by=floor")])
-        })
-    });
-    table(
-        "The floor is the slowest of three units",
-        "Job | Multipliers | Divider | Bytes | planetoid | Share reached",
-    );
-    for core in Core::all() {
-        both(core.name, |precision| {
-            let p = usize::from(precision == "f64");
-            let moves = format!("by=floor n={} {}", core.count, core.moves);
-            let [ours, bytes] = core.race(sides, precision, [(Ours, ""), (Native, &moves)]);
-            let (multipliers, divider) = (
-                core.multiplies[p] * multiply[p][0],
-                core.roots * root[p][0] + core.divisions * division[p][0],
-            );
-            [multipliers, divider, bytes, ours, multipliers.max(divider).max(bytes) / ours]
-        });
-    }
 }
 
 pub fn deterministic(sides: &mut Sides) {

@@ -4,17 +4,15 @@
 //! Arguments name the sections to run, and optionally `only=JOB,JOB`. Set `RACE_PLACES` to a CSV
 //! file with `latitude_deg` and `longitude_deg` columns to search real places too.
 
+mod calls;
 mod chart;
 #[path = "../../../../examples/simulation/flock.rs"]
 #[allow(dead_code, reason = "it only makes flocks here")]
 mod flock;
 mod ground;
 mod headline;
-mod jobs;
 mod neighbors;
 mod sides;
-mod sweep;
-mod widths;
 
 use race::rules;
 use sides::Sides;
@@ -23,20 +21,14 @@ const PRECISIONS: [&str; 2] = ["f32", "f64"];
 
 type Section = fn(&mut Sides);
 
-const SECTIONS: [(&str, Section); 14] = [
+const SECTIONS: [(&str, Section); 8] = [
     ("core", headline::core),
-    ("peers", headline::peers),
-    ("floors", headline::floors),
+    ("formulas", headline::formulas),
     ("neighbors", neighbors::run),
-    ("sums", neighbors::sweep),
     ("ground", ground::run),
-    ("game", sweep::game),
-    ("sizes", sweep::sizes),
-    ("widths", widths::run),
-    ("interfaces", sweep::interfaces),
-    ("matrices", sweep::matrices),
-    ("threads", sweep::threads),
-    ("debug", sweep::debug),
+    ("game", calls::game),
+    ("sizes", calls::sizes),
+    ("threads", calls::threads),
     ("deterministic", headline::deterministic),
 ];
 
@@ -65,6 +57,12 @@ fn main() {
     }
 }
 
+/// Whether the command line leaves this job in.
+fn chosen(name: &str) -> bool {
+    let only = std::env::args().find_map(|word| word.strip_prefix("only=").map(String::from));
+    only.is_none_or(|only| only.split(',').any(|job| job == name))
+}
+
 /// Starts a table. `columns` are separated by bars.
 fn table(title: &str, columns: &str) {
     println!("\n{title}\n\n| {columns} |\n|{}", " --- |".repeat(columns.split('|').count()));
@@ -77,6 +75,11 @@ fn short(value: f64) -> String {
     } else {
         format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 3.0) as usize)
     }
+}
+
+fn row(label: &str, cells: &[f64]) {
+    let cells: Vec<_> = cells.iter().map(|&cell| short(cell)).collect();
+    println!("| {label} | {} |", cells.join(" | "));
 }
 
 /// Prints a row with one `f32 / f64` cell for each of the numbers that `measure` gives.

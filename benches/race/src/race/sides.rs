@@ -7,11 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     Ours,
-    /// A debug build, with its dependencies optimised.
-    OursDebug,
     OursDeterministic,
-    /// A second process, whose main thread joins a rayon pool.
-    OursNested,
     Native,
     /// Native flags, less AVX-512.
     Avx2,
@@ -21,7 +17,7 @@ pub enum Side {
 impl Side {
     fn start(self) -> (Child, BufReader<ChildStdout>) {
         let (folder, binary, features, flags) = match self {
-            Self::Ours | Self::OursDebug | Self::OursNested => ("", "ours", "ours", ""),
+            Self::Ours => ("", "ours", "ours", ""),
             Self::OursDeterministic => ("deterministic", "ours", "deterministic", ""),
             Self::Native => ("native", "peers", "libraries", "-C target-cpu=native"),
             Self::Avx2 => {
@@ -30,17 +26,13 @@ impl Side {
             Self::DefaultFlags => ("default", "peers", "peers", ""),
         };
         let root = env!("CARGO_MANIFEST_DIR");
-        let (profile, target) = (
-            if self == Self::OursDebug { "dev" } else { "release" },
-            format!("{root}/target/{folder}"),
-        );
+        let target = format!("{root}/target/{folder}");
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args([
             "run",
             "--quiet",
             "--no-default-features",
-            "--profile",
-            profile,
+            "--release",
             "--bin",
             binary,
             "--features",
