@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::sweep::{BLOCK, step_len, sweep};
-use super::value::Value;
+use super::value::OutputValue;
 use super::{Context, Kernel, Workers, parallel};
 use crate::buffers::Column;
 use crate::simd::Element;
@@ -15,7 +15,7 @@ const MOST_COLUMNS: usize = 12;
 pub(crate) trait Run<const I: usize, const O: usize>: Kernel<I, O> + Sized {
     /// Fills the outputs, on as many threads as the work is worth.
     #[inline(always)]
-    fn run<T: Element, V: Value<T>>(
+    fn run<T: Element, V: OutputValue<T>>(
         context: &Context<T>,
         inputs: &[Column<'_, T>; I],
         mut outputs: [&mut [V]; O],
@@ -29,7 +29,7 @@ pub(crate) trait Run<const I: usize, const O: usize>: Kernel<I, O> + Sized {
 
     /// Fills the outputs on this thread.
     #[inline(always)]
-    fn run_here<T: Element, V: Value<T>>(
+    fn run_here<T: Element, V: OutputValue<T>>(
         context: &Context<T>,
         inputs: &[Column<'_, T>; I],
         mut outputs: [&mut [V]; O],
@@ -77,18 +77,18 @@ fn share_between<V: Send>(workers: Workers, outputs: &mut [&mut [V]], work: &Wor
     parallel::for_each(workers, jobs, |(start, mut parts)| work(start, &mut parts[..width]));
 }
 
-type Sweep<T, V> = fn(&Context<T>, &[&[T]], &mut [&mut [V]]);
+type SweepFn<T, V> = fn(&Context<T>, &[&[T]], &mut [&mut [V]]);
 
 /// A kernel with its type erased, so that the code around its loop is compiled once for all. Its
 /// results are stored as `V`. An input of one value stands for all rows.
 #[derive(Clone, Copy)]
 pub(super) struct Runner<T, V = T> {
-    sweep: Sweep<T, V>,
+    sweep: SweepFn<T, V>,
     in_place: bool,
     cost: usize,
 }
 
-impl<T: Element, V: Value<T>> Runner<T, V> {
+impl<T: Element, V: OutputValue<T>> Runner<T, V> {
     pub const fn of<K: Kernel<I, O>, const I: usize, const O: usize>() -> Self {
         const { assert!(I <= MOST_COLUMNS && O <= MOST_COLUMNS) };
         Self { sweep: sweep::<T, V, K, I, O>, in_place: K::IN_PLACE, cost: K::COST }

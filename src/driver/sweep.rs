@@ -9,7 +9,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::value::Value;
+use super::value::OutputValue;
 use super::{Context, Kernel, Pack};
 use crate::Real;
 use crate::math::{Sphere, World};
@@ -27,7 +27,13 @@ pub(super) fn step_len<T>(context: &Context<T>) -> usize {
 
 /// Runs `K` over all rows of `outputs`, which must be at least [`step_len`] long. Each input is
 /// either at least as long as the outputs, or is one [`BLOCK`] filled with a value to broadcast.
-pub(super) fn sweep<T: Element, V: Value<T>, K: Kernel<I, O>, const I: usize, const O: usize>(
+pub(super) fn sweep<
+    T: Element,
+    V: OutputValue<T>,
+    K: Kernel<I, O>,
+    const I: usize,
+    const O: usize,
+>(
     context: &Context<T>,
     inputs: &[&[T]],
     outputs: &mut [&mut [V]],
@@ -46,7 +52,7 @@ struct Sweep<'a, 'b, T, V, K, const I: usize, const O: usize> {
     kernel: PhantomData<K>,
 }
 
-impl<T: Real, V: Value<T>, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
+impl<T: Real, V: OutputValue<T>, K: Kernel<I, O>, const I: usize, const O: usize> Task<T>
     for Sweep<'_, '_, T, V, K, I, O>
 {
     type Output = ();
@@ -70,7 +76,7 @@ impl<T: Real, V: Value<T>, K: Kernel<I, O>, const I: usize, const O: usize> Task
     }
 }
 
-impl<T: Real, V: Value<T>, K: Kernel<I, O>, const I: usize, const O: usize>
+impl<T: Real, V: OutputValue<T>, K: Kernel<I, O>, const I: usize, const O: usize>
     Sweep<'_, '_, T, V, K, I, O>
 {
     /// Runs the loop. It works on local copies of the sphere and the slices, so that the compiler

@@ -5,14 +5,14 @@ use crate::simd::{Lanes, Mask};
 
 /// The element type of an output column, and its conversion from the lanes of `T` that a kernel
 /// returns.
-pub(crate) trait Value<T>: Copy + Default + Send {
+pub(crate) trait OutputValue<T>: Copy + Default + Send {
     /// Reads the first `L::LEN` values.
     fn load<L: Lanes<Scalar = T>>(token: L::Token, values: &[Self]) -> L;
     /// Writes the first `L::LEN` values.
     fn store<L: Lanes<Scalar = T>>(lanes: L, values: &mut [Self]);
 }
 
-impl<T: Real> Value<T> for T {
+impl<T: Real> OutputValue<T> for T {
     #[inline(always)]
     fn load<L: Lanes<Scalar = T>>(token: L::Token, values: &[T]) -> L {
         L::load(token, values)
@@ -36,7 +36,7 @@ static MASK_TO_BOOLS: [[bool; 8]; 256] = {
 };
 
 /// A kernel returns a boolean as a float: zero or more is true, and anything else is false.
-impl<T: Real> Value<T> for bool {
+impl<T: Real> OutputValue<T> for bool {
     fn load<L: Lanes<Scalar = T>>(_: L::Token, _: &[bool]) -> L {
         unreachable!("no kernel changes truth values in place")
     }

@@ -7,7 +7,7 @@ use super::collect::{FindClosest, ListAll, ListNearest};
 use super::description::Search;
 use super::queries::{QueryPoints, QuerySet};
 use super::results::{Lists, Neighbors, SearchWorker};
-use super::store::{Destination, SharedCount, Writer};
+use super::store::{SharedCount, SharedOutput, Writer};
 use crate::buffers::{Column, Points, Source, grow, with_spare};
 use crate::driver::{Context, parallel};
 use crate::neighbors::build::{Index, indexable};
@@ -134,16 +134,16 @@ fn search_all<T: Element>(
     grow(&mut lists.spans_by_place, if by_place { set.len() } else { 0 })?;
     let spans = if by_place { &lists.spans_by_place } else { &lists.spans };
     let total = SharedCount::default();
-    let destination = Destination { spans, by_place, total, most_stored, limit: lists.limit };
+    let output = SharedOutput { spans, by_place, total, most_stored, limit: lists.limit };
     let jobs = (0..leaves).step_by(step).map(|first| first..leaves.min(first + step));
     parallel::try_for_each_with(workers, &mut lists.workers, jobs, |worker, leaves| {
-        worker.search(search, set, leaves, &destination)
+        worker.search(search, set, leaves, &output)
     })?;
     for (place, span) in lists.spans_by_place[..staged].iter().enumerate() {
         let (store, results) = span.get();
         lists.spans[set.row(place)].set(store, results);
     }
-    Ok(destination.total.add(0))
+    Ok(output.total.add(0))
 }
 
 impl<T: Element> SearchWorker<T> {
@@ -153,10 +153,10 @@ impl<T: Element> SearchWorker<T> {
         search: &CheckedSearch<'_, T>,
         set: &QuerySet<'_, T>,
         leaves: Range<usize>,
-        destination: &Destination<'_>,
+        output: &SharedOutput<'_>,
     ) -> Result<(), Error> {
         let CheckedSearch { backend, ref tree, test, once, .. } = *search;
-        let mut out = Writer::new(&mut self.store, self.number, destination);
+        let mut out = Writer::new(&mut self.store, self.number, output);
         match (search.nearest, set.points) {
             (None, _) => {
                 let (walk, memory) = (&mut self.walk, &mut self.list_memory);

@@ -85,7 +85,7 @@ impl<T: Real> Store<T> {
 
 /// What all threads of one search write to. Past `most_stored` results are only counted, so that a search
 /// which will be refused does not fill memory first.
-pub(crate) struct Destination<'a> {
+pub(crate) struct SharedOutput<'a> {
     pub spans: &'a [Span],
     /// Whether those are by place, and not by row.
     pub by_place: bool,
@@ -94,21 +94,17 @@ pub(crate) struct Destination<'a> {
     pub limit: usize,
 }
 
-/// Adds one thread's results to its store and to the [`Destination`].
+/// Adds one thread's results to its store and to the [`SharedOutput`].
 pub(crate) struct Writer<'a, T> {
     pub store: &'a mut Store<T>,
     store_number: usize,
-    destination: &'a Destination<'a>,
+    output: &'a SharedOutput<'a>,
     unreported: usize,
 }
 
 impl<'a, T: Real> Writer<'a, T> {
-    pub fn new(
-        store: &'a mut Store<T>,
-        store_number: usize,
-        destination: &'a Destination<'a>,
-    ) -> Self {
-        Self { store, store_number, destination, unreported: 0 }
+    pub fn new(store: &'a mut Store<T>, store_number: usize, output: &'a SharedOutput<'a>) -> Self {
+        Self { store, store_number, output, unreported: 0 }
     }
 
     /// Makes results of what has been written to the store's [room](Store::room). They are the lists
@@ -122,8 +118,8 @@ impl<'a, T: Real> Writer<'a, T> {
     ) -> Result<(), Error> {
         let mut len = self.store.len;
         for (place, &count) in (first..).zip(counts) {
-            let at = if self.destination.by_place { place } else { set.row(place) };
-            self.destination.spans[at].set(self.store_number, len..len + count);
+            let at = if self.output.by_place { place } else { set.row(place) };
+            self.output.spans[at].set(self.store_number, len..len + count);
             len += count;
         }
         self.unreported += len - std::mem::replace(&mut self.store.len, len);
@@ -132,7 +128,7 @@ impl<'a, T: Real> Writer<'a, T> {
 
     /// Adds the results that are not counted yet to the total, and checks the limit.
     pub fn report(&mut self) -> Result<(), Error> {
-        let Destination { total, most_stored, limit, .. } = self.destination;
+        let SharedOutput { total, most_stored, limit, .. } = self.output;
         let total = total.add(std::mem::take(&mut self.unreported));
         if total > *most_stored {
             self.store.len = 0;

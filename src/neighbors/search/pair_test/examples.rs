@@ -16,7 +16,7 @@ use crate::neighbors::metric::{Metric, MetricKind};
 use crate::neighbors::search::check::{CheckedSearch, QuerySource};
 use crate::neighbors::search::collect::{FindClosest, ListAll, ListNearest};
 use crate::neighbors::search::queries::QuerySet;
-use crate::neighbors::search::store::{Destination, Span, Store, Writer};
+use crate::neighbors::search::store::{SharedOutput, Span, Store, Writer};
 use crate::neighbors::search::view::{Boxes, Targets, TreeView};
 use crate::simd::{Lanes, Task};
 use crate::{Backend, Input, Planet, Search, Vec3s};
@@ -181,8 +181,8 @@ fn assert_equals_brute_force(
         let lists = |k: Option<usize>| -> Vec<Vec<u32>> {
             let (spans, mut store) = (&vec![Span::default(); len], Store::default());
             let (total, most_stored, limit) = (Default::default(), usize::MAX, usize::MAX);
-            let destination = Destination { spans, by_place: false, total, most_stored, limit };
-            let (out, leaves) = (&mut Writer::new(&mut store, 0, &destination), 0..set.leaves());
+            let output = SharedOutput { spans, by_place: false, total, most_stored, limit };
+            let (out, leaves) = (&mut Writer::new(&mut store, 0, &output), 0..set.leaves());
             if let Some(k) = k {
                 for leaf in leaves {
                     let memory = &mut Default::default();
