@@ -86,6 +86,18 @@ fn check_outputs<S: Clone + PartialEq>(
     check(planet, || outputs.clone(), call, S::clone);
 }
 
+/// [`check`] for a search, which may leave its lists either as they were or empty.
+#[track_caller]
+fn check_lists(planet: &Planet<f32>, search: impl Fn(&mut Neighbors<f32>) -> Result<(), Error>) {
+    let mut earlier = Neighbors::new();
+    planet.nearest_neighbors(&crowd(planet, 30), 2, &mut earlier).unwrap();
+    let observe = |found: &Neighbors<f32>| {
+        let found = if found.is_empty() && found.total() == 0 { &earlier } else { found };
+        (found.len(), found.total(), found.pairs().collect::<Vec<_>>())
+    };
+    check(planet, || earlier.clone(), search, observe);
+}
+
 /// A call that returns no `Result` must panic, and not abort.
 #[track_caller]
 fn check_panics<R>(call: impl Fn() -> R) {
@@ -177,15 +189,14 @@ fn searches_and_sums(planet: &Planet<f32>) {
     let (points, others) = (crowd(planet, LEN / 4), crowd(planet, LEN / 20));
     let mut index = NeighborIndex::new(planet, &points).unwrap();
     index.set_radii(1e-5).unwrap();
-    let lists = |found: &Neighbors<f32>| found.pairs().collect::<Vec<_>>();
     for search in [Search::within(5e-5), Search::touching(0.01).nearest(3)] {
-        check(planet, Neighbors::new, |found| index.find_among(search, found), lists);
-        check(planet, Neighbors::new, |found| index.find(&others, search, found), lists);
+        check_lists(planet, |found| index.find_among(search, found));
+        check_lists(planet, |found| index.find(&others, search, found));
     }
     let long_lists = Search::anywhere().nearest(2000);
-    check(planet, Neighbors::new, |found| index.find([1.0; 3], long_lists, found), lists);
-    check(planet, Neighbors::new, |found| index.within([1.0; 3], 9.0, found), lists);
-    check(planet, Neighbors::new, |found| planet.close_pairs(&points, 5e-5, found), lists);
+    check_lists(planet, |found| index.find([1.0; 3], long_lists, found));
+    check_lists(planet, |found| index.within([1.0; 3], 9.0, found));
+    check_lists(planet, |found| planet.close_pairs(&points, 5e-5, found));
 
     for (askers, search) in [
         (None, Search::within(5e-5)),

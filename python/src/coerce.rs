@@ -96,7 +96,15 @@ pub fn is_sequence(value: &Bound<'_, PyAny>) -> bool {
     if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
         return true;
     }
-    value.is_instance_of::<PySequence>()
+    // NumPy also takes any object with a length and items that does not offer an array itself.
+    let has = |name| value.get_type().hasattr(name).unwrap_or(false);
+    let py = value.py();
+    let acts_as_one = || {
+        has(intern!(py, "__len__"))
+            && has(intern!(py, "__getitem__"))
+            && !has(intern!(py, "__array__"))
+    };
+    (value.is_instance_of::<PySequence>() || acts_as_one())
         && !value.is_instance_of::<PyString>()
         && !value.is_instance_of::<PyRange>()
         && PyMemoryView::from(value).is_err()

@@ -164,3 +164,15 @@ def test_a_list_that_holds_itself(earth):
     endless += [endless, endless]
     with pytest.raises(ValueError, match="`lat_deg` is nested over 64 deep"):
         earth.positions(endless, 0)
+
+
+def test_a_sequence_that_is_not_registered_as_one(earth):
+    class Angles:
+        def __len__(self):
+            return 1
+
+        def __getitem__(self, index):
+            return [[1.0] * u.arcsec][index]
+
+    with pytest.raises(TypeError, match="unit"):
+        earth.positions(Angles(), 0.0)

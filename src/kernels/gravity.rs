@@ -138,11 +138,11 @@ fn clamp_height<L: Lanes>(world: World<'_, L>, point: Vec3<L>, floor: L, ceiling
     Vec3::select(clamped.eq(height), point, lift(world, offset, clamped))
 }
 
-/// A difference of up to this many epsilons, relative to a position or a speed, is taken for rounding.
-/// A point that was put on its floor can measure as so far above it.
-const ROUNDINGS: f64 = 6.0;
+/// Rounding can change a position by up to this many epsilons of its distance from the centre, and
+/// by one epsilon of each of the centre's coordinates.
+const ROUNDINGS: f64 = 5.0;
 
-kernel!(Land = land(floors: 1) -> (mut positions: 3, mut velocities: 3, mut grounded: 1), cost 7);
+kernel!(Land = land(floors: 1) -> (mut positions: 3, mut velocities: 3, mut grounded: 1), cost 9);
 
 /// The last result is 1 for a body that is on its floor, and otherwise -1.
 #[inline(always)]
@@ -155,30 +155,43 @@ fn land<L: Lanes>(
 ) -> impl Pack<L> {
     let (zero, one) = (world.constant(0.0), world.constant(1.0));
     // NaN where the row means nothing. Of floors that are not finite, only -infinity is allowed.
-    let probe = (velocity.x + velocity.y + velocity.z + floor.at_least(zero)) * zero;
+    let zero_or_nan = (velocity.x + velocity.y + velocity.z + floor.at_least(zero)) * zero;
     let offset = world.offset(position);
-    let height = world.height(offset).nan_unless_finite(probe);
-    let center = world.center();
-    let size = offset.length() + center.x.abs() + center.y.abs() + center.z.abs();
-    let grounded = (height - floor).le(size * world.constant(ROUNDINGS * L::Scalar::ULP));
+    let height = world.height(offset).nan_unless_finite(zero_or_nan);
     let landed = Vec3::select(height.lt(floor), lift(world, offset, floor), position);
+
+    let outward = offset.direction();
+    let outward_speed = velocity.dot(outward);
+    let upward_speed = outward_speed.times_sign_of(world.face());
+    let level = outward.mul_add(-outward_speed, velocity);
+
+    // How far rounding can move the position, and through what angle it can tilt the vertical.
+    let (length, floor_length) = (offset.length(), world.length_at(floor));
+    let slack = length.mul_add(world.constant(ROUNDINGS), manhattan_length(world.center()))
+        * world.constant(L::Scalar::ULP);
+    let tilt = (slack + slack) / length.at_least(floor_length);
+    // A body that was put on its floor can measure as a little above it, and as rising a little.
+    let is_resting = (height - floor).le(slack) & upward_speed.le(manhattan_length(level) * tilt);
+    let grounded = height.le(floor) | is_resting;
 
     // Angular momentum is the level speed times the distance from the centre. The move is measured
     // after rounding, since an error that was the same each tick would add up in the speed.
-    let outward = offset.direction();
-    let floor_length = world.length_at(floor);
-    let gain = ((position - landed).dot(outward) / floor_length).keep(zero.lt(floor_length));
-    let climb = velocity.dot(outward);
-    let level = outward.mul_add(-climb, velocity);
-    let descent = climb.keep(climb.times_sign_of(world.face()).lt(zero));
+    let is_off_center = zero.lt(floor_length);
+    let gain = ((position - landed).dot(outward) / floor_length).keep(is_off_center);
+    let descent = outward_speed.keep(upward_speed.lt(zero));
     let stopped = velocity + level.mul_add(gain, outward * -descent);
-    // Stopping a vertical fall leaves a level speed of a few roundings. With no friction, a body at
-    // rest would add that up tick by tick, and start to creep.
-    let residue = descent.abs() * world.constant(ROUNDINGS * L::Scalar::ULP);
-    let stopped = stopped.keep(!(level.x.abs() + level.y.abs() + level.z.abs()).lt(residue));
-    let velocity = Vec3::select(grounded, stopped, velocity);
+    // Stopping a vertical fall leaves a level speed as large as the tilt. With no friction, a body
+    // at rest would add that up tick by tick, and start to creep.
+    let fell_straight = manhattan_length(level).lt(descent.abs() * tilt) & is_off_center;
+    let velocity = Vec3::select(grounded, stopped.keep(!fell_straight), velocity);
     (
         (landed.nan_unless_finite(height), velocity.nan_unless_finite(height)),
         L::select(grounded, one, -one),
     )
+}
+
+/// No less than the length, and no more than √3 times it. It cannot overflow as a square can.
+#[inline(always)]
+fn manhattan_length<L: Lanes>(vector: Vec3<L>) -> L {
+    vector.x.abs() + vector.y.abs() + vector.z.abs()
 }

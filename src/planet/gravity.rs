@@ -171,8 +171,10 @@ impl<T: Real> Planet<T> {
     /// speed at any tick rate. One whose floor is the centre itself keeps its horizontal speed
     /// instead.
     ///
-    /// A floor is a height, and negative infinity is no floor. A body that is above its floor by
-    /// no more than the rounding of its position counts as on it. A row that is NaN is not grounded.
+    /// A floor is a height, and negative infinity is no floor. A body that is not rising also
+    /// counts as on its floor if rounding could have put it above: by up to five epsilons of its
+    /// distance from the centre, plus one of each of the centre's coordinates. That is 0.3 mm on a
+    /// 500 m planet at the origin in `f32`. A row that is NaN is not grounded.
     ///
     /// ```
     /// # use planetoid::*;

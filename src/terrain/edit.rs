@@ -20,7 +20,7 @@ impl<T: Real> Terrain<T> {
     /// is in world space. `height` is called once for each, with the unit vector to it in planet
     /// space, its distance from `center`, and its present height.
     ///
-    /// A disc that is narrower than a cell may hold no sample, and then changes nothing.
+    /// A disc that is narrower than a cell's diagonal may hold no sample, and then changes nothing.
     ///
     /// The cost is proportional to the area of the disc, and the result is the same as building a
     /// new terrain from the new heights. It returns the regions where a height or a normal may have

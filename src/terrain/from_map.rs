@@ -14,7 +14,7 @@ impl<T: Real> Terrain<T> {
     /// Each sample is a weighted mean of the image within a cell's width of it. So every pixel
     /// counts by its area, however the pixels crowd toward the poles, and no height is beyond those
     /// of the image. That blurs: a peak of one pixel keeps its volume, but spreads up to two cells
-    /// each way and keeps a quarter to a half of its height at the equator, and less toward the
+    /// each way and keeps as little as a quarter of its height at the equator, and less toward the
     /// poles. For sharper ground, use [`Self::from_map_with_resolution`].
     ///
     /// ```

@@ -116,6 +116,18 @@ impl<const N: usize> PartialEq<Regions> for [Region; N] {
     }
 }
 
+impl PartialEq<Regions> for &[Region] {
+    fn eq(&self, other: &Regions) -> bool {
+        other == self
+    }
+}
+
+impl PartialEq<Regions> for Vec<Region> {
+    fn eq(&self, other: &Regions) -> bool {
+        other == self
+    }
+}
+
 impl fmt::Debug for Regions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (**self).fmt(f)

@@ -59,7 +59,8 @@ impl<T: Real> Weight<T> {
     }
 }
 
-/// Checks that every pair's reach is finite, and that a sum of them over all targets would be too.
+/// Checks that every pair's reach is finite, and that a sum of them over all of a query's
+/// neighbours would be too.
 /// A [`Falloff::Overlap`] is otherwise infinite, and its sums NaN.
 pub(super) fn check_overlap<T: Real>(search: &CheckedSearch<'_, T>) -> Result<(), Error> {
     let mut largest_radius = 0.0_f64;
@@ -69,7 +70,7 @@ pub(super) fn check_overlap<T: Real>(search: &CheckedSearch<'_, T>) -> Result<()
         let radii = radii[root.start..][..root.len].iter();
         largest_radius = radii.fold(0.0, |most, &radius| most.max(radius.into()));
     }
-    let longest = T::HUGE / search.tree.shape.finite.max(1) as f64;
+    let longest = T::HUGE / search.nearest.unwrap_or(search.tree.shape.finite).max(1) as f64;
     let requirement = "of a reach that can be added up, for `Falloff::Overlap`";
     let fact = format_args!("`touching` among bodies with a radius of {largest_radius:e}");
     Error::unless(2.0 * largest_radius <= longest, "search", requirement, fact)?;

@@ -20,7 +20,7 @@ pub enum Falloff<T> {
     },
     /// The search's reach for that pair, less `d`: with [`Search::touching`](crate::Search::touching)
     /// and no gap, how deeply the two overlap. It is refused with `Search::anywhere`, and with any
-    /// radius or gap that is infinite or so large that a sum could be.
+    /// radius or gap that is infinite or so large that a sum of these weights could be.
     Overlap,
 }
 

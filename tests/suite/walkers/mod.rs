@@ -68,24 +68,39 @@ fn walkers_keep_their_speed_for_an_hour_at_any_tick_rate() -> Result<(), Error> 
 }
 
 #[test]
-fn walkers_who_stand_still_stay_grounded_for_an_hour() -> Result<(), Error> {
-    for planet in [Planet::new(500.0)?, Planet::new(500.0)?.inverted()] {
-        let mut it = walkers(&planet);
-        planet.advance(
-            &mut it.positions,
-            &mut it.velocities,
-            &[0.0, 9.0, 17.0, 40.0, 99.0, 123.0],
-        )?;
-        planet.clamp_lengths(&mut it.velocities, 0.0, 0.0)?;
+fn walkers_who_stand_still_stay_put_for_an_hour() -> Result<(), Error> {
+    let near = Planet::new(500.0)?;
+    let far = Planet::new(50.0)?.with_center([1000.0, 300.0, -700.0])?;
+    for planet in [near, near.inverted(), far, far.inverted()] {
+        let mut it = Walkers::default();
+        for row in 0..64 {
+            let distance = planet.radius() * row as f32 / 20.0;
+            it.positions.push(planet.destination(planet.east_pole(), 137.5 * row as f32, distance));
+        }
+        it.velocities.resize(64, [0.0; 3]);
+        it.headings.resize(64, [0.0, 1.0, 0.0]);
+        it.floors.resize(64, 0.0);
         let starts = it.positions.clone();
         for _ in 0..3600 * 60 {
             tick(&planet, &mut it, 1.0 / 60.0)?;
-            assert_eq!(it.grounded, [true; 6]);
+            assert_eq!(it.grounded, [true; 64]);
         }
         let mut crept = Vec::new();
         planet.distances(&starts, &it.positions, &mut crept)?;
-        assert!(crept.iter().all(|&distance| distance < 0.01), "{crept:?}");
+        assert!(crept.iter().all(|&distance| distance < 0.01), "{crept:?} on {planet:?}");
     }
+    Ok(())
+}
+
+/// So far from the origin, the first tick of a jump rises by less than rounding could account for.
+#[test]
+fn a_jump_leaves_the_ground_at_once() -> Result<(), Error> {
+    let planet = Planet::new(500.0)?.with_center([30_000.0, 0.0, 0.0])?;
+    let mut it = walkers(&planet);
+    (0..100).try_for_each(|_| tick(&planet, &mut it, 1.0 / 1000.0))?;
+    jump(&planet, &mut it, 0, 3.0);
+    tick(&planet, &mut it, 1.0 / 1000.0)?;
+    assert!(!it.grounded[0] && it.grounded[1]);
     Ok(())
 }
 
