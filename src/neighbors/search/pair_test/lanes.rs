@@ -49,6 +49,7 @@ pub(crate) struct Scope<L, S> {
     pub square: L,
     /// All the groups that any of them asks for.
     pub masks: Groups<L>,
+    #[cfg_attr(not(test), expect(dead_code, reason = "a ball has no shape to prune by"))]
     pub shape: S,
 }
 
