@@ -44,7 +44,7 @@ pub enum Error {
         /// The size of the allocation that failed.
         bytes: u128,
     },
-    /// A neighbour query has more results than its limit. The [`Neighbors`](crate::Neighbors) is
+    /// A search has more results than its limit. The [`Neighbors`](crate::Neighbors) is
     /// left empty.
     TooManyResults {
         /// The limit in force.

@@ -10,7 +10,7 @@ use super::{Context, Kernel, Workers, parallel};
 use crate::Real;
 use crate::buffers::{Column, Points};
 use crate::real::Bits;
-use crate::simd::{Element, GROUP, Lanes, Mask, Register, Task, dispatch};
+use crate::simd::{Element, LANE_GROUP, Lanes, Mask, Register, Task, dispatch};
 
 /// Sums each of `K`'s outputs over all points. The order of the additions depends only on the
 /// number of rows, so neither threads nor the width of the back end affect the rounding.
@@ -49,7 +49,7 @@ fn add<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
     from_fn(|i| a[i] + b[i])
 }
 
-/// Sums the first `len` rows of each column. It accumulates in [`GROUP`] lanes on every back end,
+/// Sums the first `len` rows of each column. It accumulates in [`LANE_GROUP`] lanes on every back end,
 /// and then adds the lanes pairwise in `f64`.
 struct StripTotals<'a, T, const N: usize> {
     strips: &'a mut Strips<T, N>,
@@ -61,15 +61,15 @@ impl<T: Real, const N: usize> Task<T> for StripTotals<'_, T, N> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> [f64; N] {
-        let (mut totals, padded) = ([0.0; N], self.len.next_multiple_of(GROUP));
+        let (mut totals, padded) = ([0.0; N], self.len.next_multiple_of(LANE_GROUP));
         for (total, column) in totals.iter_mut().zip(&mut self.strips.0) {
             if self.len < padded {
                 column[self.len..padded].fill(T::default());
             }
             let (mut sum, mut lanes) =
-                (R::Group::splat(token, T::default()), [T::default(); GROUP]);
-            for group in column[..padded].chunks_exact(GROUP) {
-                sum = sum + R::Group::load(token, group);
+                (R::LaneGroup::splat(token, T::default()), [T::default(); LANE_GROUP]);
+            for group in column[..padded].chunks_exact(LANE_GROUP) {
+                sum = sum + R::LaneGroup::load(token, group);
             }
             sum.store(&mut lanes);
             let eight: [f64; 8] = from_fn(|i| lanes[i].into() + lanes[i + 8].into());
@@ -99,7 +99,7 @@ pub(crate) fn first_outside<T: Element>(
         Workers { count: 1, .. } => search(values),
         workers => {
             let first = AtomicUsize::new(usize::MAX);
-            let step = parallel::job_len(values.len(), workers, GROUP);
+            let step = parallel::job_len(values.len(), workers, LANE_GROUP);
             parallel::for_each(workers, values.chunks(step).enumerate(), |(index, values)| {
                 first.fetch_min(search(values).map_or(usize::MAX, |at| index * step + at), Relaxed);
             });
@@ -122,19 +122,20 @@ impl<T: Real> Task<T> for InRangePrefix<'_, T> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> usize {
-        let (low, high) = (R::Group::splat(token, self.low), R::Group::splat(token, self.high));
+        let (low, high) =
+            (R::LaneGroup::splat(token, self.low), R::LaneGroup::splat(token, self.high));
         let mut prefix_len = 0;
         for strip in self.values.chunks(STRIP) {
             let (mut least, mut most) = (low, high);
-            let (groups, _) = strip.as_chunks::<GROUP>();
+            let (groups, _) = strip.as_chunks::<LANE_GROUP>();
             for group in groups {
-                let values = R::Group::load(token, group);
+                let values = R::LaneGroup::load(token, group);
                 (least, most) = (least.at_most(values), most.at_least(values));
             }
             if (least.lt(low) | high.lt(most)).any() {
                 break;
             }
-            prefix_len += groups.len() * GROUP;
+            prefix_len += groups.len() * LANE_GROUP;
         }
         prefix_len
     }

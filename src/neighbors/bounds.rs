@@ -71,13 +71,13 @@ impl<L: Lanes> Bounds<L> {
 
     /// The squared distance from `point` to the box, or NaN if the point is NaN.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn gap_to(self, point: Vec3<L>) -> L {
+    pub fn square_to_point(self, point: Vec3<L>) -> L {
         snippet!(L, self.low.x.token(), (point - self.nearest_to(point)).square())
     }
 
     /// The squared distance between the boxes.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn gap(self, other: Self) -> L {
+    pub fn square_to_box(self, other: Self) -> L {
         snippet!(L, self.low.x.token(), {
             let zero = Vec3::all(self.low.x.constant(0.0));
             max(max(self.low - other.high, other.low - self.high), zero).square()

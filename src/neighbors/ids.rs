@@ -5,7 +5,7 @@
 
 use crate::math::Vec3;
 use crate::real::Bits;
-use crate::simd::{GROUP, Lanes, SET_BITS};
+use crate::simd::{LANE_GROUP, Lanes, SET_BITS};
 
 /// A number that no row has, and that sorts after all that do.
 pub(crate) const NO_ROW: u32 = u32::MAX;
@@ -115,8 +115,8 @@ impl<L: Lanes> RowNumbers<L> {
     }
 
     #[inline(always)]
-    pub fn to_array(self) -> [u32; GROUP] {
-        let mut rows = [NO_ROW; GROUP];
+    pub fn to_array(self) -> [u32; LANE_GROUP] {
+        let mut rows = [NO_ROW; LANE_GROUP];
         self.0.store_ids(&mut rows);
         rows
     }
@@ -139,7 +139,7 @@ impl<L: Lanes> Groups<L> {
     }
 
     #[inline(always)]
-    pub fn to_array(self) -> [u32; GROUP] {
+    pub fn to_array(self) -> [u32; LANE_GROUP] {
         RowNumbers(self.0).to_array()
     }
 
@@ -152,7 +152,7 @@ impl<L: Lanes> Groups<L> {
 /// Each lane's own number.
 #[inline(always)]
 pub(crate) fn lane_numbers<L: Lanes>(token: L::Token) -> L {
-    let mut numbers = [L::Scalar::default(); GROUP];
+    let mut numbers = [L::Scalar::default(); LANE_GROUP];
     for (lane, number) in numbers.iter_mut().enumerate() {
         *number = L::Scalar::from(lane as f32);
     }
@@ -169,7 +169,7 @@ impl Iterator for SetLanes {
     fn next(&mut self) -> Option<usize> {
         let lane = std::num::NonZero::new(self.0)?.trailing_zeros();
         self.0 &= self.0 - 1;
-        Some(lane as usize % GROUP)
+        Some(lane as usize % LANE_GROUP)
     }
 }
 

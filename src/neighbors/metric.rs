@@ -21,13 +21,13 @@ pub(crate) enum MetricKind {
     Straight,
 }
 
-/// An angle in radians, or a square, below this is well under a quarter turn. The chord to such a
+/// An angle in radians, or a square, below this is under a quarter turn. The chord to such a
 /// point is surely shorter than the chord to its antipode.
 const NEAR_SIDE: f64 = 1.5;
-/// For a reach of more radians than this, the bound is on the scale that
-/// [`Metric::gap_for_nearest`] uses for the far side of the planet.
+/// For a reach of more radians than this, the upper bound is not a square but the stand-in of
+/// [`Metric::square_for_nearest`]: 4 over the squared chord from the antipode.
 const FAR_ANGLE: f64 = 2.0;
-/// Gaps above this are put on that scale. Only points well past [`FAR_ANGLE`] have such a square.
+/// Squares to boxes above this get that stand-in. Only points past [`FAR_ANGLE`] have such a square.
 const FAR_SQUARE: f64 = 3.0;
 
 #[derive(Clone, Copy)]
@@ -165,7 +165,7 @@ impl<T: Real> Metric<T> {
     }
 
     /// An upper bound on the square of any pair within `distance`, and on the
-    /// [gap](Self::gap_for_nearest) to any box that holds such a target.
+    /// [square](Self::square_for_nearest) to any box that holds such a target.
     #[inline(always)]
     pub fn square_upper_bound<L: Lanes<Scalar = T>>(&self, distance: L) -> L {
         let length = distance * L::splat(distance.token(), self.per_unit);
@@ -206,19 +206,19 @@ impl<T: Real> Metric<T> {
         bound.min(bound.constant(most)) * bound.constant(0.998)
     }
 
-    /// The gap from `point` to a box, but on another scale for a box on the far side of the planet.
+    /// The least square from `point` to a box, or a stand-in for it for a box on the far side of the planet.
     ///
     /// Near the antipode every square rounds to 4, so `nearest` could skip no box of a crowd there.
     /// The chord from the antipode keeps its digits. So there this gives 4 over that chord's square,
-    /// which also rises with distance, and is never less than the plain gap.
+    /// which also rises with distance, and is never less than the square itself.
     #[inline(always)]
-    pub fn gap_for_nearest<L: Lanes<Scalar = T>>(&self, bounds: Bounds<L>, point: Vec3<L>) -> L {
-        let gap = bounds.gap_to(point);
-        let far = gap.constant(FAR_SQUARE).lt(gap);
+    pub fn square_for_nearest<L: Lanes<Scalar = T>>(&self, bounds: Bounds<L>, point: Vec3<L>) -> L {
+        let square = bounds.square_to_point(point);
+        let far = square.constant(FAR_SQUARE).lt(square);
         if self.on_surface() && far.any() {
-            return L::select(far, gap.constant(4.0) / bounds.farthest_square(-point), gap);
+            return L::select(far, square.constant(4.0) / bounds.farthest_square(-point), square);
         }
-        gap
+        square
     }
 
     /// A lower bound on the distance to any point in the box, which holds exactly and has no margin.

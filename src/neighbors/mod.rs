@@ -12,8 +12,7 @@
 //! | Row | A point's number in the caller's columns |
 //! | Place | Its number in the order of the curve |
 //! | Stored point | Its position as the tree holds it: see [`metric`] |
-//! | Square | The squared length of the difference of two stored points |
-//! | Gap | The least square between a box and a point, or between two boxes |
+//! | Square | The squared length of the difference of two stored points. To a box, it is the least for any point in it |
 //! | Reach | The distance up to which a query wants targets |
 //!
 //! Imports run one way, down this list.
@@ -28,14 +27,14 @@
 //!
 //! # Why pruning is exact
 //!
-//! Only [`admits`](search::pair_test::admits) decides that a pair counts, from the distance that
-//! [`Metric::distance`](metric::Metric::distance) gives. All else skips only pairs that it would
-//! refuse, or takes only pairs that it would admit, because:
+//! In a search all round a point, a pair is near enough if the distance that
+//! [`Metric::distance`](metric::Metric::distance) gives is within its reach. Every short cut skips
+//! only pairs that are not, or takes only pairs that are, because:
 //!
 //! 1. A box holds every point beneath it. Its groups include theirs, its radius is at least
 //!    theirs, and its row is at most theirs. Unused places hold NaN, which passes no comparison.
 //! 2. Rounding is monotonic, so on each axis the distance to a box is no larger than that to any
-//!    point in it. Fused multiply-adds can put a gap above such a point's square, but only by a few
+//!    point in it. Fused multiply-adds can put the square to the box above such a point's square, but only by a few
 //!    roundings.
 //! 3. A pair whose distance is at most `d` has a square of at most `square_upper_bound(d)`, which
 //!    has a margin of many times those roundings. `exact_square_limit`, for one fixed radius, needs

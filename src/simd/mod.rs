@@ -25,8 +25,8 @@ pub(crate) use pair::Pair;
 use crate::Real;
 use crate::real::Bits;
 
-/// The number of lanes in a [`Register::Group`], which is the same on every back end.
-pub(crate) const GROUP: usize = 16;
+/// The number of lanes in a [`Register::LaneGroup`], which is the same on every back end.
+pub(crate) const LANE_GROUP: usize = 16;
 
 /// A SIMD vector of floats. Operations are lane-wise unless a method says otherwise.
 pub(crate) trait Lanes:
@@ -104,10 +104,10 @@ pub(crate) trait Lanes:
         -(-self).least()
     }
 
-    /// The lanes as an array, padded with zeros. The vector must have at most [`GROUP`] lanes.
+    /// The lanes as an array, padded with zeros. The vector must have at most [`LANE_GROUP`] lanes.
     #[inline(always)]
-    fn to_array(self) -> [Self::Scalar; GROUP] {
-        let mut values = [Self::Scalar::default(); GROUP];
+    fn to_array(self) -> [Self::Scalar; LANE_GROUP] {
+        let mut values = [Self::Scalar::default(); LANE_GROUP];
         self.store(&mut values);
         values
     }
@@ -120,7 +120,7 @@ pub(crate) trait Lanes:
     /// Reads the first [`Self::LEN`] ids into the bits of the lanes.
     #[inline(always)]
     fn load_ids(token: Self::Token, ids: &[u32]) -> Self {
-        let mut values = [Self::Scalar::default(); GROUP];
+        let mut values = [Self::Scalar::default(); LANE_GROUP];
         for (value, &id) in values.iter_mut().zip(&ids[..Self::LEN]) {
             *value = Self::Scalar::from_id(id);
         }
@@ -213,8 +213,8 @@ pub(crate) trait Mask:
 
 /// A back end's native vector, which fills one hardware register.
 pub(crate) trait Register: Lanes {
-    /// A vector of [`GROUP`] lanes, made of as many registers as that takes.
-    type Group: Lanes<Scalar = Self::Scalar, Token = Self::Token>;
+    /// A vector of [`LANE_GROUP`] lanes, made of as many registers as that takes.
+    type LaneGroup: Lanes<Scalar = Self::Scalar, Token = Self::Token>;
     /// A vector with one lane for each point in a leaf of the neighbour index. It is one register,
     /// or as many as it takes to make 8 lanes.
     type Leaf: Lanes<Scalar = Self::Scalar, Token = Self::Token>;

@@ -156,7 +156,7 @@ macro_rules! portable {
         }
 
         impl Register for $vector {
-            type Group = $group;
+            type LaneGroup = $group;
             type Leaf = $leaf;
 
             #[inline(always)]

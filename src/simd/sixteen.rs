@@ -10,7 +10,7 @@ use crate::real::Bits;
 macro_rules! register {
     ($vector:ident of $t:ident, group $group:ty) => {
         impl Register for Pair<Pair<$vector>> {
-            type Group = $group;
+            type LaneGroup = $group;
             type Leaf = Self;
 
             #[inline(always)]

@@ -213,7 +213,7 @@ macro_rules! x86 {
         }
 
         impl Register for $vector<$token> {
-            type Group = $group;
+            type LaneGroup = $group;
             type Leaf = $leaf;
 
             /// The indices of the source lane's bytes, since `swizzle_dyn` is a byte shuffle.

@@ -6,7 +6,7 @@ use crate::{Error, Planet, Real};
 impl<T: Real> Terrain<T> {
     /// The terrain of an equirectangular image, `width` pixels wide and top row first, laid out as
     /// `planet`'s [`to_map`](Planet::to_map): longitude -180 is at the left edge, and the north
-    /// pole at the top. It is not mirrored on either face.
+    /// pole at the top. It is not mirrored, outside or inside.
     ///
     /// The image wraps at its sides. The grid is as fine as the image is at the equator: its
     /// resolution is a quarter of the width or half of the rows, whichever is more.

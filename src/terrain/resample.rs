@@ -17,7 +17,7 @@ use crate::{Error, Real};
 
 compiled! {
     /// The terrain of an image, for the planet `sphere`. `globe` is a unit planet at the origin with
-    /// the same axes and face, which turns directions into map coordinates. With no `resolution`,
+    /// the same axes, inverted if that is, which turns directions into map coordinates. With no `resolution`,
     /// cells are as large as the pixels at the equator.
     pub fn terrain<T>(
         sphere: &Sphere<T>,

@@ -12,7 +12,7 @@ use crate::Real;
 use crate::driver::parallel::{self, Queue};
 use crate::driver::{Context, Pack, Workers};
 use crate::math::{Vec3, World};
-use crate::simd::{Element, GROUP, Register, Task, dispatch};
+use crate::simd::{Element, LANE_GROUP, Register, Task, dispatch};
 
 /// The longest row that counts as short.
 pub(super) const LONGEST: usize = 64;
@@ -59,8 +59,8 @@ pub(super) fn fill<T: Element, K: PairKernel>(
 /// fetches its point of `a` from that vector.
 #[repr(C)]
 struct Pattern<T> {
-    column_points: Prepared<T, { LONGEST * GROUP }>,
-    selectors: [T; LONGEST * GROUP],
+    column_points: Prepared<T, { LONGEST * LANE_GROUP }>,
+    selectors: [T; LONGEST * LANE_GROUP],
     width: usize,
 }
 

@@ -32,7 +32,8 @@ impl<T: Real> Default for Directory<T> {
 }
 
 impl<T: Real> Directory<T> {
-    /// `items` must have their keys on `curve`, and have been through the first pass of the sort.
+    /// `items` must have their keys on `curve`, and be sorted on enough of their leading bits to
+    /// tell the buckets apart.
     pub fn fill(&mut self, curve: Curve<T>, items: &[SortItem]) -> Result<(), Error> {
         let most = items.len() / PLACES_PER_BUCKET + 1;
         grow(&mut self.places, most)?;

@@ -92,9 +92,9 @@ impl<T: Real> ItemPoints<'_, T> {
 }
 
 /// Finds the extent of some items' points.
-pub(crate) struct Measure<'a, T>(pub ItemPoints<'a, T>);
+pub(crate) struct FindExtent<'a, T>(pub ItemPoints<'a, T>);
 
-impl<T: Real> Task<T> for Measure<'_, T> {
+impl<T: Real> Task<T> for FindExtent<'_, T> {
     type Output = Extent;
 
     #[inline(always)]

@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::curve::{Curve, Extent};
-use super::items::{AssignKeys, BATCH, ItemPoints, KeyBits, Measure, NOT_FINITE, SortItem};
+use super::items::{AssignKeys, BATCH, FindExtent, ItemPoints, KeyBits, NOT_FINITE, SortItem};
 use crate::buffers::{grow, make_room, push, reserve};
 use crate::driver::{Workers, parallel};
 use crate::neighbors::build::directory::Directory;
@@ -46,7 +46,7 @@ pub(crate) struct Sorter {
     items: Vec<SortItem>,
     between_passes: Vec<SortItem>,
     /// Runs that are too short for threads to sort together. Each goes whole to one thread.
-    short_runs: Vec<Range<usize>>,
+    single_thread_runs: Vec<Range<usize>>,
     memories: Vec<SortMemory>,
 }
 
@@ -67,8 +67,8 @@ impl Sorter {
         // A sort that ran out of memory may have left runs behind.
         self.memories.iter_mut().for_each(|memory| memory.pending.clear());
         // Room for the most that there can be, so that points which move about allocate nothing.
-        self.short_runs.clear();
-        reserve(&mut self.short_runs, len / SHORT_RUN)?;
+        self.single_thread_runs.clear();
+        reserve(&mut self.single_thread_runs, len / SHORT_RUN)?;
         let memory = &mut self.memories[0];
         reserve(&mut memory.pending, len / SHORT_RUN)?;
         reserve(&mut memory.compared, LONGEST_COMPARED)?;
@@ -77,7 +77,7 @@ impl Sorter {
         let sort = Sort { backend, metric, positions, items, between_passes: &self.between_passes };
         let curve = match metric.on_surface() {
             true => Some(Curve::for_unit_vectors()),
-            false => Curve::for_crowd(sort.measure(0..len, true, workers), metric.center(), len),
+            false => Curve::for_crowd(sort.extent(0..len, true, workers), metric.center(), len),
         };
         let one_cell = Curve::Volume { low: [T::default(); 3], scale: T::default() };
         let bits = sort.assign_keys(0..len, true, curve.unwrap_or(one_cell), workers);
@@ -92,12 +92,17 @@ impl Sorter {
             if run.len() > 2 * ITEMS_PER_PART {
                 sort.refine(run, workers, memory)?;
             } else {
-                push(&mut self.short_runs, run)?;
+                push(&mut self.single_thread_runs, run)?;
             }
         }
-        let workers =
-            workers.at_most(self.short_runs.iter().map(Range::len).sum::<usize>() / ITEMS_PER_PART);
-        let jobs = self.short_runs.chunks(parallel::job_len(self.short_runs.len(), workers, 1));
+        let workers = workers.at_most(
+            self.single_thread_runs.iter().map(Range::len).sum::<usize>() / ITEMS_PER_PART,
+        );
+        let jobs = self.single_thread_runs.chunks(parallel::job_len(
+            self.single_thread_runs.len(),
+            workers,
+            1,
+        ));
         parallel::try_for_each_with(workers, &mut self.memories, jobs, |memory, runs| {
             reserve(&mut memory.pending, runs.len())?;
             memory.pending.extend_from_slice(runs);
@@ -134,7 +139,7 @@ impl<T: Element> Sort<'_, T> {
         let mut bits =
             items.iter().map(|item| KeyBits::of(item.key())).fold(KeyBits::EMPTY, KeyBits::union);
         if bits.varying() == 0 {
-            let Some(curve) = Curve::through(self.measure(run.clone(), false, workers)) else {
+            let Some(curve) = Curve::through(self.extent(run.clone(), false, workers)) else {
                 return Ok(());
             };
             bits = self.assign_keys(run.clone(), false, curve, workers);
@@ -142,9 +147,9 @@ impl<T: Element> Sort<'_, T> {
         self.sort_by_keys(run, bits, workers, memory)
     }
 
-    fn measure(&self, run: Range<usize>, is_first_pass: bool, workers: Workers) -> Extent {
-        let measure = |points| dispatch(self.backend, Measure(points));
-        self.fold_parts(run, is_first_pass, workers, Extent::EMPTY, Extent::union, measure)
+    fn extent(&self, run: Range<usize>, is_first_pass: bool, workers: Workers) -> Extent {
+        let extent = |points| dispatch(self.backend, FindExtent(points));
+        self.fold_parts(run, is_first_pass, workers, Extent::EMPTY, Extent::union, extent)
     }
 
     fn assign_keys(

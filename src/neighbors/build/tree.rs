@@ -16,7 +16,7 @@ use crate::math::Vec3;
 use crate::neighbors::bounds::Bounds;
 use crate::neighbors::ids::{NO_ROW, Pick};
 use crate::neighbors::metric::Metric;
-use crate::simd::{Element, GROUP, Lanes, Mask, Register, Task, dispatch};
+use crate::simd::{Element, LANE_GROUP, Lanes, Mask, Register, Task, dispatch};
 use crate::{Backend, Error, Real};
 
 /// Enough levels for as many points as a `u32` can number.
@@ -32,7 +32,7 @@ pub(crate) struct Level {
 
 /// The size of each level of a tree, and where its slots are.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct TreeShape {
+pub(crate) struct TreeLayout {
     /// The points in a leaf, and the boxes in a node.
     pub width: usize,
     /// The number of points, and of finite points. Those come first, and only they are in the boxes.
@@ -45,18 +45,18 @@ pub(crate) struct TreeShape {
     slots: usize,
 }
 
-impl TreeShape {
+impl TreeLayout {
     fn new(width: usize, len: usize, finite: usize) -> Self {
-        let mut shape =
+        let mut layout =
             Self { width, len, finite, slots: len.next_multiple_of(width), ..Self::default() };
         let mut below = finite;
-        while below > 0 && (shape.depth == 0 || below > width) {
+        while below > 0 && (layout.depth == 0 || below > width) {
             below = below.div_ceil(width);
-            shape.levels[shape.depth] = Level { start: shape.slots, len: below };
-            shape.slots += below.next_multiple_of(width);
-            shape.depth += 1;
+            layout.levels[layout.depth] = Level { start: layout.slots, len: below };
+            layout.slots += below.next_multiple_of(width);
+            layout.depth += 1;
         }
-        shape
+        layout
     }
 
     #[inline(always)]
@@ -97,7 +97,7 @@ impl TreeShape {
 }
 
 pub(crate) struct Tree<T> {
-    pub shape: TreeShape,
+    pub layout: TreeLayout,
     /// The stored points by place, padded with NaN.
     pub points: Table<T>,
     /// On a surface index, where those are unit vectors, their positions in space too. Sums need them.
@@ -110,6 +110,10 @@ pub(crate) struct Tree<T> {
     groups: Attribute<u32>,
     /// By slot: a point's radius, or the largest in a box.
     radii: Attribute<T>,
+}
+
+pub(crate) fn larger<T: Real>(a: T, b: T) -> T {
+    if b > a { b } else { a }
 }
 
 /// Values that the caller may give the points. Their memory is kept while they are not set.
@@ -127,17 +131,17 @@ impl<V: Copy + Default> Attribute<V> {
     /// `V::default()` must be what `combine` ignores.
     fn set(
         &mut self,
-        shape: &TreeShape,
+        layout: &TreeLayout,
         order: &[u32],
         by_row: Column<'_, V>,
         combine: impl Fn(V, V) -> V,
     ) -> Result<(), Error> {
-        grow(&mut self.slots, shape.slots)?;
+        grow(&mut self.slots, layout.slots)?;
         let (points, padding) =
-            self.slots[..shape.len.next_multiple_of(shape.width)].split_at_mut(shape.len);
+            self.slots[..layout.len.next_multiple_of(layout.width)].split_at_mut(layout.len);
         points.iter_mut().zip(order).for_each(|(slot, &row)| *slot = by_row.get(row as usize));
         padding.fill(V::default());
-        shape.summarize(shape.width, &mut self.slots, V::default(), combine);
+        layout.summarize(layout.width, &mut self.slots, V::default(), combine);
         self.is_set = true;
         Ok(())
     }
@@ -146,7 +150,7 @@ impl<V: Copy + Default> Attribute<V> {
 impl<T: Real> Default for Tree<T> {
     fn default() -> Self {
         Self {
-            shape: TreeShape::default(),
+            layout: TreeLayout::default(),
             points: Table::new(3),
             positions: Table::new(3),
             corners: Table::new(1),
@@ -195,12 +199,12 @@ impl<T: Real> LevelCorners<'_, T> {
 impl<T: Real> Tree<T> {
     /// Every row, by place.
     pub fn order(&self) -> &[u32] {
-        &self.rows[..self.shape.len]
+        &self.rows[..self.layout.len]
     }
 
     #[inline(always)]
     pub fn corners(&self) -> Corners<'_, T> {
-        Corners { corners: self.corners.column(0), first_slot: self.shape.levels[0].start }
+        Corners { corners: self.corners.column(0), first_slot: self.layout.levels[0].start }
     }
 
     /// The positions in space, by place. For straight distance they are the stored points, and so
@@ -219,11 +223,11 @@ impl<T: Real> Tree<T> {
     }
 
     pub fn set_groups(&mut self, groups: Column<'_, u32>) -> Result<(), Error> {
-        self.groups.set(&self.shape, &self.rows, groups, |a, b| a | b)
+        self.groups.set(&self.layout, &self.rows, groups, |a, b| a | b)
     }
 
     pub fn set_radii(&mut self, radii: Column<'_, T>) -> Result<(), Error> {
-        self.radii.set(&self.shape, &self.rows, radii, |a, b| if b > a { b } else { a })
+        self.radii.set(&self.layout, &self.rows, radii, larger)
     }
 }
 
@@ -239,27 +243,27 @@ impl<T: Element> Tree<T> {
         workers: Workers,
     ) -> Result<(), Error> {
         let width = backend.lanes::<T>().max(8);
-        let shape = TreeShape::new(width, items.len(), finite);
-        let places = shape.leaves() * width;
+        let layout = TreeLayout::new(width, items.len(), finite);
+        let places = layout.leaves() * width;
         // Reserve as if all points were finite, so that one which stops being NaN allocates nothing.
-        let most = TreeShape::new(width, items.len(), items.len());
+        let most = TreeLayout::new(width, items.len(), items.len());
         let most_places = most.leaves() * width;
-        let corners = |shape: &TreeShape| 6 * (shape.slots - most_places);
+        let corners = |layout: &TreeLayout| 6 * (layout.slots - most_places);
         grow(&mut self.rows, most.slots)?;
         self.points.reserve(most_places)?;
         self.positions.reserve(if metric.on_surface() { most_places } else { 0 })?;
         self.corners.reserve(corners(&most))?;
 
-        self.shape = shape;
+        self.layout = layout;
         (self.groups.is_set, self.radii.is_set) = (false, false);
         self.points.set_len(places);
         self.positions.set_len(if metric.on_surface() { places } else { 0 });
-        self.corners.set_len(corners(&shape));
+        self.corners.set_len(corners(&layout));
         for (place, row) in self.rows[..most_places].iter_mut().enumerate().skip(finite) {
             *row = items.get(place).map_or(NO_ROW, SortItem::row);
         }
 
-        let step = parallel::job_len(places, workers, GROUP * GROUP).min(4096);
+        let step = parallel::job_len(places, workers, LANE_GROUP * LANE_GROUP).min(4096);
         let mut points = self.points.slices_mut::<3>().map(|column| column.chunks_mut(step));
         let mut kept_positions =
             self.positions.slices_mut::<3>().map(|column| column.chunks_mut(step));
@@ -344,14 +348,14 @@ impl<T: Real> Task<T> for StackLevels<'_, T> {
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) {
-        let Tree { shape, corners, rows, .. } = self.0;
-        debug_assert_eq!(shape.width, R::Leaf::LEN);
-        let first_slot = shape.levels[0].start;
-        for (level, (children, parents)) in shape.slots_by_level().enumerate() {
+        let Tree { layout, corners, rows, .. } = self.0;
+        debug_assert_eq!(layout.width, R::Leaf::LEN);
+        let first_slot = layout.levels[0].start;
+        for (level, (children, parents)) in layout.slots_by_level().enumerate() {
             let (below, above) =
                 corners.column_mut(0).split_at_mut(6 * (parents.start - first_slot));
             let below = LevelCorners(&below[6 * children.start.saturating_sub(first_slot)..]);
-            let len = shape.levels[level].len;
+            let len = layout.levels[level].len;
             for number in if level == 0 { len } else { 0 }..parents.len() {
                 let node = Pick::Consecutive(number * R::Leaf::LEN);
                 let bounds = if number < len {
@@ -362,7 +366,7 @@ impl<T: Real> Task<T> for StackLevels<'_, T> {
                 enclose(above, number, bounds);
             }
         }
-        shape.summarize(R::Leaf::LEN, rows, NO_ROW, u32::min);
+        layout.summarize(R::Leaf::LEN, rows, NO_ROW, u32::min);
         debug_assert!(self.0.boxes_hold_their_points::<R::Leaf>(token));
     }
 }
@@ -371,11 +375,11 @@ impl<T: Real> Tree<T> {
     #[inline(always)]
     fn boxes_hold_their_points<L: Lanes<Scalar = T>>(&self, token: L::Token) -> bool {
         let mut holds = true;
-        for leaf in 0..self.shape.leaves() {
+        for leaf in 0..self.layout.leaves() {
             let places = Pick::Consecutive(leaf * L::LEN);
             let points = places.vectors::<L>(token, self.points.slices());
-            let finite = (self.shape.finite - leaf * L::LEN).min(L::LEN);
-            for (height, level) in self.shape.levels[..self.shape.depth].iter().enumerate() {
+            let finite = (self.layout.finite - leaf * L::LEN).min(L::LEN);
+            for (height, level) in self.layout.levels[..self.layout.depth].iter().enumerate() {
                 let above = Pick::Broadcast(leaf / L::LEN.pow(height as u32));
                 let inside =
                     self.corners().level(*level).get(token, above).nearest_to(points).eq(points);

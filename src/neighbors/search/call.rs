@@ -104,10 +104,10 @@ fn known_total<T: Real>(search: &CheckedSearch<'_, T>, set: &QuerySet<'_, T>) ->
         return None;
     };
     let is_unlimited = search.test.is_ball() && reach.into() == f64::INFINITY;
-    let others = search.tree.shape.finite.saturating_sub(usize::from(set.are_targets));
+    let others = search.tree.layout.finite.saturating_sub(usize::from(set.are_targets));
     let each = others.min(search.nearest.unwrap_or(others));
     (is_unlimited && search.tree.groups.is_none() && !search.once)
-        .then(|| queries.shape.finite.saturating_mul(each))
+        .then(|| queries.layout.finite.saturating_mul(each))
 }
 
 /// One pass over all queries. It returns the number of results, and has stored them all unless that
@@ -176,7 +176,15 @@ impl<T: Element> SearchWorker<T> {
             (Some(k), _) => {
                 for leaf in leaves {
                     let memory = &mut self.nearest_memory;
-                    let task = ListNearest { tree, set, leaf, k, memory, store: out.store };
+                    let task = ListNearest {
+                        tree,
+                        set,
+                        leaf,
+                        k,
+                        records_leaves: false,
+                        memory,
+                        store: out.store,
+                    };
                     let nearest = test.dispatch(backend, task)?;
                     out.commit(set, nearest.first, nearest.counts())?;
                 }

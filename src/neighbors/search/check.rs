@@ -22,7 +22,7 @@ impl QuerySource {
     #[inline]
     pub fn rows<T>(self, index: &Index<T>) -> (&'static str, usize) {
         match self {
-            Self::Targets => ("targets", index.tree.shape.len),
+            Self::Targets => ("targets", index.tree.layout.len),
             Self::Others(len) => ("points", len),
         }
     }
@@ -83,10 +83,14 @@ impl<'a, T: Element> CheckedSearch<'a, T> {
         tree.boxes_have_groups = !search.once;
 
         let backend = index.context.backend;
-        let test = match (reach, tree.radii, tree.groups, search.nearest) {
-            (Column::Value(radius), None, None, None) => {
-                AnyTest::for_fixed_radius(backend, tree.metric, radius)
-            }
+        // Every field is named, so that a new one cannot be overlooked here.
+        let test = match *search {
+            Search {
+                reach: Reach::Within(Column::Value(radius)),
+                nearest: None,
+                masks: None,
+                once: _,
+            } => AnyTest::for_fixed_radius(backend, tree.metric, radius),
             _ => AnyTest::Ball,
         };
         Ok(Self {
@@ -94,7 +98,7 @@ impl<'a, T: Element> CheckedSearch<'a, T> {
             tree,
             test,
             columns: QueryColumns { reach, masks: search.masks.unwrap_or(Column::Value(0)) },
-            nearest: search.nearest.map(|k| k.min(tree.shape.finite)),
+            nearest: search.nearest.map(|k| k.min(tree.layout.finite)),
             once: search.once,
         })
     }
@@ -103,7 +107,7 @@ impl<'a, T: Element> CheckedSearch<'a, T> {
 impl<T> CheckedSearch<'_, T> {
     /// Whether there are no finite targets, or the search is for the nearest 0.
     pub fn finds_nothing(&self) -> bool {
-        self.tree.shape.finite == 0 || self.nearest == Some(0)
+        self.tree.layout.finite == 0 || self.nearest == Some(0)
     }
 }
 

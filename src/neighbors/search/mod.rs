@@ -5,8 +5,9 @@
 //! | Part | Job |
 //! | --- | --- |
 //! | [`call`] | A whole call: the limit on results, and the split between threads |
-//! | [`results`], [`store`] | [`Neighbors`](crate::Neighbors), and the memory that lists are written to |
+//! | [`results`] | [`Neighbors`](crate::Neighbors): the lists, and each thread's memory |
 //! | [`collect`] | What becomes of the leaves that a walk finds: a list of all neighbours, or the nearest k |
+//! | [`store`] | The memory that lists are written to |
 //! | [`walk`] | Traversals of the tree, which find the leaves that may hold a neighbour |
 //! | [`queries`] | The query points of a call, a leaf at a time |
 //! | [`check`], [`description`] | A [`Search`](crate::Search) as the caller wrote it, and its validation |
@@ -14,7 +15,7 @@
 //! | [`view`] | The tree as a search reads it |
 //!
 //! Walks and collectors are generic over the [`PairTest`](pair_test::PairTest), so a new kind of
-//! search changes none of them. [`pair_test`] lists the steps for adding one.
+//! search changes none of them.
 
 pub(super) mod call;
 pub(super) mod check;

@@ -15,7 +15,7 @@ use crate::math::Vec3;
 use crate::neighbors::build::Index;
 use crate::neighbors::build::tree::Tree;
 use crate::neighbors::ids::{Groups, NO_ROW, Pick, RowNumbers, lane_numbers};
-use crate::simd::{Element, GROUP, Lanes, Mask};
+use crate::simd::{Element, LANE_GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
 /// Queries stay unsorted if there are no more than this many.
@@ -24,7 +24,7 @@ const FEW_QUERIES: usize = 8;
 const TARGETS_PER_UNSORTED_QUERY: usize = 24;
 
 /// Threads take queries in blocks of this many places, which are whole nodes at any leaf width.
-pub(crate) const BLOCK: usize = GROUP * GROUP;
+pub(crate) const BLOCK: usize = LANE_GROUP * LANE_GROUP;
 
 /// All the queries of a call.
 #[derive(Clone, Copy)]
@@ -74,7 +74,8 @@ impl<'a, T: Element> QuerySet<'a, T> {
         points: Option<&'a Points<'a, T>>,
         memory: &'a mut Option<Index<T>>,
     ) -> Result<Self, Error> {
-        let most_unsorted = FEW_QUERIES.max(targets.tree.shape.finite / TARGETS_PER_UNSORTED_QUERY);
+        let most_unsorted =
+            FEW_QUERIES.max(targets.tree.layout.finite / TARGETS_PER_UNSORTED_QUERY);
         let arranged = match points {
             None => QueryPoints::Sorted(&targets.tree),
             Some(points) if points.len <= most_unsorted => QueryPoints::Unsorted(points.slices()),
@@ -96,7 +97,7 @@ impl<'a, T: Real> QuerySet<'a, T> {
     /// The number of queries, finite or not.
     pub fn len(&self) -> usize {
         match self.points {
-            QueryPoints::Sorted(tree) => tree.shape.len,
+            QueryPoints::Sorted(tree) => tree.layout.len,
             QueryPoints::Unsorted([x, ..]) => x.len(),
         }
     }
@@ -110,7 +111,7 @@ impl<'a, T: Real> QuerySet<'a, T> {
     pub fn leaves(&self) -> usize {
         match self.points {
             _ if self.finds_nothing => 0,
-            QueryPoints::Sorted(tree) => tree.shape.leaves(),
+            QueryPoints::Sorted(tree) => tree.layout.leaves(),
             QueryPoints::Unsorted(_) => self.len(),
         }
     }
@@ -118,16 +119,17 @@ impl<'a, T: Real> QuerySet<'a, T> {
     /// The places in each leaf.
     pub fn leaf_width(&self) -> usize {
         match self.points {
-            QueryPoints::Sorted(tree) => tree.shape.width,
+            QueryPoints::Sorted(tree) => tree.layout.width,
             QueryPoints::Unsorted(_) => 1,
         }
     }
 
-    /// The places whose results must be cleared beforehand, since a search may pass over them. That
-    /// is those of the queries that are not finite, or all where those are not known.
+    /// The places whose results must be cleared beforehand, since a search may pass over them. Those
+    /// are the places of the queries that are not finite. If the queries are unsorted, or nothing can
+    /// be found, they are all places.
     pub fn places_to_clear(&self) -> Range<usize> {
         match self.points {
-            QueryPoints::Sorted(tree) if !self.finds_nothing => tree.shape.finite..self.len(),
+            QueryPoints::Sorted(tree) if !self.finds_nothing => tree.layout.finite..self.len(),
             _ => 0..self.len(),
         }
     }
@@ -177,7 +179,7 @@ impl<'a, T: Real> QuerySet<'a, T> {
                     queries.groups =
                         places.optional_groups(token, tree.groups).unwrap_or(queries.groups);
                 }
-                Some(QueryLeaf { queries, first, len: L::LEN.min(sorted.shape.finite - first) })
+                Some(QueryLeaf { queries, first, len: L::LEN.min(sorted.layout.finite - first) })
             }
             QueryPoints::Unsorted([x, y, z]) => {
                 let position = [x[number], y[number], z[number]];
@@ -238,17 +240,23 @@ impl<'a, T: Real> QuerySet<'a, T> {
         level: usize,
         numbers: Pick,
     ) -> Scope<L, P::Shape<L>> {
-        let rows = &sorted.rows[..sorted.shape.finite];
+        let rows = &sorted.rows[..sorted.layout.finite];
         let boxes = QueryBoxes::<L> { token, rows, size: L::LEN.pow(level as u32 + 1), numbers };
         let mut reach = boxes.largest(self.columns.reach);
         let masks = boxes.union(self.columns.masks);
-        let level = sorted.shape.levels[level];
+        let level = sorted.layout.levels[level];
         if let Some(radii) = tree.radii.filter(|_| self.are_targets) {
             reach = reach + numbers.plus(level.start).numbers(token, radii);
         }
         let shape = test.shapes_around(boxes);
         let bounds = sorted.corners().level(level).get(token, numbers);
-        Scope { bounds, reach, square: test.square_limit(tree, reach, &shape), masks, shape }
+        Scope {
+            bounds,
+            full_reach: reach,
+            square: test.square_limit(tree, reach, &shape),
+            masks,
+            shape,
+        }
     }
 }
 
@@ -296,13 +304,13 @@ impl<T: Real> QueryColumns<'_, T> {
 /// The queries of a leaf, stored in memory so that each in turn can be broadcast to all lanes.
 #[derive(Default)]
 pub(crate) struct StoredQueries<T> {
-    points: [[T; GROUP]; 3],
-    radii: [T; GROUP],
-    reach: [T; GROUP],
-    rows: [u32; GROUP],
-    own_rows: [u32; GROUP],
-    groups: [u32; GROUP],
-    masks: [u32; GROUP],
+    points: [[T; LANE_GROUP]; 3],
+    radii: [T; LANE_GROUP],
+    reach: [T; LANE_GROUP],
+    rows: [u32; LANE_GROUP],
+    own_rows: [u32; LANE_GROUP],
+    groups: [u32; LANE_GROUP],
+    masks: [u32; LANE_GROUP],
 }
 
 impl<T: Real> StoredQueries<T> {

@@ -1,4 +1,4 @@
-//! The answer to a neighbour query.
+//! The answer to a search.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use crate::neighbors::search::store::{Span, Store};
 use crate::neighbors::search::walk::RangeWalk;
 
 /// Each entity's neighbours and their distances, and the working memory that finds them. Keep one
-/// and pass it to every tick's query: a steady loop on one thread then allocates nothing. Memory that
+/// and pass it to every tick's search: a steady loop on one thread then allocates nothing. Memory that
 /// a spike in results took is given back within 256 calls that do not need it.
 ///
 /// ```
@@ -91,7 +91,7 @@ impl<T: Real> Lists<T> {
 }
 
 impl<T: Real> Neighbors<T> {
-    /// The most results that a query may have by default: 2²⁸, which take 2 GiB in `f32`.
+    /// The most results that a search may have by default: 2²⁸, which take 2 GiB in `f32`.
     pub const DEFAULT_LIMIT: usize = 1 << 28;
 
     /// Empty, with the default limit.
@@ -99,13 +99,13 @@ impl<T: Real> Neighbors<T> {
         Self::with_limit(Self::DEFAULT_LIMIT)
     }
 
-    /// Empty. A query with more than `limit` results in all is refused with
+    /// Empty. A search with more than `limit` results in all is refused with
     /// [`Error::TooManyResults`](crate::Error::TooManyResults).
     pub fn with_limit(limit: usize) -> Self {
         Self { lists: Lists { limit, ..Lists::default() }, own_index: None }
     }
 
-    /// The most results that a query may have.
+    /// The most results that a search may have.
     pub fn limit(&self) -> usize {
         self.lists.limit
     }

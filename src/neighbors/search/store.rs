@@ -83,7 +83,8 @@ impl<T: Real> Store<T> {
     }
 }
 
-/// What all threads of one search write to. Past `most_stored` results are only counted, so that a search
+/// What all threads of one search write to. Once the total passes `most_stored`, results are
+/// counted but not kept, so that a search
 /// which will be refused does not fill memory first.
 pub(crate) struct SharedOutput<'a> {
     pub spans: &'a [Span],

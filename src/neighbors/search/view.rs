@@ -5,7 +5,7 @@ use crate::math::Vec3;
 use crate::neighbors::bounds::Bounds;
 use crate::neighbors::build::Index;
 use crate::neighbors::build::directory::Directory;
-use crate::neighbors::build::tree::{Corners, LevelCorners, TreeShape};
+use crate::neighbors::build::tree::{Corners, LevelCorners, TreeLayout};
 use crate::neighbors::ids::{Groups, Pick, RowNumbers};
 use crate::neighbors::metric::Metric;
 use crate::simd::Lanes;
@@ -14,7 +14,7 @@ use crate::simd::Lanes;
 #[derive(Clone, Copy)]
 pub(crate) struct TreeView<'a, T> {
     pub metric: &'a Metric<T>,
-    pub shape: &'a TreeShape,
+    pub layout: &'a TreeLayout,
     directory: &'a Directory<T>,
     corners: Corners<'a, T>,
     /// The stored points, by place.
@@ -54,7 +54,7 @@ impl<'a, T: Real> TreeView<'a, T> {
     pub fn new(index: &'a Index<T>) -> Self {
         Self {
             metric: &index.metric,
-            shape: &index.tree.shape,
+            layout: &index.tree.layout,
             directory: &index.directory,
             corners: index.tree.corners(),
             points: index.tree.points.slices(),
@@ -104,7 +104,7 @@ impl<'a, T: Real> TreeView<'a, T> {
     /// The boxes of a level. Those of level 0 are around leaves.
     #[inline(always)]
     pub fn level(&self, level: usize) -> LevelView<'a, T> {
-        let level = self.shape.levels[level];
+        let level = self.layout.levels[level];
         LevelView {
             len: level.len,
             first_slot: level.start,
@@ -130,7 +130,7 @@ impl<'a, T: Real> TreeView<'a, T> {
     #[inline(always)]
     fn leaf_at(&self, place: usize) -> usize {
         // After a rebuild that failed, the directory may be that of the new points.
-        (place >> self.shape.width.trailing_zeros()).min(self.shape.leaves() - 1)
+        (place >> self.layout.width.trailing_zeros()).min(self.layout.leaves() - 1)
     }
 }
 

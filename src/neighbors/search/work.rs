@@ -55,7 +55,7 @@ fn leaves_seen(index: &Index<f32>, point: Option<[f32; 3]>, search: Search<'_, f
         Some(k) => {
             let (memory, store) = (&mut NearestMemory::default(), &mut Store::default());
             let visited = |leaf| {
-                let task = ListNearest { tree, set, leaf, k, memory, store };
+                let task = ListNearest { tree, set, leaf, k, records_leaves: true, memory, store };
                 search.test.dispatch(search.backend, task).unwrap().leaves.len()
             };
             (0..set.leaves()).map(visited).sum()

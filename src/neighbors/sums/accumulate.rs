@@ -8,13 +8,13 @@ use crate::math::{Site, Vec3, World, sin_cos};
 use crate::neighbors::ids::{Pick, RowNumbers};
 use crate::neighbors::search::pair_test::pair_reach;
 use crate::neighbors::search::view::TreeView;
-use crate::simd::{GROUP, Lanes, Mask, rarely};
+use crate::simd::{LANE_GROUP, Lanes, Mask, rarely};
 
-/// A term's running sum and the sum of its weights, for each query of a leaf. The rows are
+/// A term's running sum and the sum of its weights, for each query of a leaf. The arrays are
 /// x, y, z and the weights. A sum of plain numbers uses x alone.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-pub(super) struct Totals<T>([[T; GROUP]; 4]);
+pub(super) struct Totals<T>([[T; LANE_GROUP]; 4]);
 
 impl<T: Real> Totals<T> {
     #[inline(always)]
@@ -315,7 +315,7 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
         let position = self.own_positions * L::splat(token, self.unit);
         let (north, east) = Site::new(world, world.offset(position)).north_east();
 
-        let mut own_hashes = [T::default(); GROUP];
+        let mut own_hashes = [T::default(); LANE_GROUP];
         for (own, row) in own_hashes.iter_mut().zip(self.rows.to_array()) {
             *own = hash(row);
         }

@@ -13,7 +13,7 @@ use crate::neighbors::search::pair_test::{PairTest, SearchTask};
 use crate::neighbors::search::queries::{BLOCK, QuerySet};
 use crate::neighbors::search::store::{SharedCount, Store};
 use crate::neighbors::search::walk::{Hits, RangeWalk};
-use crate::simd::{Element, GROUP, Lanes, Mask};
+use crate::simd::{Element, LANE_GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
 /// One thread's working memory. It is aligned so that threads share no cache line.
@@ -62,7 +62,7 @@ pub(super) struct SumLeaves<'a, T: Real> {
 
 impl<T: Element> SearchTask<T> for SumLeaves<'_, T> {
     type Output = Result<(), Error>;
-    // Sums over the nearest k have a task of its own find those.
+    // With `nearest`, `find_nearest` dispatches a separate task.
     const FINDS_NEAREST: bool = false;
 
     #[inline(always)]
@@ -147,8 +147,8 @@ impl<T: Element> SearchTask<T> for SumLeaves<'_, T> {
 /// nearest if it counts, and does not come after the last of them.
 struct LastOfNearest<'a, T> {
     /// The distance and row of the last in each query's list, or zeros if that is empty.
-    last_distances: [T; GROUP],
-    last_rows: [u32; GROUP],
+    last_distances: [T; LANE_GROUP],
+    last_rows: [u32; LANE_GROUP],
     /// Leaves that hold all of those lists' targets, each once and in order.
     leaves: &'a [u32],
 }
@@ -162,10 +162,11 @@ fn find_nearest<'a, T: Element>(
     store: &mut Store<T>,
 ) -> Result<LastOfNearest<'a, T>, Error> {
     let SumJob { search, set, .. } = *job;
-    let task = ListNearest { tree: &search.tree, set, leaf, k, memory, store };
+    let task =
+        ListNearest { tree: &search.tree, set, leaf, k, records_leaves: true, memory, store };
     let nearest = search.test.dispatch(search.backend, task)?;
 
-    let (mut last_distances, mut last_rows) = ([T::default(); GROUP], [0; GROUP]);
+    let (mut last_distances, mut last_rows) = ([T::default(); LANE_GROUP], [0; LANE_GROUP]);
     let mut end = 0;
     for (lane, &count) in nearest.counts().iter().enumerate().filter(|&(_, &count)| count > 0) {
         end += count;

@@ -6,7 +6,7 @@ use crate::neighbors::search::view::TreeView;
 use crate::neighbors::search::walk::Hits;
 use crate::simd::{Lanes, Mask};
 
-/// How many targets are taken at a time. Their masks and measures then fit in the L1 cache.
+/// How many targets are taken at a time. All that is kept for them then fits in the L1 cache.
 pub(super) const CHUNK: usize = 128;
 
 /// A chunk of the targets near a leaf of queries, in the order of the curve. The *candidates* are
@@ -19,7 +19,7 @@ pub(super) struct Members<L: Lanes> {
     /// The members' places.
     places: [u32; CHUNK],
     /// For each member, the queries whose neighbour it is.
-    masks: [L::Mask; CHUNK],
+    is_neighbor: [L::Mask; CHUNK],
     /// For each member, the pair test's measure from each query, and later the squared distance.
     measures: [L; CHUNK],
     len: usize,
@@ -35,17 +35,17 @@ impl<L: Lanes> Members<L> {
             candidates: [0; CHUNK],
             candidate_count: 0,
             places: [0; CHUNK],
-            masks: [zero.lt(zero); CHUNK],
+            is_neighbor: [zero.lt(zero); CHUNK],
             measures: [zero; CHUNK],
             len: 0,
             counts: zero,
         }
     }
 
-    /// The members' places, masks and measures.
+    /// The members' places, the lanes whose neighbour each is, and their measures.
     #[inline(always)]
     pub fn get(&self) -> (&[u32], &[L::Mask], &[L]) {
-        (&self.places[..self.len], &self.masks[..self.len], &self.measures[..self.len])
+        (&self.places[..self.len], &self.is_neighbor[..self.len], &self.measures[..self.len])
     }
 
     /// Takes candidates from the first of `leaves` until the chunk is full, and returns the rest.
@@ -57,7 +57,7 @@ impl<L: Lanes> Members<L> {
         scope: &Scope<L, P::Shape<L>>,
         leaves: &'a [u32],
     ) -> &'a [u32] {
-        let token = scope.reach.token();
+        let token = scope.full_reach.token();
         hot_loop::<L, P, _>(
             token,
             tree,
@@ -72,8 +72,8 @@ impl<L: Lanes> Members<L> {
                 {
                     let first = *leaf as usize * L::LEN;
                     let targets = tree.targets(token, Pick::Consecutive(first));
-                    let gaps = scope.bounds.gap_to(targets.points);
-                    let near = may_admit(tree, test, &scope, &tree.boxes_of(&targets), gaps);
+                    let box_squares = scope.bounds.square_to_point(targets.points);
+                    let near = may_admit(tree, test, &scope, &tree.boxes_of(&targets), box_squares);
                     append_lanes::<L>(near.passes.bits(), first, &mut self.candidates, &mut count);
                     leaves = rest;
                 }
@@ -101,7 +101,7 @@ impl<L: Lanes> Members<L> {
             #[inline(always)]
             |tree, test| {
                 let queries = *queries;
-                let last = if P::IS_PLAIN { None } else { *last };
+                let last = if P::HAS_NO_OPTIONS { None } else { *last };
                 let mut counts = queries.reach.constant(0.0);
                 let mut len = 0;
                 for &place in &self.candidates[..self.candidate_count] {
@@ -115,7 +115,7 @@ impl<L: Lanes> Members<L> {
                     // Every candidate is written, and one that is no member is then written over.
                     // That needs no branch, and the remainder saves a bounds check.
                     let at = len % CHUNK;
-                    (self.places[at], self.masks[at]) = (place, mask);
+                    (self.places[at], self.is_neighbor[at]) = (place, mask);
                     self.measures[at] = verdict.measure;
                     len += usize::from(mask.bits() != 0);
                     counts = counts + counts.constant(1.0).keep(mask);

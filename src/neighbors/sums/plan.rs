@@ -7,7 +7,7 @@ use crate::neighbors::metric::Metric;
 use crate::neighbors::search::check::{CheckedSearch, refuse};
 use crate::neighbors::search::description::{Reach, Search};
 use crate::real::Bits;
-use crate::simd::GROUP;
+use crate::simd::LANE_GROUP;
 use crate::{Error, Real};
 
 /// A [`Falloff`] as a function of the squared distance in stored lengths.
@@ -65,12 +65,12 @@ impl<T: Real> Weight<T> {
 pub(super) fn check_overlap<T: Real>(search: &CheckedSearch<'_, T>) -> Result<(), Error> {
     let mut largest_radius = 0.0_f64;
     if let (Some(radii), Some(root)) =
-        (search.tree.radii, search.tree.shape.levels[..search.tree.shape.depth].last())
+        (search.tree.radii, search.tree.layout.levels[..search.tree.layout.depth].last())
     {
         let radii = radii[root.start..][..root.len].iter();
         largest_radius = radii.fold(0.0, |most, &radius| most.max(radius.into()));
     }
-    let longest = T::HUGE / search.nearest.unwrap_or(search.tree.shape.finite).max(1) as f64;
+    let longest = T::HUGE / search.nearest.unwrap_or(search.tree.layout.finite).max(1) as f64;
     let requirement = "of a reach that can be added up, for `Falloff::Overlap`";
     let fact = format_args!("`touching` among bodies with a radius of {largest_radius:e}");
     Error::unless(2.0 * largest_radius <= longest, "search", requirement, fact)?;
@@ -166,7 +166,7 @@ impl<T: Real> Plan<T> {
             let first_input = self.terms.get(vectors).map_or(0, |term| term.first_input);
             self.fused = Some(FusedTerms { vectors, offsets, weighted, first_input });
             // The loop takes a vector for every place, those that pad the last leaf included.
-            self.inputs_len = self.inputs_len.max(3 * targets) + 3 * GROUP;
+            self.inputs_len = self.inputs_len.max(3 * targets) + 3 * LANE_GROUP;
             found.into_iter().flatten().for_each(|number| self.terms[number].is_fused = true);
         }
     }

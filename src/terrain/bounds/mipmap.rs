@@ -62,10 +62,10 @@ impl<T: Real> Mipmap<T> {
     pub fn new(grid: CubeGrid) -> Result<Self, Error> {
         let addressing = MipAddressing::new(grid.resolution());
         let len = addressing.first_sample() + 6 * (addressing.resolution as usize + 1).pow(2);
-        let mut levels = Self { grid, addressing, values: Vec::new(), rises: Vec::new() };
-        make_room(&mut levels.values, len)?;
-        make_room(&mut levels.rises, len)?;
-        Ok(levels)
+        let mut mipmap = Self { grid, addressing, values: Vec::new(), rises: Vec::new() };
+        make_room(&mut mipmap.values, len)?;
+        make_room(&mut mipmap.rises, len)?;
+        Ok(mipmap)
     }
 
     /// Reads the patch at an address. It is all NaN if the address is outside the array.

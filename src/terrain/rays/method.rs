@@ -51,8 +51,8 @@ impl<'a, T: Real> Method<'a, T> {
         let (lowest, highest) = (terrain.lowest(), terrain.highest());
         if lowest == highest {
             let surface = radius_at(lowest, 0.0);
-            let floor = radius_at(lowest, -HIT_DEPTH * tolerance);
-            return Ok(Self::Flat(FlatGround { scale: T::from_f64(scale), surface, floor }));
+            let hit_radius = radius_at(lowest, -HIT_DEPTH * tolerance);
+            return Ok(Self::Flat(FlatGround { scale: T::from_f64(scale), surface, hit_radius }));
         }
         let ceiling = radius_at(highest, tolerance);
         let constants = MarchConstants {

@@ -15,7 +15,8 @@
 //! | `work.rs` | Tests that count steps, and so notice if rays stop skipping empty space |
 //!
 //! A *scaled* length is a true length times a power of two that brings the planet's size near 1.
-//! That adds no rounding error, and keeps squares in range on a planet of any size.
+//! That adds no rounding error, and keeps squares in range on a planet of any size. It is one factor
+//! for the whole planet, unlike `Vec3::scaled`, which picks one for each vector to normalise it.
 
 mod clip;
 mod flat;

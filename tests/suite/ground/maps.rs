@@ -44,10 +44,18 @@ fn a_map_wraps_and_has_one_height_at_each_pole<T: Real>() {
     image[3] = [-2.0; 8];
     let image: Vec<T> = image.as_flattened().iter().map(|&height| T::from(height)).collect();
     let terrain = Terrain::from_map(&planet, 8, &image).unwrap();
-    for (latitude, longitude, height) in [(90.0, 0.0, 1.0), (-90.0, 0.0, -2.0), (0.0, 180.0, 3.0)] {
+    for (latitude, longitude, height) in [(90.0, 0.0, 1.0), (-90.0, 0.0, -2.0)] {
         let got = planet.ground_height(&terrain, place(&planet, latitude, longitude)).unwrap();
         assert_near(got, height, 10.0 * bound::<T>());
     }
+    // The seam is like any other meridian, such as the middle one of the image turned half way round.
+    let turned: Vec<T> = (0..32).map(|at| image[at ^ 4]).collect();
+    let turned = Terrain::from_map(&planet, 8, &turned).unwrap();
+    let [at_seam, in_middle] = [(&terrain, 180.0), (&turned, 0.0)].map(|(terrain, longitude)| {
+        planet.ground_height(terrain, place(&planet, 0.0, longitude)).unwrap()
+    });
+    assert_near(at_seam, in_middle.into(), 10.0 * bound::<T>());
+    assert_near(at_seam, 3.0, 0.05);
     let pixel = Terrain::from_map(&planet, 1, &[T::from(0.1)]).unwrap();
     assert_eq!([pixel.lowest(), pixel.highest()], [T::from(0.1); 2]);
 }

@@ -1,7 +1,8 @@
 //! Builds both sides and prints their times and ratios as Markdown tables. Times are nanoseconds
 //! per result, on one thread unless a table says otherwise.
 //!
-//! Arguments name the sections to run, and optionally `only=JOB,JOB`. Set `RACE_PLACES` to a CSV
+//! Arguments name the sections to run, and optionally `only=JOB,JOB` to narrow those that list
+//! calls by name. Set `RACE_PLACES` to a CSV
 //! file with `latitude_deg` and `longitude_deg` columns to search real places too.
 
 mod calls;

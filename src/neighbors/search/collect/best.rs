@@ -7,7 +7,7 @@ use crate::neighbors::search::pair_test::{PairTest, Queries, Scope, admits, may_
 use crate::neighbors::search::view::{Targets, TreeView};
 use crate::neighbors::search::walk::{Best, Hits};
 use crate::real::Bits;
-use crate::simd::{GROUP, Lanes, Mask};
+use crate::simd::{LANE_GROUP, Lanes, Mask};
 
 /// A sorted list for each query of a leaf, with one list in each lane. A target is inserted into all
 /// of them at once, with no branch, in as many steps as the longest list has entries.
@@ -30,8 +30,7 @@ impl<'a, L: Lanes> SortedLists<'a, L> {
     #[inline(always)]
     fn insert(&mut self, target: Hits<L>) {
         let len = self.entries.len().min(self.longest + 1);
-        // This moves into an entry that the target beats. It is the target itself at the first such
-        // entry, and after that the entry before.
+        // `incoming` replaces each entry that the target beats, which shifts the rest down by one.
         let mut incoming = target;
         for entry in &mut self.entries[..len] {
             let held = *entry;
@@ -64,14 +63,14 @@ impl<'a, L: Lanes> SortedLists<'a, L> {
         &self,
         token: L::Token,
         (rows, distances): (&mut [u32], &mut [L::Scalar]),
-    ) -> [usize; GROUP] {
+    ) -> [usize; LANE_GROUP] {
         let entries = &self.entries[..self.longest];
         let zero = L::splat(token, L::Scalar::default());
         let mut lengths = zero;
         for entry in entries {
             lengths = lengths + zero.constant(1.0).keep(is_filled(entry));
         }
-        let (mut counts, mut starts, mut total) = ([0; GROUP], [0; GROUP], 0);
+        let (mut counts, mut starts, mut total) = ([0; LANE_GROUP], [0; LANE_GROUP], 0);
         for lane in 0..L::LEN {
             counts[lane] = Into::<f64>::into(lengths.to_array()[lane]) as i32 as usize;
             starts[lane] = total;
@@ -194,7 +193,7 @@ impl<'a, L: Lanes> Shortlist<'a, L> {
     }
 
     pub fn capacity(k: usize) -> usize {
-        k + k / 2 + GROUP
+        k + k / 2 + LANE_GROUP
     }
 
     /// The best k, in order.

@@ -15,7 +15,7 @@ use crate::neighbors::search::queries::{QuerySet, StoredQueries};
 use crate::neighbors::search::store::Writer;
 use crate::neighbors::search::view::{Targets, TreeView};
 use crate::neighbors::search::walk::RangeWalk;
-use crate::simd::{GROUP, Lanes, Mask};
+use crate::simd::{LANE_GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
 /// The columns of [`Candidates`] and [`StagedLists`].
@@ -37,14 +37,15 @@ impl<T: Real> ListMemory<T> {
     fn split(&mut self, count: usize) -> Result<(Candidates<'_, T>, StagedLists<'_, T>), Error> {
         /// Enough that points which move about seldom make the table grow.
         const USUAL: usize = 2048;
-        if count + 2 * GROUP > self.0.len() {
-            self.0.resize(with_spare(count).max(USUAL) + 2 * GROUP)?;
+        if count + 2 * LANE_GROUP > self.0.len() {
+            self.0.resize(with_spare(count).max(USUAL) + 2 * LANE_GROUP)?;
         }
         let [x, y, z, rows, measures, listed_rows, radii, groups] = self.0.slices_mut();
         let ids = bytemuck::cast_slice_mut::<T, u32>;
         let candidates =
             Candidates { points: [x, y, z], rows: ids(rows), radii, groups: ids(groups), len: 0 };
-        let lists = StagedLists { rows: ids(listed_rows), measures, counts: [0; GROUP], len: 0 };
+        let lists =
+            StagedLists { rows: ids(listed_rows), measures, counts: [0; LANE_GROUP], len: 0 };
         Ok((candidates, lists))
     }
 }
@@ -106,7 +107,8 @@ impl<T: Real> SearchTask<T> for ListAll<'_, '_, T> {
     }
 }
 
-/// The targets near a leaf of queries, side by side and padded with NaN to whole vectors.
+/// The targets near a leaf of queries, side by side. They are padded to whole vectors with points
+/// whose x is NaN.
 struct Candidates<'a, T> {
     points: [&'a mut [T]; 3],
     rows: &'a mut [u32],
@@ -126,7 +128,7 @@ impl<T: Real> Candidates<'_, T> {
         scope: &Scope<L, P::Shape<L>>,
         leaves: &[u32],
     ) {
-        let token = scope.reach.token();
+        let token = scope.full_reach.token();
         let scope = *scope;
         let [x, y, z] = &mut self.points;
         let room = x.len();
@@ -134,8 +136,8 @@ impl<T: Real> Candidates<'_, T> {
         let mut len = 0_u32;
         for &leaf in leaves {
             let targets = tree.targets::<L>(token, Pick::Consecutive(leaf as usize * L::LEN));
-            let gaps = scope.bounds.gap_to(targets.points);
-            let near = may_admit(tree, test, &scope, &tree.boxes_of(&targets), gaps).passes;
+            let box_squares = scope.bounds.square_to_point(targets.points);
+            let near = may_admit(tree, test, &scope, &tree.boxes_of(&targets), box_squares).passes;
             let to = len as usize..len as usize + L::LEN;
             targets.points.x.compress(near, &mut x[to.clone()]);
             targets.points.y.compress(near, &mut y[to.clone()]);
@@ -170,7 +172,7 @@ struct StagedLists<'a, T> {
     /// From [`PairTest::test_pairs`].
     measures: &'a mut [T],
     /// The length of each list, and of them all.
-    counts: [usize; GROUP],
+    counts: [usize; LANE_GROUP],
     len: usize,
 }
 
@@ -215,7 +217,7 @@ impl<T: Real> StagedLists<'_, T> {
             // Each query is loaded one turn early. 4 KiB aliasing with the stores to the lists can
             // delay that load, and the whole scan would wait for it.
             let (query, start) = (next, end);
-            let next_lane = (scan.lanes.start + done + 1).min(scan.lanes.end - 1) % GROUP;
+            let next_lane = (scan.lanes.start + done + 1).min(scan.lanes.end - 1) % LANE_GROUP;
             next = scan.queries.broadcast(token, test, next_lane);
             let points =
                 x.chunks_exact(L::LEN).zip(y.chunks_exact(L::LEN)).zip(z.chunks_exact(L::LEN));

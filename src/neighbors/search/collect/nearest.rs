@@ -11,11 +11,12 @@ use crate::neighbors::search::queries::{QuerySet, StoredQueries};
 use crate::neighbors::search::store::Store;
 use crate::neighbors::search::view::TreeView;
 use crate::neighbors::search::walk::{Hits, nearest_first};
-use crate::simd::{GROUP, Lanes, Mask};
+use crate::simd::{LANE_GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
 /// [`SortedLists`] take a time that grows with the square of k, and with the registers in a leaf.
-/// Up to this k for each lane of a register, they still beat a [`Shortlist`] for each query.
+/// While k is at most this times the lanes in a register, counting up to 8 lanes, they beat a
+/// [`Shortlist`] for each query.
 const LONGEST_SORTED_PER_LANE: usize = 6;
 
 /// More leaves than most walks visit, so that points which move about seldom cause an allocation.
@@ -37,7 +38,7 @@ pub(crate) struct Nearest<'a> {
     /// The place of the first query.
     pub first: usize,
     len: usize,
-    counts: [usize; GROUP],
+    counts: [usize; LANE_GROUP],
     /// The leaves of targets that were visited, which hold all the results. A leaf can be here once
     /// for each query.
     pub leaves: &'a mut Vec<u32>,
@@ -56,6 +57,8 @@ pub(crate) struct ListNearest<'a, 'm, T> {
     pub set: &'a QuerySet<'a, T>,
     pub leaf: usize,
     pub k: usize,
+    /// Whether the caller wants [`Nearest::leaves`], which is otherwise empty.
+    pub records_leaves: bool,
     pub memory: &'m mut NearestMemory<T>,
     pub store: &'a mut Store<T>,
 }
@@ -74,12 +77,17 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
             store,
             ..
         } = self;
-        let mut counts = [0; GROUP];
+        let mut counts = [0; LANE_GROUP];
         leaves.clear();
-        reserve(leaves, USUAL_LEAVES)?;
         let Some(leaf) = set.leaf::<L, P>(token, tree, &test, self.leaf) else {
             return Ok(Nearest { first: 0, len: 0, counts, leaves });
         };
+
+        if self.records_leaves {
+            reserve(leaves, USUAL_LEAVES)?;
+        }
+        let mut record =
+            |leaf| if self.records_leaves { push(leaves, leaf as u32) } else { Ok(()) };
 
         let register_lanes = L::LEN / L::REGISTERS;
         if leaf.len > 1 && k <= LONGEST_SORTED_PER_LANE * register_lanes.min(8) {
@@ -88,7 +96,7 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
             let scope = set.leaf_scope(tree, &test, &leaf);
             let guess =
                 if set.are_targets { self.leaf } else { tree.leaf_near(leaf.queries.points) };
-            let earlier = (*last_useful).min(tree.shape.leaves() - 1);
+            let earlier = (*last_useful).min(tree.layout.leaves() - 1);
             let start = better_start(tree, &test, &scope, [guess, earlier]);
             hot_loop::<L, P, _>(
                 token,
@@ -96,8 +104,7 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
                 &test,
                 #[inline(always)]
                 |tree, test| {
-                    let output = |leaf| push(leaves, leaf as u32);
-                    nearest_first(tree, test, &leaf.queries, scope, start, &mut lists, output)
+                    nearest_first(tree, test, &leaf.queries, scope, start, &mut lists, &mut record)
                 },
             )?;
             *last_useful = lists.last_useful;
@@ -117,8 +124,8 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
                     #[inline(always)]
                     || {
                         let scope = query.scope(tree, &test);
-                        let output = |leaf| push(leaves, leaf as u32);
-                        nearest_first(tree, &test, &query, scope, start, &mut list, output)
+
+                        nearest_first(tree, &test, &query, scope, start, &mut list, &mut record)
                     },
                 )?;
                 let best = list.finish();
@@ -169,11 +176,13 @@ fn better_start<L: Lanes, P: PairTest<L::Scalar>>(
     leaves: [usize; 2],
 ) -> usize {
     let level = tree.level(0);
-    let mut squares = [scope.reach; 2];
+    let mut squares = [scope.full_reach; 2];
     for (square, leaf) in squares.iter_mut().zip(leaves) {
-        let boxes = level.boxes(scope.reach.token(), Pick::Broadcast(leaf));
-        let verdict = may_admit(tree, test, scope, &boxes, scope.bounds.gap(boxes.bounds));
-        *square = L::select(verdict.passes, verdict.measure, scope.reach.constant(f64::INFINITY));
+        let boxes = level.boxes(scope.full_reach.token(), Pick::Broadcast(leaf));
+        let verdict =
+            may_admit(tree, test, scope, &boxes, scope.bounds.square_to_box(boxes.bounds));
+        *square =
+            L::select(verdict.passes, verdict.measure, scope.full_reach.constant(f64::INFINITY));
     }
     leaves[usize::from(squares[1].lt(squares[0]).any())]
 }

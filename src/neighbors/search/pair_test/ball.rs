@@ -44,7 +44,7 @@ pub(crate) struct FixedRadius<T, const ON_SURFACE: bool> {
 
 impl<T: Real, const ON_SURFACE: bool> PairTest<T> for FixedRadius<T, ON_SURFACE> {
     type Shape<L: Lanes<Scalar = T>> = ();
-    const IS_PLAIN: bool = true;
+    const HAS_NO_OPTIONS: bool = true;
     const IS_BALL: bool = true;
 
     #[inline(always)]

@@ -10,7 +10,8 @@ use crate::{Backend, Real};
 /// Part of a search that can run with any test, on any back end. `run` must be `#[inline(always)]`.
 pub(crate) trait SearchTask<T: Real> {
     type Output;
-    /// Whether it finds the nearest k, and so is not compiled for [plain](PairTest::IS_PLAIN) tests.
+    /// Whether it finds the nearest k, and so is not compiled for tests with
+    /// [`PairTest::HAS_NO_OPTIONS`].
     const FINDS_NEAREST: bool;
 
     /// `L` has as many lanes as a leaf has points.
@@ -55,11 +56,9 @@ impl<T: Element> AnyTest<T> {
 }
 
 impl<T> AnyTest<T> {
-    /// As [`PairTest::IS_BALL`].
+    /// Whether it is the test that passes every pair if the reach is infinite.
     pub fn is_ball(&self) -> bool {
-        match self {
-            Self::Ball | Self::FixedRadiusOnSurface(_) | Self::FixedRadiusInSpace(_) => true,
-        }
+        matches!(self, Self::Ball)
     }
 }
 

@@ -65,7 +65,8 @@ impl PairTest<f32> for Cone<'_> {
 }
 
 /// Moves each query along its direction for up to `range`, and passes the targets that it comes
-/// within reach of. It reports how far it had gone by then, so it must replace all the defaults.
+/// within reach of. It reports how far it had gone by then, so it must replace the defaults that
+/// prune.
 #[derive(Clone, Copy)]
 struct Ray<'a> {
     directions: Directions<'a>,
@@ -96,10 +97,12 @@ impl PairTest<f32> for Ray<'_> {
         let offset = targets.points - queries.points;
         let (ahead, zero) = (offset.dot(queries.shape), offset.x.constant(0.0));
         let aside = queries.shape.mul_add(-ahead, offset).square();
-        // NaN if the line misses the ball around the target.
-        let half_chord = (queries.reach * queries.reach - aside).sqrt();
+        let reach = pair_reach(queries.reach, queries.radii, targets.radii);
+        let half_chord = (reach * reach - aside).at_least(zero).sqrt();
         let entry = (ahead - half_chord).at_least(zero);
-        let passes = zero.le(ahead + half_chord) & entry.le(zero.constant(self.range.into()));
+        let passes = aside.le(reach * reach)
+            & zero.le(ahead + half_chord)
+            & entry.le(zero.constant(self.range.into()));
         Verdict { passes, measure: entry }
     }
 
@@ -113,18 +116,19 @@ impl PairTest<f32> for Ray<'_> {
         tree.metric.square_upper_bound(reach.constant(self.range.into()))
     }
 
-    /// A ray must go at least the gap less its reach, and skips a box that is wholly behind it.
+    /// A ray must go at least the distance to a box less its reach, and skips a box that is wholly behind it.
     #[inline(always)]
     fn test_boxes<L: Lanes<Scalar = f32>>(
         &self,
         _: &Metric<f32>,
         scope: &Scope<L, Vec3<L>>,
         boxes: &Boxes<L>,
-        gap: L,
+        box_square: L,
     ) -> Verdict<L> {
-        let reach = scope.reach * gap.constant(1.01); // a margin for rounding
-        let least_way = (gap.sqrt() - reach).at_least(gap.constant(0.0));
-        let farthest_ahead = boxes.bounds.nearest_to(scope.shape * gap.constant(1e30));
+        let radii = boxes.radii.unwrap_or(box_square.constant(0.0));
+        let reach = (scope.full_reach + radii) * box_square.constant(1.01); // a margin for rounding
+        let least_way = (box_square.sqrt() - reach).at_least(box_square.constant(0.0));
+        let farthest_ahead = boxes.bounds.nearest_to(scope.shape * box_square.constant(1e30));
         let is_behind = (farthest_ahead - scope.bounds.low).dot(scope.shape).lt(-reach);
         let square = least_way * least_way;
         Verdict { passes: square.le(scope.square) & !is_behind, measure: square }
@@ -186,7 +190,15 @@ fn assert_equals_brute_force(
             if let Some(k) = k {
                 for leaf in leaves {
                     let memory = &mut Default::default();
-                    let task = ListNearest { tree, set, leaf, k, memory, store: out.store };
+                    let task = ListNearest {
+                        tree,
+                        set,
+                        leaf,
+                        k,
+                        records_leaves: false,
+                        memory,
+                        store: out.store,
+                    };
                     let nearest = run(task, test).unwrap();
                     out.commit(set, nearest.first, nearest.counts()).unwrap();
                 }

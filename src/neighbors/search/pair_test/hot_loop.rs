@@ -16,7 +16,7 @@ pub(crate) fn hot_loop<L: Lanes, P: PairTest<L::Scalar>, R>(
     test: &P,
     work: impl FnOnce(&TreeView<'_, L::Scalar>, &P) -> R,
 ) -> R {
-    if const { !P::IS_PLAIN } && (tree.radii.is_some() || tree.groups.is_some()) {
+    if const { !P::HAS_NO_OPTIONS } && (tree.radii.is_some() || tree.groups.is_some()) {
         return L::apart(
             token,
             #[inline(always)]

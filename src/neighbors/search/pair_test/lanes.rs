@@ -7,9 +7,10 @@ use crate::Real;
 use crate::buffers::Column;
 use crate::math::Vec3;
 use crate::neighbors::bounds::Bounds;
+use crate::neighbors::build::tree::larger;
 use crate::neighbors::ids::{Groups, Pick, RowNumbers};
 use crate::neighbors::search::view::TreeView;
-use crate::simd::{GROUP, Lanes};
+use crate::simd::{LANE_GROUP, Lanes};
 
 /// One query in each lane. What the search does not use is zero. `S` is a [`PairTest::Shape`].
 #[derive(Clone, Copy)]
@@ -44,7 +45,7 @@ pub(crate) struct Scope<L, S> {
     /// The box around their points.
     pub bounds: Bounds<L>,
     /// The most that any of them reaches, its own radius included.
-    pub reach: L,
+    pub full_reach: L,
     /// The squared distance beyond which they want nothing. It shrinks as `nearest` finds targets.
     pub square: L,
     /// All the groups that any of them asks for.
@@ -64,7 +65,7 @@ impl<L: Lanes, S: Copy> Queries<L, S> {
         let Self { points, masks, shape, .. } = *self;
         let reach = self.reach + self.radii;
         let square = test.square_limit(tree, reach, &shape);
-        Scope { bounds: Bounds::at(points), reach, square, masks, shape }
+        Scope { bounds: Bounds::at(points), full_reach: reach, square, masks, shape }
     }
 }
 
@@ -102,8 +103,8 @@ impl<L: Lanes> QueryRows<L> {
 }
 
 #[inline(always)]
-fn gather<V: Copy + Default, L: Lanes>(column: &[V], rows: RowNumbers<L>) -> [V; GROUP] {
-    let mut values = [V::default(); GROUP];
+fn gather<V: Copy + Default, L: Lanes>(column: &[V], rows: RowNumbers<L>) -> [V; LANE_GROUP] {
+    let mut values = [V::default(); LANE_GROUP];
     for (value, row) in values[..L::LEN].iter_mut().zip(rows.to_array()) {
         *value = column.get(row as usize).copied().unwrap_or_default();
     }
@@ -141,10 +142,6 @@ impl<T: Real, L: Lanes<Scalar = T>> QueryBoxes<'_, L> {
     }
 }
 
-fn larger<T: Real>(a: T, b: T) -> T {
-    if b > a { b } else { a }
-}
-
 /// Combines a column over the `size` queries of each of some boxes. Returns the results, and how to
 /// load them into lanes.
 #[inline(never)]
@@ -155,12 +152,12 @@ fn fold_boxes<V: Copy + Default>(
     boxes: Pick,
     lanes: usize,
     combine: impl Fn(V, V) -> V,
-) -> ([V; GROUP], Pick) {
+) -> ([V; LANE_GROUP], Pick) {
     let (first, count, pick) = match boxes {
         Pick::Consecutive(first) => (first, lanes, Pick::Consecutive(0)),
         Pick::Broadcast(number) => (number, 1, Pick::Broadcast(0)),
     };
-    let mut results = [V::default(); GROUP];
+    let mut results = [V::default(); LANE_GROUP];
     for (result, rows) in results[..count].iter_mut().zip(rows[first * size..].chunks(size)) {
         *result = rows.iter().fold(V::default(), |all, &row| combine(all, column[row as usize]));
     }

@@ -1,15 +1,11 @@
 //! The geometry of each kind of search: the narrow phase, which decides whether a pair of a query
 //! and a target counts, and the broad phase, which decides whether a box can be skipped.
 //!
-//! Rows and groups are the same for every kind, so [`admits`] and [`may_admit`] apply them around
-//! the test. Walks and collectors call only those two.
+//! Rows and groups are the same for every kind, so [`admits`], [`admits_once`] and [`may_admit`]
+//! apply them around the test.
 //!
-//! # Adding a kind of search
-//!
-//! 1. Implement [`PairTest`] in a file here. `examples.rs` has a cone and a ray to start from.
-//! 2. Give [`Search`](crate::Search) a method that asks for it, in `description.rs`, and validate its
-//!    arguments in `check.rs`.
-//! 3. Add it to [`AnyTest`], in `choice.rs`.
+//! `docs/architecture.md` has the steps for adding a kind of search, and `examples.rs` has a cone
+//! and a ray to start from.
 
 mod ball;
 mod choice;
@@ -39,17 +35,22 @@ pub(crate) struct Verdict<L: Lanes> {
 
 /// One kind of search. Every method must be `#[inline(always)]`.
 ///
-/// [`Self::test_pairs`] alone defines the results. The methods after it only save work, so each
-/// must be conservative: it may keep a box with no neighbour in it, but never skip one that has one.
-/// Their defaults are right for any test that passes only targets within the query's reach, and
-/// reports their distances. A test that narrows a ball, such as a cone, can keep them all.
+/// [`Self::test_pairs`] and the two methods after it define the results. The last three methods only
+/// save work, so each must be conservative: it may keep a box with no neighbour in it, but never
+/// skip one that has one. All defaults are right for any test that passes only targets within the
+/// query's reach, and reports their distances. A test that narrows a ball, such as a cone, can keep
+/// them.
+///
+/// Points arrive as they are stored. In space they are positions divided by [`Metric::unit`]. On a
+/// surface index they are unit vectors from the centre, so a direction there must be compared with
+/// the part of an offset that is level at the query. Reaches and distances are true lengths.
 pub(crate) trait PairTest<T: Real>: Copy + Sync {
     /// What the test needs of each query besides its point and its reach, such as a cone's axis.
     type Shape<L: Lanes<Scalar = T>>: Copy;
 
     /// Whether it is chosen only for searches with no radii, masks or `nearest`. Loops for those are
     /// then not compiled.
-    const IS_PLAIN: bool = false;
+    const HAS_NO_OPTIONS: bool = false;
 
     /// Whether, among targets with no radii, it passes all up to some distance and none beyond.
     const IS_BALL: bool = false;
@@ -60,9 +61,11 @@ pub(crate) trait PairTest<T: Real>: Copy + Sync {
     /// For each box of queries, a shape that stands for all of theirs in [`Self::test_boxes`].
     fn shapes_around<L: Lanes<Scalar = T>>(&self, boxes: QueryBoxes<'_, L>) -> Self::Shape<L>;
 
-    /// Whether each pair counts. A pair with a point that is NaN must not. The measure is the
-    /// distance to report, which `nearest` orders by. A plain test may give what
-    /// [`Self::distance`] makes that distance of.
+    /// Whether each pair counts. A pair with a point that is NaN must not.
+    ///
+    /// The measure is the distance to report, which `nearest` orders by. It must be +0 or more, and
+    /// not NaN, for all points that are not NaN. A test that is never used with `nearest` may return
+    /// a cheaper value, which [`Self::distance`] converts.
     fn test_pairs<L: Lanes<Scalar = T>>(
         &self,
         metric: &Metric<T>,
@@ -83,7 +86,7 @@ pub(crate) trait PairTest<T: Real>: Copy + Sync {
         length * length
     }
 
-    /// The first [`Scope::square`] of queries with this reach and shape.
+    /// The initial value of [`Scope::square`] for queries with this reach and shape.
     #[inline(always)]
     fn square_limit<L: Lanes<Scalar = T>>(
         &self,
@@ -98,24 +101,28 @@ pub(crate) trait PairTest<T: Real>: Copy + Sync {
         }
     }
 
-    /// Whether each box may hold a target that counts for some query in `scope`. `gap` is the
-    /// squared distance from the queries to the box.
+    /// Whether each box may hold a target that counts for some query in `scope`.
     ///
-    /// The measure is a lower bound on the square of any such target's distance. The nearest boxes
-    /// by it are opened first, and a box must not pass if it is above [`Scope::square`].
+    /// `square` is the least square from the queries to the box. On the far side of a surface index
+    /// it may be larger: see [`Metric::square_for_nearest`]. Either way, it is right to compare it
+    /// with a [`Metric::square_upper_bound`].
+    ///
+    /// The measure must be at most `square_upper_bound(d)`, for any target in the box that counts
+    /// and is reported at a distance `d`. The boxes with the least measure are opened first, and a
+    /// box must not pass if its measure is above [`Scope::square`].
     #[inline(always)]
     fn test_boxes<L: Lanes<Scalar = T>>(
         &self,
         metric: &Metric<T>,
         scope: &Scope<L, Self::Shape<L>>,
         boxes: &Boxes<L>,
-        gap: L,
+        square: L,
     ) -> Verdict<L> {
-        let mut passes = gap.le(scope.square);
+        let mut passes = square.le(scope.square);
         if let Some(radii) = boxes.radii {
-            passes = passes & gap.le(metric.square_upper_bound(scope.reach + radii));
+            passes = passes & square.le(metric.square_upper_bound(scope.full_reach + radii));
         }
-        Verdict { passes, measure: gap }
+        Verdict { passes, measure: square }
     }
 
     /// A distance that no target in the box is reported below, not even by a rounding. With it,
@@ -167,17 +174,17 @@ pub(crate) fn admits_once<L: Lanes, P: PairTest<L::Scalar>>(
     Verdict { passes, measure }
 }
 
-/// Whether each box may hold a target that some query in `scope` [`admits`]. `gap` is the squared
-/// distance from the queries to the box.
+/// Whether each box may hold a target that some query in `scope` [`admits`]. `square` is as for
+/// [`PairTest::test_boxes`].
 #[inline(always)]
 pub(crate) fn may_admit<L: Lanes, P: PairTest<L::Scalar>>(
     tree: &TreeView<'_, L::Scalar>,
     test: &P,
     scope: &Scope<L, P::Shape<L>>,
     boxes: &Boxes<L>,
-    gap: L,
+    square: L,
 ) -> Verdict<L> {
-    let Verdict { mut passes, measure } = test.test_boxes(tree.metric, scope, boxes, gap);
+    let Verdict { mut passes, measure } = test.test_boxes(tree.metric, scope, boxes, square);
     if let Some(groups) = boxes.groups {
         passes = passes & scope.masks.intersect(groups);
     }

@@ -11,7 +11,7 @@ use crate::neighbors::ids::{NO_ROW, Pick, RowNumbers, lane_numbers};
 use crate::neighbors::search::pair_test::{PairTest, Queries, Scope, may_admit};
 use crate::neighbors::search::view::TreeView;
 use crate::real::Bits;
-use crate::simd::{GROUP, Lanes, Mask, rarely};
+use crate::simd::{LANE_GROUP, Lanes, Mask, rarely};
 
 /// A target's distance and row in each lane, which are what the nearest are ordered by.
 #[derive(Clone, Copy)]
@@ -61,7 +61,7 @@ pub(crate) trait Best<L: Lanes> {
 /// Shows `best` each leaf that may hold one of the queries' nearest, once, beginning with `start`.
 /// `shared` is the one scope of all the queries.
 ///
-/// Each of those leaves is also handed to `output`, and the walk ends if that fails.
+/// Each of those leaves is also handed to `on_visit`, and the walk ends if that fails.
 #[inline(always)]
 pub(crate) fn nearest_first<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>, E>(
     tree: &TreeView<'_, L::Scalar>,
@@ -70,7 +70,7 @@ pub(crate) fn nearest_first<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>, E>(
     mut shared: Scope<L, P::Shape<L>>,
     start: usize,
     best: &mut B,
-    mut output: impl FnMut(usize) -> Result<(), E>,
+    mut on_visit: impl FnMut(usize) -> Result<(), E>,
 ) -> Result<(), E> {
     let token = queries.reach.token();
     let mut scopes = queries.scope(tree, test);
@@ -79,7 +79,7 @@ pub(crate) fn nearest_first<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>, E>(
     // still to be visited. All ancestors of `start` are opened at once, so that their loads overlap.
     let mut stack = [Priority::none::<L>(token); MAX_DEPTH];
     let mut ancestor = start;
-    for (level, pending) in stack[..tree.shape.depth].iter_mut().enumerate() {
+    for (level, pending) in stack[..tree.layout.depth].iter_mut().enumerate() {
         let own_lane = L::splat(token, ((ancestor % L::LEN) as f32).into());
         ancestor /= L::LEN;
         let all = open::<L, P, B>(tree, test, &shared, level, ancestor);
@@ -88,7 +88,7 @@ pub(crate) fn nearest_first<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>, E>(
 
     let mut leaf = start;
     loop {
-        output(leaf)?;
+        on_visit(leaf)?;
         if let Some(square) = best.visit(tree, test, queries, &scopes, leaf) {
             scopes.square = scopes.square.min(square);
             shared.square = match B::ONE_QUERY {
@@ -106,7 +106,7 @@ pub(crate) fn nearest_first<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>, E>(
         leaf = loop {
             if !pending.le(limit).any() {
                 (level, node) = (level + 1, node / L::LEN);
-                if level == tree.shape.depth {
+                if level == tree.layout.depth {
                     return Ok(());
                 }
                 pending = stack[level];
@@ -138,7 +138,8 @@ impl<T: Real> Priority<T> {
     #[inline(always)]
     fn of<L: Lanes<Scalar = T>>(squares: L) -> L {
         let squares = squares.max(squares.constant(T::TINY)).min(squares.constant(T::HUGE / 4.0));
-        let low_bits = squares.and_bits(L::splat(squares.token(), T::from_id(GROUP as u32 - 1)));
+        let low_bits =
+            squares.and_bits(L::splat(squares.token(), T::from_id(LANE_GROUP as u32 - 1)));
         let lanes =
             L::load_ids(squares.token(), &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
         squares.xor_bits(low_bits).xor_bits(lanes)
@@ -158,7 +159,7 @@ impl<T: Real> Priority<T> {
 
     #[inline(always)]
     fn lane(self) -> usize {
-        self.0.to_id() as usize % GROUP
+        self.0.to_id() as usize % LANE_GROUP
     }
 }
 
@@ -171,14 +172,14 @@ fn open<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>>(
     level: usize,
     node: usize,
 ) -> L {
-    let token = shared.reach.token();
+    let token = shared.full_reach.token();
     let boxes = tree.level(level).boxes(token, Pick::Consecutive(node * L::LEN));
-    let gaps = match B::ONE_QUERY {
-        true => tree.metric.gap_for_nearest(boxes.bounds, shared.bounds.low),
-        false => shared.bounds.gap(boxes.bounds),
+    let box_squares = match B::ONE_QUERY {
+        true => tree.metric.square_for_nearest(boxes.bounds, shared.bounds.low),
+        false => shared.bounds.square_to_box(boxes.bounds),
     };
     let is_padding = !boxes.bounds.low.x.le(boxes.bounds.high.x);
-    let verdict = may_admit(tree, test, shared, &boxes, gaps);
+    let verdict = may_admit(tree, test, shared, &boxes, box_squares);
     L::select(verdict.passes & !is_padding, Priority::of(verdict.measure), Priority::none(token))
 }
 
@@ -202,9 +203,9 @@ fn may_improve<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>>(
     }
     let (level, number) = (tree.level(level), Pick::Broadcast(number));
     let boxes = level.boxes(token, number);
-    let gaps = tree.metric.gap_for_nearest(boxes.bounds, queries.points);
-    let verdict = may_admit(tree, test, scopes, &boxes, gaps);
-    let squares = verdict.measure.max(gaps.constant(L::Scalar::TINY));
+    let box_squares = tree.metric.square_for_nearest(boxes.bounds, queries.points);
+    let verdict = may_admit(tree, test, scopes, &boxes, box_squares);
+    let squares = verdict.measure.max(box_squares.constant(L::Scalar::TINY));
     if !verdict.passes.any() {
         return false;
     } else if (verdict.passes & squares.lt(surely_nearer)).any() {

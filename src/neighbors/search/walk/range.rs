@@ -10,7 +10,7 @@ use crate::neighbors::ids::{Groups, Pick, append_lanes};
 use crate::neighbors::search::pair_test::{PairTest, Queries, Scope, hot_loop, may_admit};
 use crate::neighbors::search::queries::{QueryLeaf, QueryPoints, QuerySet};
 use crate::neighbors::search::view::TreeView;
-use crate::simd::{GROUP, Lanes, Mask};
+use crate::simd::{LANE_GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
 /// A node of queries shares its walk only if that finds no more than this many leaves.
@@ -45,7 +45,7 @@ pub(crate) struct RangeWalk {
     /// For each leaf in `found`, a bit for each leaf of the node of queries that is near it.
     near_bits: Vec<u32>,
     /// The target leaves for each leaf of the present node of queries, if `is_shared`.
-    by_query_leaf: [BoxList; GROUP],
+    by_query_leaf: [BoxList; LANE_GROUP],
     is_shared: bool,
 }
 
@@ -56,11 +56,11 @@ impl RangeWalk {
         tree: &TreeView<'_, T>,
         set: &QuerySet<'_, T>,
     ) -> Result<(), Error> {
-        let leaves = tree.shape.len.div_ceil(tree.shape.width) + 2 * GROUP;
+        let leaves = tree.layout.len.div_ceil(tree.layout.width) + 2 * LANE_GROUP;
         grow(&mut self.found.numbers, leaves)?;
         grow(&mut self.above.numbers, leaves)?;
         if set.is_sorted() {
-            let shared = leaves.min(MOST_SHARED_LEAVES + GROUP);
+            let shared = leaves.min(MOST_SHARED_LEAVES + LANE_GROUP);
             grow(&mut self.near_bits, shared)?;
             self.by_query_leaf.iter_mut().try_for_each(|list| grow(&mut list.numbers, shared))?;
         }
@@ -79,10 +79,10 @@ impl RangeWalk {
         leaf: &QueryLeaf<L, P::Shape<L>>,
         scope: &Scope<L, P::Shape<L>>,
     ) -> &[u32] {
-        let token = scope.reach.token();
+        let token = scope.full_reach.token();
         let (node, lane) = (leaf.first / L::LEN / L::LEN, leaf.first / L::LEN % L::LEN);
         if let (QueryPoints::Sorted(sorted), 0) = (set.points, lane) {
-            self.is_shared = sorted.shape.depth > 1
+            self.is_shared = sorted.layout.depth > 1
                 && hot_loop::<L, P, _>(
                     token,
                     tree,
@@ -117,7 +117,7 @@ impl RangeWalk {
                     return self.by_query_leaf[lane].get();
                 }
                 self.start_at_root();
-                for level in (0..tree.shape.depth).rev() {
+                for level in (0..tree.layout.depth).rev() {
                     self.open(tree, test, scope, level);
                     let most =
                         if level == 0 { MOST_LEAVES_UNFILTERED } else { MOST_NODES_UNFILTERED };
@@ -151,8 +151,9 @@ impl RangeWalk {
         let mut len = 0;
         for &node in self.above.get() {
             let first = node as usize * L::LEN;
-            let boxes = level.boxes(scope.reach.token(), Pick::Consecutive(first));
-            let near = may_admit(tree, test, &scope, &boxes, scope.bounds.gap(boxes.bounds));
+            let boxes = level.boxes(scope.full_reach.token(), Pick::Consecutive(first));
+            let near =
+                may_admit(tree, test, &scope, &boxes, scope.bounds.square_to_box(boxes.bounds));
             append_lanes::<L>(near.passes.bits(), first, numbers, &mut len);
         }
         // With an infinite reach, the empty boxes that pad the level pass too.
@@ -171,7 +172,7 @@ impl RangeWalk {
         scope: &Scope<L, P::Shape<L>>,
     ) -> bool {
         self.start_at_root();
-        for level in (0..tree.shape.depth).rev() {
+        for level in (0..tree.layout.depth).rev() {
             self.open(tree, test, scope, level);
             let most = if level == 0 { MOST_SHARED_LEAVES } else { MOST_SHARED_LEAVES / 4 };
             if self.found.len > most {
@@ -190,13 +191,14 @@ impl RangeWalk {
         test: &P,
         scopes: &Scope<L, P::Shape<L>>,
     ) {
-        let token = scopes.reach.token();
+        let token = scopes.full_reach.token();
         let level = tree.level(0);
         let padded = self.found.len.next_multiple_of(L::LEN);
         self.near_bits[self.found.len..][..L::LEN].fill(0);
         for (bits, &leaf) in self.near_bits.iter_mut().zip(self.found.get()) {
             let boxes = level.boxes(token, Pick::Broadcast(leaf as usize));
-            let near = may_admit(tree, test, scopes, &boxes, scopes.bounds.gap(boxes.bounds));
+            let near =
+                may_admit(tree, test, scopes, &boxes, scopes.bounds.square_to_box(boxes.bounds));
             *bits = near.passes.bits() as u32;
         }
 
@@ -232,8 +234,8 @@ fn filter<L: Lanes, P: PairTest<L::Scalar>>(
     let numbers = &mut list.numbers[..list.len];
     let mut kept = 0;
     for at in 0..numbers.len() {
-        let boxes = level.boxes(scopes.reach.token(), Pick::Broadcast(numbers[at] as usize));
-        let near = may_admit(tree, test, &scopes, &boxes, boxes.bounds.gap_to(points));
+        let boxes = level.boxes(scopes.full_reach.token(), Pick::Broadcast(numbers[at] as usize));
+        let near = may_admit(tree, test, &scopes, &boxes, boxes.bounds.square_to_point(points));
         numbers[kept] = numbers[at];
         kept += usize::from(near.passes.any());
     }
