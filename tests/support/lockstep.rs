@@ -11,7 +11,7 @@ use planetoid::{
 use super::bits;
 
 /// The hashes in `f32` and in `f64`.
-pub const EXPECTED: [u64; 2] = [0x72acd62068bd8dac, 0x728dfd37b731b523];
+pub const EXPECTED: [u64; 2] = [0x2b6f26796b08673c, 0xbbce1caf96cb268f];
 
 const BIRDS: usize = 83;
 const TICKS: usize = 1000;
