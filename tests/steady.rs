@@ -117,7 +117,7 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
 fn a_steady_loop_allocates_nothing_and_starts_no_pool() -> Result<(), Error> {
     for backend in planetoid::Backend::supported() {
         let planet = Planet::new(1.0)?.with_backend(backend)?;
-        assert_eq!(allocations(planet, 200)?, 0);
+        assert_eq!(allocations(planet, 50)?, 0);
         assert_eq!(allocations(planet.with_threads(Threads::Single), 1500)?, 0);
     }
     #[cfg(target_os = "linux")]

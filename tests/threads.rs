@@ -157,3 +157,29 @@ fn a_call_works_where_threads_cannot_start() {
         search(Threads::Auto, &mut Neighbors::new());
     });
 }
+
+/// The kernel's status line for each of the pool's threads.
+#[cfg(target_os = "linux")]
+fn pool_statuses() -> Vec<String> {
+    let threads =
+        std::fs::read_dir("/proc/self/task").unwrap().map(|thread| thread.unwrap().path());
+    let read = |thread: &std::path::Path, file| std::fs::read_to_string(thread.join(file)).unwrap();
+    let ours = threads.filter(|thread| read(thread, "comm").starts_with("planetoid-"));
+    ours.map(|thread| read(&thread, "stat")).collect()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_pool_goes_to_sleep_after_a_call() {
+    alone(&[], || {
+        search(Threads::Auto, &mut Neighbors::new());
+        let is_asleep = |status: &String| status.contains(") S ");
+        loop {
+            let statuses = pool_statuses();
+            if statuses.len() == THREADS - 1 && statuses.iter().all(is_asleep) {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    });
+}

@@ -28,12 +28,12 @@ use crate::math::Sphere;
 /// Without the `threads` feature, all work runs on the caller's thread.
 #[cfg(not(feature = "threads"))]
 mod pool {
-    pub fn size(_: super::Threads) -> usize {
+    pub fn available(_: super::Threads, _: usize, _: usize) -> usize {
         1
     }
 
-    pub fn run(_: super::Threads, _: usize, work: &(dyn Fn() + Sync)) {
-        work();
+    pub fn run(_: super::Threads, _: usize, _: usize, work: &(dyn Fn(usize) + Sync)) {
+        work(0);
     }
 }
 

@@ -127,7 +127,7 @@ fn tiles_of<T: Element, K: PairKernel, const COLUMNS: usize>(
             band.as_mut()?.split_front(job_width)
         })
     }));
-    parallel::spread(workers, &|| {
+    parallel::spread(workers, &|_| {
         let (mut row_points, mut column_points) = (Prepared::new(), Prepared::<T, COLUMNS>::new());
         // The first row and the first column of the points that are already prepared.
         let mut prepared = (None, None);

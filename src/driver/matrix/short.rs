@@ -28,7 +28,7 @@ pub(super) fn fill<T: Element, K: PairKernel>(
 ) {
     let rows = parallel::job_len(a.len(), workers, BAND);
     let jobs = Queue::new(out.chunks_mut(rows * b.len()).enumerate());
-    parallel::spread(workers, &|| {
+    parallel::spread(workers, &|_| {
         let mut pattern = Pattern {
             column_points: Prepared::new(),
             selectors: [T::default(); _],

@@ -1,78 +1,104 @@
-//! Where threads come from. The only file that knows rayon.
+//! Where threads come from. The only module that knows rayon.
 //!
 //! A rayon scope waits for spawns that have not started, and on a rayon worker it waits by running
 //! that pool's other jobs. Either would tie a call to the program's own work. So by default calls
-//! use a pool of the crate's own, spawn only onto workers that are idle, and are not shared at all
-//! when they come from a rayon worker.
+//! use workers of the crate's own, take only those that are idle, and are not shared at all when
+//! they come from a rayon worker.
+
+mod backoff;
+mod worker;
 
 use std::num::NonZero;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use super::Threads;
+use backoff::Backoff;
+use worker::{STAYS_AWAKE, Worker, now};
 
-/// How long the caller watches for the last jobs to end before it goes to sleep.
+/// A sleeping thread takes tens of microseconds to wake, so it must be offered well more than that.
+const NANOS_PER_SLEEPING_THREAD: usize = 120_000;
+
+/// How long the caller watches for the last jobs of a rayon pool before it goes to sleep.
 const SPINS: usize = 4000;
 
-/// The most threads that a call from this thread can have, itself included.
-pub(super) fn size(threads: Threads) -> usize {
+/// What each thread of a call runs. It gets the thread's number, which is 0 for the caller.
+pub(super) type Work<'a> = dyn Fn(usize) + Sync + 'a;
+
+/// How many threads, the caller included, can now share a call that takes `nanos` on one. It is no
+/// more than `wanted`.
+pub(super) fn available(threads: Threads, wanted: usize, nanos: usize) -> usize {
     match threads {
         Threads::Single => 1,
-        Threads::CurrentPool => rayon::current_num_threads(),
+        Threads::CurrentPool => match wanted.min(nanos / NANOS_PER_SLEEPING_THREAD) {
+            0 | 1 => 1,
+            worthwhile => worthwhile.min(rayon::current_num_threads()),
+        },
         Threads::Auto if rayon::current_thread_index().is_some() => 1,
-        Threads::Auto => OwnPool::get().map_or(1, |own| own.pool.current_num_threads() + 1),
+        Threads::Auto => OwnPool::get().map_or(1, |pool| pool.available(wanted, nanos)),
     }
 }
 
-/// Calls `work` here, and on up to `helpers` other threads at the same time.
-pub(super) fn run(threads: Threads, helpers: usize, work: &(dyn Fn() + Sync)) {
-    let busy = AtomicUsize::new(0);
+/// Whether a call of `nanos` gains from waiting for a sleeping thread to be its thread `number`.
+fn repays_waking(number: usize, nanos: usize) -> bool {
+    number < nanos / NANOS_PER_SLEEPING_THREAD
+}
+
+/// Calls `work` here, and at the same time on other threads, up to `count` in all.
+pub(super) fn run(threads: Threads, count: usize, nanos: usize, work: &Work<'_>) {
     if threads == Threads::CurrentPool {
-        rayon::in_place_scope(|scope| share(scope, (0..helpers).map(|_| ()), &busy, work));
-    } else if let Some(own) = OwnPool::get() {
-        let reserved = std::iter::from_fn(|| own.reserve()).take(helpers);
-        own.pool.in_place_scope(|scope| share(scope, reserved, &busy, work));
-    } else {
-        work();
+        return run_in_current_pool(count, work);
+    }
+    match OwnPool::get() {
+        Some(pool) => pool.run(count, nanos, work),
+        None => work(0),
     }
 }
 
-/// Spawns `work` once for each of `permits`, which is held until it ends. The caller works too, so
-/// that work starts at once while the others wake.
-fn share<'a>(
-    scope: &rayon::Scope<'a>,
-    permits: impl Iterator<Item = impl Send + 'a>,
-    busy: &'a AtomicUsize,
-    work: &'a (dyn Fn() + Sync),
+/// Gives each of `numbers` to the next of `workers` that can take it, and then works as thread 0.
+/// Workers are always tried in one order, so each tends to keep its number, and with it its rows.
+fn run_from(
+    mut workers: &'static [Worker],
+    numbers: std::ops::Range<usize>,
+    nanos: usize,
+    work: &Work<'_>,
 ) {
-    for permit in permits {
-        busy.fetch_add(1, Relaxed);
-        scope.spawn(move |_| {
-            work();
-            drop(permit);
-            busy.fetch_sub(1, Relaxed);
-        });
+    let number = numbers.start;
+    while number < numbers.end
+        && let Some(worker) = workers.split_off_first()
+    {
+        if (worker.is_awake() || repays_waking(number, nanos))
+            && let Some(reservation) = worker.reserve()
+        {
+            let the_rest = || run_from(workers, number + 1..numbers.end, nanos, work);
+            return reservation.join(&|| work(number), the_rest);
+        }
     }
-    work();
-    // Leaving the scope early would mean sleeping, and waking takes longer than a job.
-    for _ in (0..SPINS).take_while(|_| busy.load(Relaxed) > 0) {
-        std::hint::spin_loop();
-    }
+    work(0);
+}
+
+fn run_in_current_pool(count: usize, work: &Work<'_>) {
+    let busy = &AtomicUsize::new(count - 1);
+    rayon::in_place_scope(|scope| {
+        for number in 1..count {
+            scope.spawn(move |_| {
+                work(number);
+                busy.fetch_sub(1, Relaxed);
+            });
+        }
+        work(0);
+        // Leaving the scope early would mean sleeping, and waking takes longer than a job.
+        for _ in (0..SPINS).take_while(|_| busy.load(Relaxed) > 0) {
+            std::hint::spin_loop();
+        }
+    });
 }
 
 struct OwnPool {
-    pool: rayon::ThreadPool,
-    /// The workers that no call has reserved.
-    idle: AtomicUsize,
-}
-
-/// One worker, set aside for a call.
-struct Reservation(&'static AtomicUsize);
-
-impl Drop for Reservation {
-    fn drop(&mut self) {
-        self.0.fetch_add(1, Relaxed);
-    }
+    workers: Vec<Worker>,
+    /// About when the last call that could have been shared ended.
+    last_call: AtomicU64,
+    backoff: Backoff,
 }
 
 impl OwnPool {
@@ -96,38 +122,122 @@ impl OwnPool {
     fn start() -> Option<Self> {
         let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse().ok());
         let threads: NonZero<usize> = asked.or(std::thread::available_parallelism().ok())?;
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(NonZero::new(threads.get() - 1)?.get())
-            .thread_name(|number| format!("planetoid-{number}"))
-            .build()
-            .ok()?;
-        Some(Self { idle: pool.current_num_threads().into(), pool })
+        Some(Self::new(threads.get() - 1))
     }
 
-    fn reserve(&'static self) -> Option<Reservation> {
-        self.idle.fetch_update(Relaxed, Relaxed, |idle| idle.checked_sub(1)).ok()?;
-        Some(Reservation(&self.idle))
+    fn new(workers: usize) -> Self {
+        let workers = (0..workers).map_while(Worker::start).collect();
+        Self { workers, last_call: AtomicU64::new(0), backoff: Backoff::new() }
+    }
+
+    /// A short call cannot wait for a worker to wake. But if it closely follows another, more are
+    /// likely to come, so the workers that it could have used are woken for those.
+    fn available(&'static self, wanted: usize, nanos: usize) -> usize {
+        let now = now();
+        if !self.backoff.allows(nanos, now) {
+            return 1;
+        }
+        // On a slow processor a call takes several times its estimate.
+        let expected_end = now + 4 * nanos.min(2 * NANOS_PER_SLEEPING_THREAD) as u64;
+        let more_are_likely = now < self.last_call.swap(expected_end, Relaxed) + STAYS_AWAKE;
+        let mut count = 1;
+        for worker in self.workers.iter().filter(|worker| !worker.is_reserved()).take(wanted - 1) {
+            if worker.is_awake() || repays_waking(count, nanos) {
+                count += 1;
+            } else if more_are_likely {
+                worker.wake();
+            }
+        }
+        count
+    }
+
+    /// Sharing saves about the time for which the caller had company, and loses the time that it
+    /// then waits.
+    fn run(&'static self, count: usize, nanos: usize, work: &Work<'_>) {
+        if !self.backoff.allows(nanos, now()) {
+            return work(0);
+        }
+        let (first_joined, caller_ended) = (AtomicU64::new(u64::MAX), AtomicU64::new(0));
+        run_from(&self.workers, 1..count, nanos, &|number| {
+            if number == 0 {
+                work(0);
+                caller_ended.store(now(), Relaxed);
+            } else {
+                first_joined.fetch_min(now(), Relaxed);
+                work(number);
+            }
+        });
+        let (first_joined, caller_ended) = (first_joined.into_inner(), caller_ended.into_inner());
+        if first_joined != u64::MAX {
+            let (in_company, end) = (caller_ended.saturating_sub(first_joined), now());
+            self.backoff.record(in_company as i64 - (end - caller_ended) as i64, end);
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Barrier;
+    use std::sync::{Barrier, Mutex};
+    use std::time::Duration;
 
     use super::*;
 
+    fn three_workers() -> &'static [Worker] {
+        (0..3).map(|number| Worker::start(number).unwrap()).collect::<Vec<_>>().leak()
+    }
+
+    /// The numbers of the threads that take part in a call, each with its name.
+    fn threads_in(workers: &'static [Worker], count: usize, nanos: usize) -> Vec<(usize, String)> {
+        let threads = Mutex::new(Vec::new());
+        run_from(workers, 1..count, nanos, &|number| {
+            let name = std::thread::current().name().unwrap_or_default().to_owned();
+            threads.lock().unwrap().push((number, name));
+        });
+        let mut threads = threads.into_inner().unwrap();
+        threads.sort();
+        threads
+    }
+
     #[test]
     fn a_call_does_not_wait_for_workers_that_another_has() {
-        let all = size(Threads::Auto);
-        let (started, released) = (Barrier::new(all + 1), Barrier::new(all + 1));
+        let workers = three_workers();
+        let (started, released) = (Barrier::new(4), Barrier::new(4));
         std::thread::scope(|scope| {
-            scope.spawn(|| run(Threads::Auto, all - 1, &|| _ = (started.wait(), released.wait())));
+            let hold = |_| _ = (started.wait(), released.wait());
+            scope.spawn(move || run_from(workers, 1..3, usize::MAX, &hold));
             started.wait();
-            let calls = AtomicUsize::new(0);
-            run(Threads::Auto, all, &|| _ = calls.fetch_add(1, Relaxed));
+            let threads = threads_in(workers, 4, usize::MAX);
             released.wait();
-            assert_eq!(calls.into_inner(), 1);
+            assert_eq!(threads[1..], [(1, "planetoid-2".to_owned())]);
         });
-        assert!(OwnPool::get().is_none_or(|own| own.idle.load(Relaxed) == all - 1));
+        assert_eq!(threads_in(workers, 4, usize::MAX).len(), 4);
+    }
+
+    #[test]
+    fn a_late_worker_pauses_the_pool() {
+        let pool: &OwnPool = Box::leak(Box::new(OwnPool::new(2)));
+        let nanos = 3 * NANOS_PER_SLEEPING_THREAD;
+        assert_eq!(pool.available(9, nanos), 3);
+        let start = now();
+        let late = |number| std::thread::sleep(Duration::from_millis(250 * number as u64));
+        pool.run(3, nanos, &late);
+        assert!(!pool.backoff.allows(nanos, start));
+    }
+
+    #[test]
+    fn each_worker_keeps_its_number() {
+        let workers = three_workers();
+        for count in [4, 2, 3, 4] {
+            let expected = (1..count).map(|number| (number, format!("planetoid-{}", number - 1)));
+            assert_eq!(threads_in(workers, count, usize::MAX)[1..], expected.collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn a_call_wakes_only_the_workers_that_it_repays() {
+        for (shares, count) in [(0, 1), (1, 1), (2, 2), (3, 3), (9, 4)] {
+            let nanos = shares * NANOS_PER_SLEEPING_THREAD;
+            assert_eq!(threads_in(three_workers(), 4, nanos).len(), count);
+        }
     }
 }
