@@ -89,6 +89,17 @@ impl<L: Lanes> RowNumbers<L> {
         Pick::Broadcast(0).rows(token, &[row])
     }
 
+    /// The lanes as they are, to be stored among floats. [`Self::from_bits`] takes them back.
+    #[inline(always)]
+    pub fn into_bits(self) -> L {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn from_bits(bits: L) -> Self {
+        Self(bits)
+    }
+
     #[inline(always)]
     pub fn token(self) -> L::Token {
         self.0.token()
@@ -136,6 +147,13 @@ impl<L: Lanes> Groups<L> {
     #[inline(always)]
     pub fn intersect(self, other: Self) -> L::Mask {
         !self.0.and_bits(other.0).id_eq(self.0.constant(0.0))
+    }
+
+    /// The groups of all lanes together, in every lane.
+    #[inline(always)]
+    pub fn union_of_lanes(self) -> Self {
+        let all = self.to_array()[..L::LEN].iter().fold(0, |all, groups| all | groups);
+        Self::splat(self.0.token(), all)
     }
 
     #[inline(always)]

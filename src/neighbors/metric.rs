@@ -24,10 +24,9 @@ pub(crate) enum MetricKind {
 /// An angle in radians, or a square, below this is under a quarter turn. The chord to such a
 /// point is surely shorter than the chord to its antipode.
 const NEAR_SIDE: f64 = 1.5;
-/// For a reach of more radians than this, the upper bound is not a square but the stand-in of
-/// [`Metric::square_for_nearest`]: 4 over the squared chord from the antipode.
-const FAR_ANGLE: f64 = 2.0;
-/// Squares to boxes above this get that stand-in. Only points past [`FAR_ANGLE`] have such a square.
+/// Up to this angle, [`squared_chord_series`] is too large by less than a part in a million.
+const SMALL_ANGLE: f64 = 0.5;
+/// Squares above this get the stand-in of [`Metric::square_for_nearest`], which equals them here.
 const FAR_SQUARE: f64 = 3.0;
 
 #[derive(Clone, Copy)]
@@ -109,7 +108,7 @@ impl<T: Real> Metric<T> {
     }
 
     /// [`Self::distance`] from [`Self::square`]. On the surface the pair must be on the near side, as any
-    /// within an [`exact_square_limit`](Self::exact_square_limit) is.
+    /// within an [`exact_square_limit`](Self::exact_square_limit) or a [short](Self::is_short) distance is.
     #[inline(always)]
     pub fn near_distance<L: Lanes<Scalar = T>>(&self, square: L) -> L {
         match self.kind {
@@ -169,20 +168,39 @@ impl<T: Real> Metric<T> {
     #[inline(always)]
     pub fn square_upper_bound<L: Lanes<Scalar = T>>(&self, distance: L) -> L {
         let length = distance * L::splat(distance.token(), self.per_unit);
-        let mut square = length * length;
-        if self.on_surface() {
-            // The squared chord is 2 - 2 cos. Its Taylor series, cut after this term, is never too small.
-            let series = square.mul_add(square.constant(1.0 / 360.0), square.constant(-1.0 / 12.0));
-            square = (square * square).mul_add(series, square);
-            let far = length.constant(FAR_ANGLE).lt(length);
-            if far.any() {
-                rarely();
-                let rest =
-                    (length.constant(PI - 16.0 * T::ULP) - length).at_least(length.constant(0.0));
-                square = L::select(far, square.constant(4.0) / least_squared_chord(rest), square);
-            }
+        if !self.on_surface() {
+            return self.with_margin(length * length);
+        }
+        let mut square = squared_chord_series(length);
+        let is_large = length.constant(SMALL_ANGLE).lt(length);
+        if is_large.any() {
+            rarely();
+            square = L::select(is_large, square_for_large_angle(length), square);
         }
         self.with_margin(square)
+    }
+
+    /// Whether [`Self::square_range`] and [`Self::near_distance`] hold for distances up to the `longest`.
+    /// In space they hold for any.
+    pub fn is_short(&self, longest: impl FnOnce() -> f64) -> bool {
+        !self.on_surface() || longest() * self.per_unit.into() < SMALL_ANGLE
+    }
+
+    /// Two squares, such that a pair below the first is surely within `distance`, and a pair above the
+    /// second is surely not. The distance must be [short](Self::is_short), and not subnormal.
+    #[inline(always)]
+    pub fn square_range<L: Lanes<Scalar = T>, const ON_SURFACE: bool>(
+        &self,
+        distance: L,
+    ) -> [L; 2] {
+        /// Well above both the series' error and [`Metric::MARGIN`].
+        const DOUBT: f64 = 2e-5;
+        let length = distance * L::splat(distance.token(), self.per_unit);
+        let square = if ON_SURFACE { squared_chord_series(length) } else { length * length };
+        [
+            square.mul_add(square.constant(1.0 - DOUBT), square.constant(-T::TINY)),
+            square.mul_add(square.constant(1.0 + DOUBT), square.constant(T::TINY)),
+        ]
     }
 
     /// Whether all lanes are small enough for [`Self::with_margin`].
@@ -202,21 +220,22 @@ impl<T: Real> Metric<T> {
     /// below that of any pair at that very distance.
     #[inline(always)]
     pub fn square_below_ties<L: Lanes<Scalar = T>>(&self, bound: L) -> L {
-        let most = if self.on_surface() { FAR_SQUARE / 2.0 } else { T::HUGE / 8.0 };
+        let most = if self.on_surface() { FAR_SQUARE } else { T::HUGE / 8.0 };
         bound.min(bound.constant(most)) * bound.constant(0.998)
     }
 
     /// The least square from `point` to a box, or a stand-in for it for a box on the far side of the planet.
     ///
     /// Near the antipode every square rounds to 4, so `nearest` could skip no box of a crowd there.
-    /// The chord from the antipode keeps its digits. So there this gives 4 over that chord's square,
-    /// which also rises with distance, and is never less than the square itself.
+    /// The chord from the antipode keeps its digits. So there this gives [`FAR_SQUARE`] over that
+    /// chord's square, which also rises with distance, and is never less than the square itself.
     #[inline(always)]
     pub fn square_for_nearest<L: Lanes<Scalar = T>>(&self, bounds: Bounds<L>, point: Vec3<L>) -> L {
         let square = bounds.square_to_point(point);
         let far = square.constant(FAR_SQUARE).lt(square);
         if self.on_surface() && far.any() {
-            return L::select(far, square.constant(4.0) / bounds.farthest_square(-point), square);
+            let stand_in = square.constant(FAR_SQUARE) / bounds.farthest_square(-point);
+            return L::select(far, stand_in.max(square), square);
         }
         square
     }
@@ -231,9 +250,23 @@ impl<T: Real> Metric<T> {
     }
 }
 
-/// A lower bound on 2 - 2 cos, the squared chord under `angle`, from two terms of its Taylor series.
+/// The squared chord under `angle` is 2 - 2 cos. This is three terms of its Taylor series, which are
+/// never too small.
 #[inline(always)]
-fn least_squared_chord<L: Lanes>(angle: L) -> L {
+fn squared_chord_series<L: Lanes>(angle: L) -> L {
     let square = angle * angle;
-    (square * square).mul_add(square.constant(-1.0 / 12.0), square)
+    let series = square.mul_add(square.constant(1.0 / 360.0), square.constant(-1.0 / 12.0));
+    (square * square).mul_add(series, square)
+}
+
+/// The squared chord under `angle`, or its stand-in where that is larger, to within a few roundings.
+#[inline(always)]
+fn square_for_large_angle<L: Lanes>(angle: L) -> L {
+    // This is a little short, so that rounding never leaves the stand-in too small near the antipode.
+    let half_turn = angle.constant(PI - 16.0 * L::Scalar::ULP);
+    let to_antipode = (half_turn - angle).at_least(angle.constant(0.0));
+    let (sin, _) = sin_cos_within_90(angle.min(to_antipode) * angle.constant(90.0 / PI));
+    let square = (sin + sin) * (sin + sin);
+    let far = (angle.constant(4.0) - square).max(angle.constant(FAR_SQUARE) / square);
+    L::select(to_antipode.lt(angle), far, square)
 }

@@ -7,6 +7,7 @@ use std::f64::consts::PI;
 use std::hint::select_unpredictable;
 
 use crate::Real;
+use crate::neighbors::metric::Metric;
 
 /// How far some stored points spread.
 #[derive(Clone, Copy)]
@@ -24,6 +25,39 @@ impl Extent {
             low: std::array::from_fn(|axis| self.low[axis].min(other.low[axis])),
             high: std::array::from_fn(|axis| self.high[axis].max(other.high[axis])),
         }
+    }
+
+    /// A box well around the main crowd of `positions`, if a few outliers make this extent of them all
+    /// far larger. A curve through the whole would then have too few cells left for the crowd. The box
+    /// is judged from a sample, and given by its low and high corners.
+    pub fn fence<T: Real>(&self, metric: &Metric<T>, positions: [&[T]; 3]) -> Option<[[T; 3]; 2]> {
+        const SAMPLE: usize = 64;
+        /// How many of the sample are left out at each end of each axis.
+        const TRIMMED: usize = 2;
+        let stride = positions[0].len() / SAMPLE;
+        if stride < SAMPLE {
+            return None;
+        }
+        // Points that are not finite are left out, since processors differ in the sign of NaN.
+        let (mut sample, mut len) = ([[0.0; SAMPLE]; 3], 0);
+        for row in (0..SAMPLE).map(|at| at * stride) {
+            let point = positions.map(|column| (column[row] * metric.per_unit).into());
+            sample.iter_mut().zip(point).for_each(|(values, part)| values[len] = part);
+            len += usize::from(point.iter().all(|part| part.is_finite()));
+        }
+        if len < 4 * TRIMMED {
+            return None;
+        }
+        let (mut middle, mut half_side) = ([0.0; 3], 0.0_f64);
+        for (values, middle) in sample.iter_mut().zip(&mut middle) {
+            let low = *values[..len].select_nth_unstable_by(TRIMMED, f64::total_cmp).1;
+            let high = *values[..len].select_nth_unstable_by(len - 1 - TRIMMED, f64::total_cmp).1;
+            *middle = low / 2.0 + high / 2.0;
+            half_side = half_side.max(high / 2.0 - low / 2.0);
+        }
+        let is_far_smaller = half_side < self.longest_half_side() / 8.0;
+        let corner = |sign: f64| middle.map(|middle| T::from_f64(middle + sign * 2.0 * half_side));
+        is_far_smaller.then(|| [corner(-1.0), corner(1.0)])
     }
 
     /// Halved, so that it cannot overflow.

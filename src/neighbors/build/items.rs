@@ -92,22 +92,32 @@ impl<T: Real> ItemPoints<'_, T> {
 }
 
 /// Finds the extent of some items' points.
-pub(crate) struct FindExtent<'a, T>(pub ItemPoints<'a, T>);
+pub(crate) struct FindExtent<'a, T> {
+    pub points: ItemPoints<'a, T>,
+    /// The low and high corners of a box, outside which points are left out.
+    pub fence: Option<[[T; 3]; 2]>,
+}
 
 impl<T: Real> Task<T> for FindExtent<'_, T> {
     type Output = Extent;
 
     #[inline(always)]
     fn run<R: Register<Scalar = T>>(self, token: R::Token) -> Extent {
-        let center = Vec3::<R>::splat(token, self.0.metric.center());
+        let center = Vec3::<R>::splat(token, self.points.metric.center());
         let mut batch = PointBatch([[T::default(); BATCH]; 3]);
         let mut bounds = Bounds::<R>::empty(token);
         let (mut inner, mut outer) = (bounds.low.x, bounds.high.x);
-        for (number, items) in self.0.items.chunks(BATCH).enumerate() {
-            self.0.fill::<R>(token, number * BATCH, items, &mut batch);
+        for (number, items) in self.points.items.chunks(BATCH).enumerate() {
+            self.points.fill::<R>(token, number * BATCH, items, &mut batch);
             let [x, y, z] = &batch.0;
             for at in (0..BATCH).step_by(R::LEN) {
-                let points = Vec3::<R>::load(token, [x, y, z], at);
+                let mut points = Vec3::<R>::load(token, [x, y, z], at);
+                if let Some([low, high]) = self.fence {
+                    let fence =
+                        Bounds { low: Vec3::splat(token, low), high: Vec3::splat(token, high) };
+                    let left_out = Vec3::all(inner.constant(f64::NAN));
+                    points = Vec3::select(fence.nearest_to(points).eq(points), points, left_out);
+                }
                 let square = (points - center).unfused_square();
                 bounds = bounds.union(Bounds::of(points));
                 (inner, outer) = (inner.at_most(square), outer.at_least(square));

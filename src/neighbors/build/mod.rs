@@ -134,13 +134,13 @@ compiled! {
 compiled! {
     pub(crate) fn set_groups<T>(index: &mut Index<T>, groups: Column<'_, u32>) -> Result<(), Error> {
         common_len(&mut Some(("targets", index.order().len())), "groups", groups.len())?;
-        index.tree.set_groups(groups)
+        index.tree.set_groups(groups, index.context.threads)
     }
 }
 
 compiled! {
     pub(crate) fn set_radii<T>(index: &mut Index<T>, radii: Column<'_, T>) -> Result<(), Error> {
         check_distances("radii", radii, ("targets", index.order().len()))?;
-        index.tree.set_radii(radii)
+        index.tree.set_radii(radii, index.context.threads)
     }
 }

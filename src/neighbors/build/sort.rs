@@ -28,7 +28,7 @@ const LONGEST_COMPARED: usize = 48;
 /// The most bits in a digit. With more, its buckets would not fit in the cache.
 const WIDEST_DIGIT: u32 = 12;
 /// The fewest items that are worth a thread of their own, which needs its own histogram.
-const ITEMS_PER_PART: usize = 8192;
+const ITEMS_PER_PART: usize = 4096;
 
 /// One thread's working memory.
 #[derive(Default)]
@@ -77,7 +77,7 @@ impl Sorter {
         let sort = Sort { backend, metric, positions, items, between_passes: &self.between_passes };
         let curve = match metric.on_surface() {
             true => Some(Curve::for_unit_vectors()),
-            false => Curve::for_crowd(sort.extent(0..len, true, workers), metric.center(), len),
+            false => sort.curve_in_space(workers),
         };
         let one_cell = Curve::Volume { low: [T::default(); 3], scale: T::default() };
         let bits = sort.assign_keys(0..len, true, curve.unwrap_or(one_cell), workers);
@@ -89,7 +89,7 @@ impl Sorter {
 
         // All threads sort each long run together; then they share out the short ones.
         while let Some(run) = memory.pending.pop() {
-            if run.len() > 2 * ITEMS_PER_PART {
+            if run.len() > 4 * ITEMS_PER_PART {
                 sort.refine(run, workers, memory)?;
             } else {
                 push(&mut self.single_thread_runs, run)?;
@@ -139,7 +139,7 @@ impl<T: Element> Sort<'_, T> {
         let mut bits =
             items.iter().map(|item| KeyBits::of(item.key())).fold(KeyBits::EMPTY, KeyBits::union);
         if bits.varying() == 0 {
-            let Some(curve) = Curve::through(self.extent(run.clone(), false, workers)) else {
+            let Some(curve) = Curve::through(self.extent(run.clone(), false, None, workers)) else {
                 return Ok(());
             };
             bits = self.assign_keys(run.clone(), false, curve, workers);
@@ -147,8 +147,25 @@ impl<T: Element> Sort<'_, T> {
         self.sort_by_keys(run, bits, workers, memory)
     }
 
-    fn extent(&self, run: Range<usize>, is_first_pass: bool, workers: Workers) -> Extent {
-        let extent = |points| dispatch(self.backend, FindExtent(points));
+    /// The curve for all points of an index in space. Outliers beyond its box get the keys of the
+    /// cells at its edge.
+    fn curve_in_space(&self, workers: Workers) -> Option<Curve<T>> {
+        let len = self.items.len();
+        let curve = |extent| Curve::for_crowd(extent, self.metric.center(), len);
+        let whole = self.extent(0..len, true, None, workers);
+        let fence = whole.fence(self.metric, self.positions);
+        let for_crowd = fence.and_then(|_| curve(self.extent(0..len, true, fence, workers)));
+        for_crowd.or_else(|| curve(whole))
+    }
+
+    fn extent(
+        &self,
+        run: Range<usize>,
+        is_first_pass: bool,
+        fence: Option<[[T; 3]; 2]>,
+        workers: Workers,
+    ) -> Extent {
+        let extent = |points| dispatch(self.backend, FindExtent { points, fence });
         self.fold_parts(run, is_first_pass, workers, Extent::EMPTY, Extent::union, extent)
     }
 
@@ -211,25 +228,59 @@ impl<T: Element> Sort<'_, T> {
             items.iter().zip(&memory.compared).for_each(|(item, &sorted)| item.set(sorted));
         } else {
             // Two digits that together have about thirty values for each item, so that few items tie.
-            let width =
-                ((items.len().ilog2() + 6) / 2).min(WIDEST_DIGIT).min(bits.varying().div_ceil(2));
-            unsorted_bits = bits.varying().saturating_sub(2 * width);
+            // Clumps get a third.
+            let mut width = ((items.len().ilog2() + 6) / 2).min(WIDEST_DIGIT);
             let workers = workers.at_most(items.len() / ITEMS_PER_PART);
             make_room(&mut memory.counts, workers.count << width)?;
-            sort_by_digit(items, between_passes, unsorted_bits, width, workers, &mut memory.counts);
-            sort_by_digit(
-                between_passes,
-                items,
-                unsorted_bits + width,
-                width,
-                workers,
-                &mut memory.counts,
-            );
+            let needs_third = bits.varying() > 2 * width
+                && is_clumped(items, bits.varying() - 2 * width, &mut memory.counts[..1 << width]);
+            let digits = if needs_third { 3 } else { 2 };
+            width = width.min(bits.varying().div_ceil(digits));
+            unsorted_bits = bits.varying().saturating_sub(digits * width);
+
+            let counts = &mut memory.counts[..workers.count << width];
+            let (mut from, mut to) = (items, between_passes);
+            for digit in 0..digits {
+                sort_by_digit(from, to, unsorted_bits + digit * width, width, workers, counts);
+                (from, to) = (to, from);
+            }
+            if needs_third {
+                let step = from.len().div_ceil(workers.count);
+                parallel::for_each(
+                    workers,
+                    from.chunks(step).zip(to.chunks(step)),
+                    |(from, to)| {
+                        from.iter().zip(to).for_each(|(from, to)| to.set(from.get()));
+                    },
+                );
+            }
         }
         list_long_runs(items, unsorted_bits, |long| {
             push(&mut memory.pending, run.start + long.start..run.start + long.end)
         })
     }
+}
+
+/// Whether a typical item ties with several others on its key's bits from `shift` up. A third pass
+/// over all items is then quicker than sorting each tie again. It counts the ties in a random
+/// sample, which it looks up in the hash table `seen`.
+fn is_clumped(items: &[SortItem], shift: u32, seen: &mut [u32]) -> bool {
+    /// With fewer items, a sample says too little.
+    const FEWEST: usize = 2000;
+    const SEVERAL: u64 = 4;
+    if items.len() < FEWEST {
+        return false;
+    }
+    seen.fill(u32::MAX);
+    let (mut random, mut ties, sample) = (1_u64, 0, seen.len() as u64);
+    for _ in 0..sample {
+        random = random.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1);
+        let key = items[(((random >> 32) * items.len() as u64) >> 32) as usize].key() >> shift;
+        let slot = (key.wrapping_mul(0x9e37_79b1) >> 16) as usize & (seen.len() - 1);
+        ties += u64::from(std::mem::replace(&mut seen[slot], key) == key);
+    }
+    // If each item ties with m of the n, a sample of s has about s² m / 2n ties.
+    2 * ties * items.len() as u64 > SEVERAL * sample * sample
 }
 
 /// A stable counting sort on `width` bits of the key, from bit `shift` up. `counts` has a place

@@ -17,7 +17,7 @@ use crate::neighbors::bounds::Bounds;
 use crate::neighbors::ids::{NO_ROW, Pick};
 use crate::neighbors::metric::Metric;
 use crate::simd::{Element, LANE_GROUP, Lanes, Mask, Register, Task, dispatch};
-use crate::{Backend, Error, Real};
+use crate::{Backend, Error, Real, Threads};
 
 /// Enough levels for as many points as a `u32` can number.
 pub(crate) const MAX_DEPTH: usize = 10;
@@ -123,7 +123,7 @@ struct Attribute<V> {
     is_set: bool,
 }
 
-impl<V: Copy + Default> Attribute<V> {
+impl<V: Copy + Default + Send + Sync> Attribute<V> {
     fn get(&self) -> Option<&[V]> {
         self.is_set.then_some(&self.slots)
     }
@@ -135,13 +135,29 @@ impl<V: Copy + Default> Attribute<V> {
         order: &[u32],
         by_row: Column<'_, V>,
         combine: impl Fn(V, V) -> V,
+        threads: Threads,
     ) -> Result<(), Error> {
         grow(&mut self.slots, layout.slots)?;
         let (points, padding) =
             self.slots[..layout.len.next_multiple_of(layout.width)].split_at_mut(layout.len);
-        points.iter_mut().zip(order).for_each(|(slot, &row)| *slot = by_row.get(row as usize));
+        // A point takes about a nanosecond.
+        let workers = parallel::workers(threads, layout.len);
+        let step = parallel::job_len(layout.len, workers, LANE_GROUP);
+        parallel::for_each(
+            workers,
+            points.chunks_mut(step).zip(order.chunks(step)),
+            |(slots, rows)| {
+                slots
+                    .iter_mut()
+                    .zip(rows)
+                    .for_each(|(slot, &row)| *slot = by_row.get(row as usize));
+            },
+        );
         padding.fill(V::default());
-        layout.summarize(layout.width, &mut self.slots, V::default(), combine);
+        match layout.width {
+            8 => layout.summarize(8, &mut self.slots, V::default(), combine),
+            width => layout.summarize(width, &mut self.slots, V::default(), combine),
+        }
         self.is_set = true;
         Ok(())
     }
@@ -180,6 +196,13 @@ impl<'a, T> Corners<'a, T> {
 pub(crate) struct LevelCorners<'a, T>(&'a [T]);
 
 impl<T: Real> LevelCorners<'_, T> {
+    /// The lengths of one box's sides. `width` is the number of boxes in a node.
+    pub fn sides(&self, width: usize, number: usize) -> [f64; 3] {
+        let lane = number & (width - 1);
+        let corner = |column: usize| self.0[6 * (number - lane) + column * width + lane].into();
+        [0, 1, 2].map(|axis| corner(axis + 3) - corner(axis))
+    }
+
     /// Consecutive boxes must start at the first of a node.
     #[inline(always)]
     pub fn get<L: Lanes<Scalar = T>>(&self, token: L::Token, pick: Pick) -> Bounds<L> {
@@ -222,12 +245,12 @@ impl<T: Real> Tree<T> {
         self.radii.get()
     }
 
-    pub fn set_groups(&mut self, groups: Column<'_, u32>) -> Result<(), Error> {
-        self.groups.set(&self.layout, &self.rows, groups, |a, b| a | b)
+    pub fn set_groups(&mut self, groups: Column<'_, u32>, threads: Threads) -> Result<(), Error> {
+        self.groups.set(&self.layout, &self.rows, groups, |a, b| a | b, threads)
     }
 
-    pub fn set_radii(&mut self, radii: Column<'_, T>) -> Result<(), Error> {
-        self.radii.set(&self.layout, &self.rows, radii, larger)
+    pub fn set_radii(&mut self, radii: Column<'_, T>, threads: Threads) -> Result<(), Error> {
+        self.radii.set(&self.layout, &self.rows, radii, larger, threads)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::by_row::ByRow;
 use super::check::{CheckedSearch, QuerySource};
 use super::collect::{FindClosest, ListAll, ListNearest};
 use super::description::Search;
@@ -125,23 +126,37 @@ fn search_all<T: Element>(
     for (number, worker) in lists.workers.iter_mut().enumerate() {
         (worker.number, worker.store.len) = (number, 0);
     }
-    for place in set.places_to_clear() {
-        lists.spans[set.row(place)].set(0, 0..0);
-    }
 
     let by_place = workers.count > 1 && set.is_sorted();
-    let staged = if by_place { set.places_to_clear().start } else { 0 };
-    grow(&mut lists.spans_by_place, if by_place { set.len() } else { 0 })?;
+    // Moving a span between the two orders takes about two nanoseconds.
+    let movers = workers.for_pass(2 * set.len());
+    if by_place {
+        grow(&mut lists.spans_by_place, set.len())?;
+        lists.by_row.reserve(set.len(), movers)?;
+    }
     let spans = if by_place { &lists.spans_by_place } else { &lists.spans };
+    for place in set.places_to_clear() {
+        spans[if by_place { place } else { set.row(place) }].set(0, 0..0);
+    }
     let total = SharedCount::default();
     let output = SharedOutput { spans, by_place, total, most_stored, limit: lists.limit };
     let jobs = (0..leaves).step_by(step).map(|first| first..leaves.min(first + step));
     parallel::try_for_each_with(workers, &mut lists.workers, jobs, |worker, leaves| {
         worker.search(search, set, leaves, &output)
     })?;
-    for (place, span) in lists.spans_by_place[..staged].iter().enumerate() {
-        let (store, results) = span.get();
-        lists.spans[set.row(place)].set(store, results);
+    if by_place {
+        lists.by_row.find_places(set, movers);
+        let spans = lists.spans.chunks(ByRow::run_len(set.len(), movers));
+        parallel::for_each(
+            movers,
+            spans.zip(lists.by_row.runs(set.len(), movers)),
+            |(spans, places)| {
+                for (span, &place) in spans.iter().zip(places) {
+                    let (store, results) = lists.spans_by_place[place as usize].get();
+                    span.set(store, results);
+                }
+            },
+        );
     }
     Ok(output.total.add(0))
 }

@@ -4,8 +4,9 @@ use super::description::{Reach, Search};
 use super::pair_test::AnyTest;
 use super::view::TreeView;
 use crate::buffers::{Column, common_len};
+use crate::neighbors::build::tree::larger;
 use crate::neighbors::build::{Index, check_distances};
-use crate::simd::Element;
+use crate::simd::{Element, LANE_GROUP};
 use crate::{Backend, Error, Real};
 
 /// Which points are the queries of a call.
@@ -91,7 +92,8 @@ impl<'a, T: Element> CheckedSearch<'a, T> {
                 masks: None,
                 once: _,
             } => AnyTest::for_fixed_radius(backend, tree.metric, radius),
-            _ => AnyTest::Ball,
+            Search { nearest: Some(_), .. } => AnyTest::Ball,
+            _ => AnyTest::for_reach(tree.metric, || largest(reach) + 2.0 * tree.largest_radius()),
         };
         Ok(Self {
             backend,
@@ -102,6 +104,16 @@ impl<'a, T: Element> CheckedSearch<'a, T> {
             once: search.once,
         })
     }
+}
+
+/// The largest of a column whose values are zero or more.
+fn largest<T: Real>(column: Column<'_, T>) -> f64 {
+    // Several running maxima, so that the loop is vectorised.
+    let mut most = [T::default(); LANE_GROUP];
+    for values in column.values().chunks(LANE_GROUP) {
+        most.iter_mut().zip(values).for_each(|(most, &value)| *most = larger(*most, value));
+    }
+    most.into_iter().fold(T::default(), larger).into()
 }
 
 impl<T> CheckedSearch<'_, T> {

@@ -6,10 +6,12 @@
 //! | --- | --- |
 //! | [`call`] | A whole call: the limit on results, and the split between threads |
 //! | [`results`] | [`Neighbors`](crate::Neighbors): the lists, and each thread's memory |
+//! | [`by_row`] | The way back from the order of the curve to that of the rows, on several threads |
 //! | [`collect`] | What becomes of the leaves that a walk finds: a list of all neighbours, or the nearest k |
 //! | [`store`] | The memory that lists are written to |
 //! | [`walk`] | Traversals of the tree, which find the leaves that may hold a neighbour |
 //! | [`queries`] | The query points of a call, a leaf at a time |
+//! | [`estimate`] | A guess at the number of neighbours, for choices that change only speed |
 //! | [`check`], [`description`] | A [`Search`](crate::Search) as the caller wrote it, and its validation |
 //! | [`pair_test`] | The geometry of each kind of search: which pairs count, and which boxes can be skipped |
 //! | [`view`] | The tree as a search reads it |
@@ -17,10 +19,12 @@
 //! Walks and collectors are generic over the [`PairTest`](pair_test::PairTest), so a new kind of
 //! search changes none of them.
 
+pub(super) mod by_row;
 pub(super) mod call;
 pub(super) mod check;
 pub(super) mod collect;
 pub(super) mod description;
+mod estimate;
 pub(super) mod pair_test;
 pub(super) mod queries;
 pub(super) mod results;

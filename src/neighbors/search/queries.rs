@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::check::{CheckedSearch, QueryColumns};
+use super::estimate::targets_in_reach;
 use super::pair_test::{PairTest, Queries, QueryBoxes, QueryRows, Scope};
 use super::view::TreeView;
 use crate::buffers::Points;
@@ -23,8 +24,10 @@ const FEW_QUERIES: usize = 8;
 /// They also stay unsorted if there are at least this many targets for each.
 const TARGETS_PER_UNSORTED_QUERY: usize = 24;
 
-/// Threads take queries in blocks of this many places, which are whole nodes at any leaf width.
-pub(crate) const BLOCK: usize = LANE_GROUP * LANE_GROUP;
+/// Whether so many queries of `targets` are sorted.
+pub(crate) fn are_worth_sorting<T>(queries: usize, targets: &Index<T>) -> bool {
+    queries > FEW_QUERIES.max(targets.tree.layout.finite / TARGETS_PER_UNSORTED_QUERY)
+}
 
 /// All the queries of a call.
 #[derive(Clone, Copy)]
@@ -35,6 +38,8 @@ pub(crate) struct QuerySet<'a, T> {
     pub are_targets: bool,
     /// Whether none of them can have a neighbour, so that there are no leaves to search for.
     finds_nothing: bool,
+    /// A guess at how many targets each has within reach.
+    pub targets_in_reach: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -74,11 +79,11 @@ impl<'a, T: Element> QuerySet<'a, T> {
         points: Option<&'a Points<'a, T>>,
         memory: &'a mut Option<Index<T>>,
     ) -> Result<Self, Error> {
-        let most_unsorted =
-            FEW_QUERIES.max(targets.tree.layout.finite / TARGETS_PER_UNSORTED_QUERY);
         let arranged = match points {
             None => QueryPoints::Sorted(&targets.tree),
-            Some(points) if points.len <= most_unsorted => QueryPoints::Unsorted(points.slices()),
+            Some(points) if !are_worth_sorting(points.len, targets) => {
+                QueryPoints::Unsorted(points.slices())
+            }
             Some(points) => {
                 let sorted = Index::build_in(memory, &targets.context, targets.kind(), points)?;
                 QueryPoints::Sorted(&sorted.tree)
@@ -89,6 +94,11 @@ impl<'a, T: Element> QuerySet<'a, T> {
             columns: search.columns,
             are_targets: points.is_none(),
             finds_nothing: search.finds_nothing(),
+            // One query has nothing to choose by it.
+            targets_in_reach: match points {
+                Some(points) if points.len <= 1 => 0,
+                _ => targets_in_reach(search),
+            },
         })
     }
 }
@@ -142,18 +152,35 @@ impl<'a, T: Real> QuerySet<'a, T> {
         }
     }
 
+    /// Threads take queries in *blocks* of this many places. Sorted queries share a walk by the
+    /// node, so a block is one node. It is a power of two.
+    #[inline(always)]
+    pub fn block_len(&self) -> usize {
+        self.leaf_width() * self.leaf_width()
+    }
+
     /// The threads that should share the leaves, and the number of leaves in each of their jobs.
     pub fn split(&self, context: &Context<T>, search: &CheckedSearch<'_, T>) -> (Workers, usize) {
-        // Roughly the nanoseconds for a query that has few neighbours.
-        let nanos = match self.points {
-            QueryPoints::Sorted(_) if search.nearest.is_none() => 24,
-            QueryPoints::Sorted(_) => 64,
-            QueryPoints::Unsorted(_) => 256,
+        /// The most places in a job. Some queries take far longer than others, so jobs are kept short.
+        const LONGEST_JOB: usize = 1024;
+        /// The guess at the results can be far too high, as with masks. It must not make a call seem
+        /// long enough to be shared however busy the cores are.
+        const MOST_NANOS_FOR_RESULTS: usize = 20_000_000;
+        // Roughly the nanoseconds for one query's walk, and for its results.
+        let walk = if self.is_sorted() { 16 } else { 200 };
+        let results = match search.nearest {
+            None => self.targets_in_reach / 2,
+            Some(k) => 40 + 10 * k.min(self.targets_in_reach),
         };
-        let workers = parallel::workers(context.threads, self.len().saturating_mul(nanos));
+        let for_results = self.len().saturating_mul(results).min(MOST_NANOS_FOR_RESULTS);
+        let nanos = self.len().saturating_mul(walk).saturating_add(for_results);
+        let workers = match self.len().div_ceil(self.block_len()) {
+            0 | 1 => Workers::ONE,
+            blocks => parallel::workers(context.threads, nanos).at_most(blocks),
+        };
         let width = self.leaf_width();
-        let places = parallel::job_len(self.leaves() * width, workers, BLOCK);
-        (workers, if workers.count == 1 { places } else { places.min(4 * BLOCK) } / width)
+        let places = parallel::job_len(self.leaves() * width, workers, self.block_len());
+        (workers, if workers.count == 1 { places } else { places.min(LONGEST_JOB) } / width)
     }
 
     /// Loads a leaf. `None` for an unsorted query that is not finite.
@@ -222,41 +249,35 @@ impl<'a, T: Real> QuerySet<'a, T> {
     ) -> Scope<L, P::Shape<L>> {
         match self.points {
             QueryPoints::Sorted(sorted) => {
-                let number = Pick::Broadcast(leaf.first / L::LEN);
-                self.box_scopes(leaf.queries.reach.token(), tree, test, sorted, 0, number)
+                let Queries { reach, radii, masks, .. } = leaf.queries;
+                let boxes =
+                    QueryBoxes::new(reach.token(), sorted, 0, Pick::Broadcast(leaf.first / L::LEN));
+                boxes.scope_around(tree, test, reach + radii, masks)
             }
             QueryPoints::Unsorted(_) => leaf.broadcast_only_query().scope(tree, test),
         }
     }
 
-    /// The scopes of some boxes on one level of `sorted`, which is the queries' own tree.
+    /// The scopes of the leaves in a node of `sorted`, which is the queries' own tree, and then the
+    /// one scope of the whole node.
     #[inline(always)]
-    pub fn box_scopes<L: Lanes<Scalar = T>, P: PairTest<T>>(
+    pub fn node_scopes<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &self,
         token: L::Token,
         tree: &TreeView<'_, T>,
         test: &P,
         sorted: &Tree<T>,
-        level: usize,
-        numbers: Pick,
-    ) -> Scope<L, P::Shape<L>> {
-        let rows = &sorted.rows[..sorted.layout.finite];
-        let boxes = QueryBoxes::<L> { token, rows, size: L::LEN.pow(level as u32 + 1), numbers };
-        let mut reach = boxes.largest(self.columns.reach);
-        let masks = boxes.union(self.columns.masks);
-        let level = sorted.layout.levels[level];
+        node: usize,
+    ) -> [Scope<L, P::Shape<L>>; 2] {
+        let leaves = QueryBoxes::<L>::new(token, sorted, 0, Pick::Consecutive(node * L::LEN));
+        let (mut reach, masks) =
+            (leaves.largest(self.columns.reach), leaves.union(self.columns.masks));
         if let Some(radii) = tree.radii.filter(|_| self.are_targets) {
-            reach = reach + numbers.plus(level.start).numbers(token, radii);
+            reach =
+                reach + leaves.numbers.plus(sorted.layout.levels[0].start).numbers(token, radii);
         }
-        let shape = test.shapes_around(boxes);
-        let bounds = sorted.corners().level(level).get(token, numbers);
-        Scope {
-            bounds,
-            full_reach: reach,
-            square: test.square_limit(tree, reach, &shape),
-            masks,
-            shape,
-        }
+        let whole = QueryBoxes::new(token, sorted, 1, Pick::Broadcast(node));
+        [leaves.scopes(tree, test, reach, masks), whole.scope_around(tree, test, reach, masks)]
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use crate::Real;
 use crate::buffers::{copy_of, or_panic, with_spare};
 use crate::neighbors::build::Index;
+use crate::neighbors::search::by_row::ByRow;
 use crate::neighbors::search::collect::{ListMemory, NearestMemory};
 use crate::neighbors::search::store::{Span, Store};
 use crate::neighbors::search::walk::RangeWalk;
@@ -43,6 +44,8 @@ pub(crate) struct Lists<T: Real> {
     /// Where several threads write the spans first. Writing by row would be false sharing: rows that
     /// are next to each other go to different threads.
     pub spans_by_place: Vec<Span>,
+    /// Takes those back to `spans`.
+    pub by_row: ByRow,
     pub workers: Vec<SearchWorker<T>>,
     /// The calls since shrinking was last considered, and the most results that any of them had.
     calls: usize,

@@ -67,13 +67,13 @@ impl<'a, T: Real> TreeView<'a, T> {
 
     #[inline(always)]
     pub fn targets<L: Lanes<Scalar = T>>(&self, token: L::Token, places: Pick) -> Targets<L> {
-        // With the length of the points, the rows need no bounds check of their own.
-        let rows = &self.rows[..self.points[0].len()];
+        // With the length of the points, the other columns need no bounds checks of their own.
+        let len = self.points[0].len();
         Targets {
             points: places.vectors(token, self.points),
-            rows: places.rows(token, rows),
-            radii: places.optional_numbers(token, self.radii),
-            groups: places.optional_groups(token, self.groups),
+            rows: places.rows(token, &self.rows[..len]),
+            radii: places.optional_numbers(token, self.radii.map(|radii| &radii[..len])),
+            groups: places.optional_groups(token, self.groups.map(|groups| &groups[..len])),
         }
     }
 
@@ -113,6 +113,22 @@ impl<'a, T: Real> TreeView<'a, T> {
             radii: self.radii,
             groups: if self.boxes_have_groups { self.groups } else { None },
         }
+    }
+
+    /// The square of the diagonal of a leaf's box, in stored lengths.
+    pub fn leaf_diagonal_squared(&self, leaf: usize) -> f64 {
+        let sides = self.corners.level(self.layout.levels[0]).sides(self.layout.width, leaf);
+        sides.iter().map(|side| side * side).sum()
+    }
+
+    /// The largest radius of any finite target, or 0 if the search reads no radii.
+    pub fn largest_radius(&self) -> f64 {
+        let (Some(radii), Some(root)) =
+            (self.radii, self.layout.levels[..self.layout.depth].last())
+        else {
+            return 0.0;
+        };
+        radii[root.start..][..root.len].iter().fold(0.0, |most, &radius| most.max(radius.into()))
     }
 
     /// A leaf that is likely to be near the stored point in the first lane.

@@ -5,6 +5,7 @@ use rand::{Rng, SeedableRng};
 
 use super::check::{CheckedSearch, QuerySource};
 use super::collect::{ListNearest, NearestMemory};
+use super::estimate::targets_in_reach;
 use super::pair_test::{PairTest, SearchTask};
 use super::queries::QuerySet;
 use super::store::Store;
@@ -187,4 +188,56 @@ fn one_point_looks_at_few_leaves() {
         };
         assert_at_most(shell().take(200).map(seen).sum::<f64>() / 200.0, 2.2);
     }
+}
+
+#[test]
+fn a_region_is_as_quick_to_search_from_afar_on_the_surface_as_in_space() {
+    let region = || ball().map(|point| (glam::Vec3::Y + point.with_y(0.0) * 0.1).normalize());
+    let [on_surface, in_space] = BOTH.map(|kind| {
+        let index = index(kind, region());
+        let seen = |point: glam::Vec3| {
+            leaves_seen(&index, Some(point.into()), Search::anywhere().nearest(1))
+        };
+        shell().take(200).map(seen).sum::<f64>() / 200.0
+    });
+    assert_at_most(on_surface, 1.5 * in_space);
+}
+
+#[test]
+fn outliers_do_not_spoil_the_guess_of_where_to_start() {
+    for distance in [1e3, 1e8] {
+        let crowd = [glam::Vec3::X * distance].into_iter().chain(shell());
+        let index = index(MetricKind::Straight, crowd);
+        let seen = |point: glam::Vec3| {
+            leaves_seen(&index, Some((-point).into()), Search::anywhere().nearest(1))
+        };
+        assert_at_most(shell().take(200).map(seen).sum::<f64>() / 200.0, 2.2);
+    }
+}
+
+#[test]
+fn the_number_in_reach_is_guessed_within_a_factor_of_two() {
+    for kind in BOTH {
+        let mut index = index(kind, shell());
+        set_radii(&mut index, Column::Value(ON_SHELL)).unwrap();
+        for (search, count) in [
+            (Search::within(ON_SHELL), 18),
+            (Search::touching(ON_SHELL), 162),
+            (Search::anywhere(), LEN),
+        ] {
+            let guess = targets_in_reach(
+                &CheckedSearch::new(&index, &search, QuerySource::Targets).unwrap(),
+            );
+            assert!((count / 2..count * 2).contains(&guess), "{guess} for {count}");
+        }
+    }
+}
+
+#[test]
+fn the_order_does_not_depend_on_the_sign_of_nan() {
+    let [plus, minus] = [f32::NAN, -f32::NAN].map(|nan| {
+        let crowd = [glam::Vec3::splat(nan), glam::Vec3::splat(1e6)].into_iter().chain(ball());
+        index(MetricKind::Straight, crowd)
+    });
+    assert!(plus.order() == minus.order());
 }

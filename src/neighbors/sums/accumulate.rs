@@ -1,6 +1,6 @@
 //! Adds a chunk of members to the sums of a leaf of queries.
 
-use super::members::{CHUNK, Members};
+use super::members::{Member, Members};
 use super::plan::{FusedTerms, Plan, Term, Weight};
 use super::terms::Quantity;
 use crate::Real;
@@ -73,17 +73,19 @@ pub(super) struct Accumulator<'a, L: Lanes> {
     pub positions: [&'a [L::Scalar]; 3],
     /// The true length of an offset of 1 between those.
     pub unit: L::Scalar,
-    /// The caller's values by place, for all terms.
+    /// The caller's values for all terms. See [`Member::input`].
     pub inputs: &'a [L::Scalar],
 }
 
 impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
     /// Adds the members to `totals`, which has one entry for each term, and a spare one that the
-    /// fused loop adds absent terms to. `weights` is working memory.
+    /// fused loop adds absent terms to.
     #[inline(always)]
-    pub fn add(&self, members: &Members<L>, weights: &mut [L; CHUNK], totals: &mut [Totals<T>]) {
-        // Which weight is in `weights`, so that terms in a row with the same one can share it.
-        let mut weights_hold = None;
+    pub fn add(&self, members: &mut Members<L>, totals: &mut [Totals<T>]) {
+        let counts = members.counts;
+        let members = members.get();
+        // Which weight the members hold, so that terms in a row with the same one can share it.
+        let mut members_hold = None;
         if let Some(fused) = &self.plan.fused {
             match self.plan.terms.get(fused.weighted).map(|term| term.weight) {
                 // This weight is worked out inside the fused loop, where its divisions overlap with
@@ -95,17 +97,16 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
                             this.add_fused(
                                 fused,
                                 members,
-                                members.get().2,
                                 totals,
                                 #[inline(always)]
-                                move |square| inverse_square(square, scale, floor),
+                                move |member| inverse_square(member.measure, scale, floor),
                             );
                         },
                     );
                 }
                 weight => {
                     if let Some(weight) = weight {
-                        self.weigh(*weights_hold.insert(weight), members, weights);
+                        self.weigh(*members_hold.insert(weight), members);
                     }
                     self.hot_loop(
                         #[inline(always)]
@@ -113,10 +114,9 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
                             this.add_fused(
                                 fused,
                                 members,
-                                weights,
                                 totals,
                                 #[inline(always)]
-                                |weight| weight,
+                                |member| member.weight,
                             );
                         },
                     );
@@ -126,14 +126,14 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
         for (term, totals) in self.plan.terms.iter().zip(totals) {
             if term.is_fused || (term.quantity, term.weight) == (Quantity::Weight, Weight::One) {
                 let (sum, count) = totals.load::<L>(self.token());
-                totals.store(sum, count + members.counts);
+                totals.store(sum, count + counts);
                 continue;
-            } else if weights_hold.replace(term.weight) != Some(term.weight) {
-                self.weigh(term.weight, members, weights);
+            } else if members_hold.replace(term.weight) != Some(term.weight) {
+                self.weigh(term.weight, members);
             }
             self.hot_loop(
                 #[inline(always)]
-                |this| this.add_term(term, members, weights, totals),
+                |this| this.add_term(term, members, totals),
             );
         }
     }
@@ -162,7 +162,7 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
         Pick::Broadcast(place as usize).vectors(self.token(), self.positions) - self.own_positions
     }
 
-    /// A vector term's inputs, by place.
+    /// A vector term's inputs.
     #[inline(always)]
     fn vectors(&self, term: &Term<T>) -> &[[T; 3]] {
         self.inputs[term.first_input..].as_chunks().0
@@ -170,17 +170,15 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
 
     /// Gives each member its weight for each query, which is 0 if it is not their neighbour.
     #[inline(always)]
-    fn weigh(&self, weight: Weight<T>, members: &Members<L>, weights: &mut [L; CHUNK]) {
+    fn weigh(&self, weight: Weight<T>, members: &mut [Member<L>]) {
         let token = self.token();
         L::apart(
             token,
             #[inline(always)]
             move || {
                 let (zero, one) = (L::splat(token, T::default()), L::splat(token, T::from(1.0)));
-                let (places, masks, squares) = members.get();
-                for (((out, &mask), &square), &place) in
-                    weights.iter_mut().zip(masks).zip(squares).zip(places)
-                {
+                for member in members {
+                    let square = member.measure;
                     let weight = match weight {
                         Weight::One => one,
                         Weight::Linear(inverse) => {
@@ -194,42 +192,42 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
                             inverse_square(square, scale, floor)
                         }
                         Weight::Overlap => {
-                            let place = Pick::Broadcast(place as usize);
+                            let place = Pick::Broadcast(member.place as usize);
                             let radius = place.optional_numbers(token, self.tree.radii);
                             let distance = square.sqrt() * L::splat(token, self.tree.metric.unit);
                             (pair_reach(self.reach, self.radii, radius) - distance).at_least(zero)
                         }
                     };
-                    *out = weight.keep(mask);
+                    member.weight = weight.keep(member.is_neighbor);
                 }
             },
         );
     }
 
-    /// Adds to the [`FusedTerms`], with the same bits as [`Self::add_term`] would. `weigh` turns
-    /// a member's entry in `weight_inputs` into its weights.
+    /// Adds to the [`FusedTerms`], with the same bits as [`Self::add_term`] would. `weigh` gives a
+    /// member's weights.
     #[inline(always)]
     fn add_fused(
         &self,
         fused: &FusedTerms,
-        members: &Members<L>,
-        weight_inputs: &[L],
+        members: &[Member<L>],
         totals: &mut [Totals<T>],
-        weigh: impl Fn(L) -> L,
+        weigh: impl Fn(&Member<L>) -> L,
     ) {
         let token = self.token();
         let (mut vectors, _) = totals[fused.vectors].load::<L>(token);
         let (mut offsets, _) = totals[fused.offsets].load::<L>(token);
         let (mut weighted, _) = totals[fused.weighted].load::<L>(token);
         let inputs = self.inputs[fused.first_input..].as_chunks().0;
-        let inputs = &inputs[..self.positions[0].len()];
 
         // AVX2's sixteen registers have room for these nine running sums and no more.
-        let (places, masks, _) = members.get();
-        for ((&place, &mask), &weight_inputs) in places.iter().zip(masks).zip(weight_inputs) {
-            vectors = vectors + Vec3::splat(token, inputs[place as usize]).keep(mask);
-            let offset = self.offset(place).keep(mask);
-            let weight = weigh(weight_inputs);
+        for member in members {
+            let mask = member.is_neighbor;
+            // With both bounds checks first, each number is broadcast straight from memory.
+            let vector = &inputs[member.input as usize];
+            let offset = self.offset(member.place).keep(mask);
+            vectors = vectors + Vec3::splat(token, *vector).keep(mask);
+            let weight = weigh(member);
             offsets = offsets + offset;
             weighted = offset.mul_add(weight, weighted);
         }
@@ -239,48 +237,40 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
     }
 
     #[inline(always)]
-    fn add_term(
-        &self,
-        term: &Term<T>,
-        members: &Members<L>,
-        weights: &[L],
-        totals: &mut Totals<T>,
-    ) {
+    fn add_term(&self, term: &Term<T>, members: &[Member<L>], totals: &mut Totals<T>) {
         let token = self.token();
         let (mut sum, mut total_weight) = totals.load::<L>(token);
-        let (places, masks, _) = members.get();
-        let members = places.iter().zip(masks).zip(weights);
         // Values are masked as well as weights, since NaN times 0 is not 0.
         match term.quantity {
             Quantity::Weight => {
-                for (_, &weight) in members {
+                for &Member { weight, .. } in members {
                     total_weight = total_weight + weight;
                 }
             }
             Quantity::Value => {
                 let values = &self.inputs[term.first_input..];
-                for ((&place, &mask), &weight) in members {
+                for &Member { input, is_neighbor: mask, weight, .. } in members {
                     sum.x =
-                        L::splat(token, values[place as usize]).keep(mask).mul_add(weight, sum.x);
+                        L::splat(token, values[input as usize]).keep(mask).mul_add(weight, sum.x);
                     total_weight = total_weight + weight;
                 }
             }
             Quantity::Vector => {
                 let vectors = self.vectors(term);
-                for ((&place, &mask), &weight) in members {
+                for &Member { input, is_neighbor: mask, weight, .. } in members {
                     sum =
-                        Vec3::splat(token, vectors[place as usize]).keep(mask).mul_add(weight, sum);
+                        Vec3::splat(token, vectors[input as usize]).keep(mask).mul_add(weight, sum);
                     total_weight = total_weight + weight;
                 }
             }
             Quantity::Offset => {
-                for ((&place, _), &weight) in members {
+                for &Member { place, weight, .. } in members {
                     sum = self.offset(place).mul_add(weight, sum);
                     total_weight = total_weight + weight;
                 }
             }
             Quantity::Direction => {
-                for ((&place, &mask), &weight) in members {
+                for &Member { place, is_neighbor: mask, weight, .. } in members {
                     sum = self.direction(place, mask).mul_add(weight, sum);
                     total_weight = total_weight + weight;
                 }

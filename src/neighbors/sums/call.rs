@@ -2,19 +2,25 @@
 
 use std::fmt;
 
-use super::leaves::{SumJob, SumLeaves, SumWorker};
+use super::leaves::{Inputs, SumJob, SumLeaves, SumWorker};
+use super::members::CHUNK;
 use super::plan::{Plan, Weight, check_overlap};
-use super::reorder::{sort_inputs, write_outputs};
+use super::reorder::{gather_inputs, write_outputs};
 use super::terms::Sum;
 use crate::buffers::{Source, grow};
 use crate::driver::parallel;
 use crate::neighbors::build::{Index, indexable};
+use crate::neighbors::search::by_row::ByRow;
 use crate::neighbors::search::check::{CheckedSearch, QuerySource};
-use crate::neighbors::search::queries::{BLOCK, QuerySet};
+use crate::neighbors::search::queries::{QuerySet, are_worth_sorting};
 use crate::neighbors::search::store::SharedCount;
 use crate::real::compiled;
 use crate::simd::Element;
 use crate::{Error, Real, Search};
+
+/// Threads cannot share a [`Sum`], so [`Inputs::Columns`] needs a list of its own. This is the length
+/// of that list, which is on the stack so that a call allocates nothing.
+const MOST_SUMS_UNCOPIED: usize = 16;
 
 /// The working memory of sums over neighbours, and the limit on their work. Keep one and pass it to
 /// every tick's call: a steady loop on one thread then allocates nothing. It grows with entities
@@ -34,11 +40,12 @@ pub struct Scratch<T: Real> {
     plan: Plan<T>,
     /// The memory for sorting query points.
     query_index: Option<Index<T>>,
-    /// The caller's values by place.
+    /// The caller's values by place, if they are [copied](Inputs::Copied).
     inputs: Vec<T>,
-    /// The results by place. Each [`BLOCK`] of places has all its columns together, so that a
+    /// The results by place. Each [block](QuerySet::block_len) of places has all its columns together, so that a
     /// thread's share of them is one slice.
     results: Vec<T>,
+    by_row: ByRow,
     workers: Vec<SumWorker<T>>,
 }
 
@@ -60,6 +67,7 @@ impl<T: Real> Scratch<T> {
             query_index: None,
             inputs: Vec::new(),
             results: Vec::new(),
+            by_row: ByRow::default(),
             workers: Vec::new(),
         }
     }
@@ -109,12 +117,15 @@ fn run<T: Element>(
     sums: &mut [Sum<'_, T>],
     scratch: &mut Scratch<T>,
 ) -> Result<(), Error> {
-    let Scratch { limit, plan, query_index, inputs, results, workers: states } = scratch;
+    let Scratch { limit, plan, query_index, inputs, results, by_row, workers: states } = scratch;
     let context = &index.context;
     let points = points.map(|points| indexable("points", points)).transpose()?;
     let source = points.map_or(QuerySource::Targets, |points| QuerySource::Others(points.len));
     let rows = source.rows(index);
-    plan.make(sums, search, &index.metric, index.order().len())?;
+    let copies_inputs = points.is_none_or(|points| are_worth_sorting(points.len, index))
+        || sums.len() > MOST_SUMS_UNCOPIED;
+    let targets = index.order().len();
+    plan.make(sums, search, &index.metric, targets, if copies_inputs { targets } else { CHUNK })?;
     let search = &CheckedSearch::new(index, search, source)?;
     if plan.terms.iter().any(|term| term.weight == Weight::Overlap) {
         check_overlap(search)?;
@@ -128,18 +139,25 @@ fn run<T: Element>(
 
     let set = &QuerySet::new(index, search, points.as_ref(), query_index)?;
     let (workers, step) = set.split(context, search);
-    grow(inputs, plan.inputs_len)?;
-    let results_len = rows.1.next_multiple_of(BLOCK).saturating_mul(plan.result_columns);
+    // Moving a row between the two orders takes about a nanosecond for each column.
+    let movers = workers.for_pass(rows.1.saturating_mul(plan.result_columns + 1));
+    let results_len = rows.1.next_multiple_of(set.block_len()).saturating_mul(plan.result_columns);
     grow(results, results_len)?;
+    by_row.reserve(rows.1, movers)?;
     grow(states, workers.count)?;
-    for (sum, term) in sums.iter().zip(&plan.terms) {
-        let columns = &sum.inputs[..term.quantity.inputs()];
-        let sorted = &mut inputs[term.first_input..][..columns.len() * index.order().len()];
-        sort_inputs(context, columns, index.order(), sorted);
-    }
+    let columns = sums.iter().map(|sum| &sum.inputs);
+    let mut shared_columns = [sums[0].inputs; MOST_SUMS_UNCOPIED];
+    let inputs = if copies_inputs {
+        grow(inputs, plan.inputs_len)?;
+        gather_inputs(workers.for_pass(plan.inputs_len), plan, columns, index.order(), inputs);
+        Inputs::Copied(inputs)
+    } else {
+        shared_columns.iter_mut().zip(columns).for_each(|(to, columns)| *to = *columns);
+        Inputs::Columns(&shared_columns)
+    };
 
     let results = &mut results[..results_len];
-    let first_to_clear = set.places_to_clear().start / BLOCK * BLOCK;
+    let first_to_clear = set.places_to_clear().start / set.block_len() * set.block_len();
     results[first_to_clear * plan.result_columns..].fill(T::default());
     let job = &SumJob {
         search,
@@ -157,6 +175,6 @@ fn run<T: Element>(
         search.test.dispatch(search.backend, SumLeaves { job, leaves, worker, results })
     })?;
 
-    write_outputs(context, set, sums, plan.result_columns, results);
+    write_outputs(movers, set, sums, (results, plan.result_columns), by_row);
     Ok(())
 }

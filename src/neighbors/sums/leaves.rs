@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use super::accumulate::{Accumulator, Totals};
-use super::members::{CHUNK, Members};
+use super::members::{CHUNK, Member, Members};
 use super::plan::Plan;
-use crate::buffers::grow;
+use super::reorder::gather_inputs;
+use crate::buffers::{Column, grow};
+use crate::driver::Workers;
 use crate::neighbors::ids::Pick;
 use crate::neighbors::search::check::CheckedSearch;
 use crate::neighbors::search::collect::{ListNearest, NearestMemory};
 use crate::neighbors::search::pair_test::{PairTest, SearchTask};
-use crate::neighbors::search::queries::{BLOCK, QuerySet};
+use crate::neighbors::search::queries::QuerySet;
 use crate::neighbors::search::store::{SharedCount, Store};
 use crate::neighbors::search::walk::{Hits, RangeWalk};
 use crate::simd::{Element, LANE_GROUP, Lanes, Mask};
@@ -25,6 +27,18 @@ pub(super) struct SumWorker<T: Real> {
     /// The lists of the nearest, for one leaf of queries.
     store: Store<T>,
     totals: Vec<Totals<T>>,
+    /// The caller's values for one chunk of members, with [`Inputs::Columns`].
+    inputs: Vec<T>,
+}
+
+/// The caller's values for the targets.
+#[derive(Clone, Copy)]
+pub(super) enum Inputs<'a, T> {
+    /// A copy of them all, by place.
+    Copied(&'a [T]),
+    /// Each term's columns, by row. A few queries would not repay a copy, so each chunk of members
+    /// gathers its own values from here.
+    Columns(&'a [[Column<'a, T>; 3]]),
 }
 
 /// What all threads of one call share.
@@ -32,14 +46,29 @@ pub(super) struct SumJob<'a, T> {
     pub search: &'a CheckedSearch<'a, T>,
     pub set: &'a QuerySet<'a, T>,
     pub plan: &'a Plan<T>,
-    /// The targets' positions in space, and the caller's values for them, by place.
+    /// The targets' positions in space, by place.
     pub positions: [&'a [T]; 3],
-    pub inputs: &'a [T],
+    pub inputs: Inputs<'a, T>,
     pub pairs: SharedCount,
     pub limit: usize,
 }
 
 impl<T: Real> SumJob<'_, T> {
+    /// Copies the caller's values for some members alone to `inputs`.
+    #[inline(never)]
+    fn gather_for<L: Lanes>(
+        &self,
+        members: &mut [Member<L>],
+        columns: &[[Column<'_, T>; 3]],
+        inputs: &mut [T],
+    ) {
+        let mut rows = [0; CHUNK];
+        for ((number, member), row) in (0..).zip(&mut *members).zip(&mut rows) {
+            (member.input, *row) = (number, self.search.tree.rows[member.place as usize]);
+        }
+        gather_inputs(Workers::ONE, self.plan, columns.iter(), &rows[..members.len()], inputs);
+    }
+
     /// Adds each lane's count of pairs to the total, and checks the limit.
     #[inline(always)]
     fn report<L: Lanes<Scalar = T>>(&self, counts: L) -> Result<(), Error> {
@@ -76,7 +105,10 @@ impl<T: Element> SearchTask<T> for SumLeaves<'_, T> {
         let first_place = self.leaves.start * set.leaf_width();
         let mut members = Members::<L>::new(token);
         let zero = L::splat(token, T::default());
-        let mut weights = [zero; CHUNK];
+        let block_len = set.block_len();
+        if let Inputs::Columns(_) = inputs {
+            grow(&mut worker.inputs, plan.inputs_len)?;
+        }
         let mut unreported = zero;
 
         for number in self.leaves {
@@ -106,7 +138,7 @@ impl<T: Element> SearchTask<T> for SumLeaves<'_, T> {
                 own_positions: set.positions(tree, &leaf),
                 positions,
                 unit,
-                inputs,
+                inputs: &[],
             };
             let totals = &mut worker.totals[..plan.terms.len() + 1];
             for totals in &mut *totals {
@@ -119,7 +151,14 @@ impl<T: Element> SearchTask<T> for SumLeaves<'_, T> {
                 if plan.needs_distances {
                     members.convert_to_squared_distances(tree, &test);
                 }
-                accumulator.add(&members, &mut weights, totals);
+                let inputs = match inputs {
+                    Inputs::Copied(inputs) => inputs,
+                    Inputs::Columns(columns) => {
+                        job.gather_for(members.get(), columns, &mut worker.inputs);
+                        &worker.inputs
+                    }
+                };
+                Accumulator { inputs, ..accumulator }.add(&mut members, totals);
                 unreported = unreported + members.counts;
                 if unreported.constant(SharedCount::BATCH as f64).lt(unreported).any() {
                     job.report(std::mem::replace(&mut unreported, zero))?;
@@ -127,15 +166,15 @@ impl<T: Element> SearchTask<T> for SumLeaves<'_, T> {
             }
 
             let is_query = queries.points.x.eq(queries.points.x);
-            let block = (leaf.first - first_place) / BLOCK * BLOCK;
-            let mut at = block * plan.result_columns + leaf.first % BLOCK;
+            let in_block = leaf.first & (block_len - 1);
+            let mut at = (leaf.first - in_block - first_place) * plan.result_columns + in_block;
             for (term, totals) in plan.terms.iter().zip(totals) {
                 for part in &totals.finish::<L>(token, term, unit)[..term.quantity.width()] {
                     match set.is_sorted() {
                         true => part.keep(is_query).store(&mut results[at..]),
                         false => results[at] = part.first(),
                     }
-                    at += BLOCK;
+                    at += block_len;
                 }
             }
         }

@@ -1,7 +1,9 @@
 //! Which queries of a leaf each target near it is a neighbour of.
 
 use crate::neighbors::ids::{Pick, append_lanes};
-use crate::neighbors::search::pair_test::{PairTest, Queries, Scope, admits, hot_loop, may_admit};
+use crate::neighbors::search::pair_test::{
+    Options, PairTest, Queries, Scope, admits, hot_loop, may_admit, pair_loop,
+};
 use crate::neighbors::search::view::TreeView;
 use crate::neighbors::search::walk::Hits;
 use crate::simd::{Lanes, Mask};
@@ -9,19 +11,31 @@ use crate::simd::{Lanes, Mask};
 /// How many targets are taken at a time. All that is kept for them then fits in the L1 cache.
 pub(super) const CHUNK: usize = 128;
 
+/// A target that is a neighbour of at least one query of a leaf.
+///
+/// Its vectors lie together. In separate arrays they would be a multiple of 4 KiB apart, and on
+/// some pages of memory would then evict each other from the cache.
+#[derive(Clone, Copy)]
+pub(super) struct Member<L: Lanes> {
+    /// The queries whose neighbour it is.
+    pub is_neighbor: L::Mask,
+    /// The pair test's measure from each query, and later the squared distance.
+    pub measure: L,
+    /// Its weight for each query in the term at hand, which is 0 if it is not their neighbour.
+    pub weight: L,
+    pub place: u32,
+    /// Which of a term's inputs is its own: its place if the inputs hold all targets' values, and its
+    /// number in the chunk if they hold only the members'.
+    pub input: u32,
+}
+
 /// A chunk of the targets near a leaf of queries, in the order of the curve. The *candidates* are
-/// those that passed the broad phase. The *members* are those of them that are a neighbour of at
-/// least one query.
+/// those that passed the broad phase, and the members are chosen from them.
 pub(super) struct Members<L: Lanes> {
     /// The candidates' places.
     candidates: [u32; CHUNK],
     candidate_count: usize,
-    /// The members' places.
-    places: [u32; CHUNK],
-    /// For each member, the queries whose neighbour it is.
-    is_neighbor: [L::Mask; CHUNK],
-    /// For each member, the pair test's measure from each query, and later the squared distance.
-    measures: [L; CHUNK],
+    members: [Member<L>; CHUNK],
     len: usize,
     /// How many of the members are each query's neighbours.
     pub counts: L,
@@ -31,21 +45,20 @@ impl<L: Lanes> Members<L> {
     #[inline(always)]
     pub fn new(token: L::Token) -> Self {
         let zero = L::splat(token, L::Scalar::default());
+        let member =
+            Member { is_neighbor: zero.lt(zero), measure: zero, weight: zero, place: 0, input: 0 };
         Self {
             candidates: [0; CHUNK],
             candidate_count: 0,
-            places: [0; CHUNK],
-            is_neighbor: [zero.lt(zero); CHUNK],
-            measures: [zero; CHUNK],
+            members: [member; CHUNK],
             len: 0,
             counts: zero,
         }
     }
 
-    /// The members' places, the lanes whose neighbour each is, and their measures.
     #[inline(always)]
-    pub fn get(&self) -> (&[u32], &[L::Mask], &[L]) {
-        (&self.places[..self.len], &self.is_neighbor[..self.len], &self.measures[..self.len])
+    pub fn get(&mut self) -> &mut [Member<L>] {
+        &mut self.members[..self.len]
     }
 
     /// Takes candidates from the first of `leaves` until the chunk is full, and returns the rest.
@@ -94,14 +107,14 @@ impl<L: Lanes> Members<L> {
         last: &Option<Hits<L>>,
     ) {
         let token = queries.reach.token();
-        hot_loop::<L, P, _>(
+        pair_loop::<L, P, _>(
             token,
             tree,
             test,
             #[inline(always)]
             |tree, test| {
                 let queries = *queries;
-                let last = if P::HAS_NO_OPTIONS { None } else { *last };
+                let last = if const { matches!(P::OPTIONS, Options::All) } { *last } else { None };
                 let mut counts = queries.reach.constant(0.0);
                 let mut len = 0;
                 for &place in &self.candidates[..self.candidate_count] {
@@ -114,9 +127,9 @@ impl<L: Lanes> Members<L> {
                     }
                     // Every candidate is written, and one that is no member is then written over.
                     // That needs no branch, and the remainder saves a bounds check.
-                    let at = len % CHUNK;
-                    (self.places[at], self.is_neighbor[at]) = (place, mask);
-                    self.measures[at] = verdict.measure;
+                    let member = &mut self.members[len % CHUNK];
+                    (member.is_neighbor, member.measure) = (mask, verdict.measure);
+                    (member.place, member.input) = (place, place);
                     len += usize::from(mask.bits() != 0);
                     counts = counts + counts.constant(1.0).keep(mask);
                 }
@@ -132,7 +145,7 @@ impl<L: Lanes> Members<L> {
         tree: &TreeView<'_, L::Scalar>,
         test: &P,
     ) {
-        for measure in &mut self.measures[..self.len] {
+        for Member { measure, .. } in self.get() {
             *measure = test.squared_distance(tree.metric, *measure);
         }
     }

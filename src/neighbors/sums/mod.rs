@@ -4,8 +4,9 @@
 //! by one, in the order of the curve, and a target that is not a lane's neighbour adds zero there.
 //! So every sum is added up in one order, whatever the width of a leaf and whichever thread has it.
 //!
-//! A call has three passes. It copies the caller's values into the order of the curve, and works out
-//! every query's sums in that order. Only then, if nothing has failed, does it write the outputs.
+//! A call has three passes. It copies the caller's values into the order of the curve, unless the
+//! queries are too few to repay that. It works out every query's sums in that order. Only then, if
+//! nothing has failed, does it write the outputs.
 //!
 //! | File | Job |
 //! | --- | --- |

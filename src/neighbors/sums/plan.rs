@@ -7,7 +7,6 @@ use crate::neighbors::metric::Metric;
 use crate::neighbors::search::check::{CheckedSearch, refuse};
 use crate::neighbors::search::description::{Reach, Search};
 use crate::real::Bits;
-use crate::simd::LANE_GROUP;
 use crate::{Error, Real};
 
 /// A [`Falloff`] as a function of the squared distance in stored lengths.
@@ -63,13 +62,7 @@ impl<T: Real> Weight<T> {
 /// neighbours would be too.
 /// A [`Falloff::Overlap`] is otherwise infinite, and its sums NaN.
 pub(super) fn check_overlap<T: Real>(search: &CheckedSearch<'_, T>) -> Result<(), Error> {
-    let mut largest_radius = 0.0_f64;
-    if let (Some(radii), Some(root)) =
-        (search.tree.radii, search.tree.layout.levels[..search.tree.layout.depth].last())
-    {
-        let radii = radii[root.start..][..root.len].iter();
-        largest_radius = radii.fold(0.0, |most, &radius| most.max(radius.into()));
-    }
+    let largest_radius = search.tree.largest_radius();
     let longest = T::HUGE / search.nearest.unwrap_or(search.tree.layout.finite).max(1) as f64;
     let requirement = "of a reach that can be added up, for `Falloff::Overlap`";
     let fact = format_args!("`touching` among bodies with a radius of {largest_radius:e}");
@@ -121,12 +114,14 @@ pub(super) struct Plan<T> {
 }
 
 impl<T: Real> Plan<T> {
+    /// `inputs` is the number of targets whose values the working memory holds at once.
     pub fn make(
         &mut self,
         sums: &[Sum<'_, T>],
         search: &Search<'_, T>,
         metric: &Metric<T>,
         targets: usize,
+        inputs: usize,
     ) -> Result<(), Error> {
         refuse(search.once, "for both sides of each pair to sum over it", "`once`")?;
         self.terms.clear();
@@ -141,16 +136,16 @@ impl<T: Real> Plan<T> {
             let term =
                 Term { quantity, weight, mean, first_input: self.inputs_len, is_fused: false };
             push(&mut self.terms, term)?;
-            self.inputs_len = self.inputs_len.saturating_add(quantity.inputs() * targets);
+            self.inputs_len = self.inputs_len.saturating_add(quantity.inputs() * inputs);
             self.result_columns += quantity.width();
         }
         self.needs_distances = self.terms.iter().any(|term| term.weight != Weight::One);
 
-        self.choose_fused(targets);
+        self.choose_fused(inputs);
         Ok(())
     }
 
-    fn choose_fused(&mut self, targets: usize) {
+    fn choose_fused(&mut self, inputs: usize) {
         let first = |wanted: fn(&Term<T>) -> bool| self.terms.iter().position(wanted);
         let found = [
             first(|term| term.quantity == Quantity::Vector && term.weight == Weight::One),
@@ -165,8 +160,7 @@ impl<T: Real> Plan<T> {
                 found.map(|number| number.unwrap_or(self.terms.len()));
             let first_input = self.terms.get(vectors).map_or(0, |term| term.first_input);
             self.fused = Some(FusedTerms { vectors, offsets, weighted, first_input });
-            // The loop takes a vector for every place, those that pad the last leaf included.
-            self.inputs_len = self.inputs_len.max(3 * targets) + 3 * LANE_GROUP;
+            self.inputs_len = self.inputs_len.max(3 * inputs);
             found.into_iter().flatten().for_each(|number| self.terms[number].is_fused = true);
         }
     }

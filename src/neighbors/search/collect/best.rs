@@ -1,4 +1,4 @@
-//! Three ways to keep the best targets so far during a nearest-neighbour query. Of two equal
+//! Two ways to keep the best targets so far for one nearest-neighbour query. Of two equal
 //! distances, the lower row is the better.
 
 use crate::Real;
@@ -8,135 +8,6 @@ use crate::neighbors::search::view::{Targets, TreeView};
 use crate::neighbors::search::walk::{Best, Hits};
 use crate::real::Bits;
 use crate::simd::{LANE_GROUP, Lanes, Mask};
-
-/// A sorted list for each query of a leaf, with one list in each lane. A target is inserted into all
-/// of them at once, with no branch, in as many steps as the longest list has entries.
-pub(super) struct SortedLists<'a, L> {
-    /// The first of every list, then the second, up to the k-th.
-    entries: &'a mut [Hits<L>],
-    /// The length of the longest list.
-    longest: usize,
-    /// The last leaf that had a target within reach.
-    pub last_useful: usize,
-}
-
-impl<'a, L: Lanes> SortedLists<'a, L> {
-    /// `entries` must all be [`Hits::none`].
-    #[inline(always)]
-    pub fn new(entries: &'a mut [Hits<L>]) -> Self {
-        Self { entries, longest: 0, last_useful: 0 }
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, target: Hits<L>) {
-        let len = self.entries.len().min(self.longest + 1);
-        // `incoming` replaces each entry that the target beats, which shifts the rest down by one.
-        let mut incoming = target;
-        for entry in &mut self.entries[..len] {
-            let held = *entry;
-            let beaten = target.is_before(held);
-            // `black_box` keeps the compiler from turning the load, select and store into a masked
-            // store, which is many times slower on AMD's processors before Zen 4.
-            *std::hint::black_box(entry) = Hits {
-                distances: held.distances.min(incoming.distances),
-                rows: RowNumbers::select(beaten, incoming.rows, held.rows),
-            };
-            incoming = Hits {
-                distances: held.distances.max(target.distances),
-                rows: RowNumbers::select(beaten, held.rows, target.rows),
-            };
-        }
-        if self.longest < len {
-            self.longest += usize::from(is_filled(&self.entries[len - 1]).any());
-        }
-    }
-
-    /// The most results that there can be.
-    #[inline(always)]
-    pub fn most_results(&self) -> usize {
-        self.longest * L::LEN
-    }
-
-    /// Writes the lists one after another, and returns their lengths.
-    #[inline(always)]
-    pub fn write(
-        &self,
-        token: L::Token,
-        (rows, distances): (&mut [u32], &mut [L::Scalar]),
-    ) -> [usize; LANE_GROUP] {
-        let entries = &self.entries[..self.longest];
-        let zero = L::splat(token, L::Scalar::default());
-        let mut lengths = zero;
-        for entry in entries {
-            lengths = lengths + zero.constant(1.0).keep(is_filled(entry));
-        }
-        let (mut counts, mut starts, mut total) = ([0; LANE_GROUP], [0; LANE_GROUP], 0);
-        for lane in 0..L::LEN {
-            counts[lane] = Into::<f64>::into(lengths.to_array()[lane]) as i32 as usize;
-            starts[lane] = total;
-            total += counts[lane];
-        }
-        for (rank, entry) in entries.iter().enumerate() {
-            let (their_rows, their_distances) = (entry.rows.to_array(), entry.distances.to_array());
-            for lane in 0..L::LEN {
-                if rank < counts[lane] {
-                    rows[starts[lane] + rank] = their_rows[lane];
-                    distances[starts[lane] + rank] = their_distances[lane];
-                }
-            }
-        }
-        counts
-    }
-}
-
-#[inline(always)]
-fn is_filled<L: Lanes>(entry: &Hits<L>) -> L::Mask {
-    !entry.rows.eq(RowNumbers::splat(entry.distances.token(), NO_ROW))
-}
-
-impl<L: Lanes> Best<L> for SortedLists<'_, L> {
-    const ONE_QUERY: bool = false;
-
-    #[inline(always)]
-    fn visit<P: PairTest<L::Scalar>>(
-        &mut self,
-        tree: &TreeView<'_, L::Scalar>,
-        test: &P,
-        queries: &Queries<L, P::Shape<L>>,
-        scope: &Scope<L, P::Shape<L>>,
-        leaf: usize,
-    ) -> Option<L> {
-        let token = queries.reach.token();
-        let leaf_view = tree.leaf::<L>(leaf);
-        // An insertion is slow, so a quick test first finds the targets that any query may want.
-        let mut wanted = 0;
-        for lane in 0..L::LEN {
-            let target = leaf_view.targets::<L>(token, Pick::Broadcast(lane));
-            let squares = (queries.points - target.points).square();
-            let verdict = may_admit(tree, test, scope, &tree.boxes_of(&target), squares);
-            wanted |= u64::from(verdict.passes.any()) << lane;
-        }
-        if wanted == 0 {
-            return None;
-        }
-        self.last_useful = leaf;
-        let none = Hits::<L>::none(token);
-        for lane in SetLanes(wanted) {
-            let target = leaf_view.targets::<L>(token, Pick::Broadcast(lane % L::LEN));
-            let verdict = admits(tree, test, queries, &target);
-            self.insert(Hits {
-                distances: L::select(verdict.passes, verdict.measure, none.distances),
-                rows: RowNumbers::select(verdict.passes, target.rows, none.rows),
-            });
-        }
-        Some(tree.metric.square_upper_bound(self.cutoff().distances))
-    }
-
-    #[inline(always)]
-    fn cutoff(&self) -> Hits<L> {
-        self.entries[self.entries.len() - 1]
-    }
-}
 
 /// A target and its distance.
 #[derive(Clone, Copy, Default)]
@@ -245,8 +116,8 @@ impl<L: Lanes> Best<L> for Shortlist<'_, L> {
     }
 
     #[inline(always)]
-    fn cutoff(&self) -> Hits<L> {
-        self.cutoff
+    fn may_want(&mut self, which: L::Mask, at_best: Hits<L>) -> bool {
+        (which & at_best.is_before(self.cutoff)).any()
     }
 }
 
@@ -309,7 +180,7 @@ impl<L: Lanes> Best<L> for Closest<L> {
     }
 
     #[inline(always)]
-    fn cutoff(&self) -> Hits<L> {
-        self.best().splat(self.0.distances.token())
+    fn may_want(&mut self, which: L::Mask, at_best: Hits<L>) -> bool {
+        (which & at_best.is_before(self.best().splat(self.0.distances.token()))).any()
     }
 }

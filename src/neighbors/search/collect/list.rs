@@ -9,7 +9,7 @@ use crate::buffers::{Column, Table, with_spare};
 use crate::math::Vec3;
 use crate::neighbors::ids::Pick;
 use crate::neighbors::search::pair_test::{
-    PairTest, QueryRows, Scope, SearchTask, admits, admits_once, hot_loop, may_admit,
+    PairTest, QueryRows, Scope, SearchTask, admits, admits_once, hot_loop, may_admit, pair_loop,
 };
 use crate::neighbors::search::queries::{QuerySet, StoredQueries};
 use crate::neighbors::search::store::Writer;
@@ -186,7 +186,7 @@ impl<T: Real> StagedLists<'_, T> {
         test: &P,
         scan: &Scan<'_, T>,
     ) -> usize {
-        hot_loop::<L, P, _>(
+        pair_loop::<L, P, _>(
             token,
             tree,
             test,
@@ -206,7 +206,7 @@ impl<T: Real> StagedLists<'_, T> {
         let Candidates { points: [x, y, z], radii, groups, .. } = scan.candidates;
         let len = scan.candidates.len / L::LEN * L::LEN;
         let (x, y, z, their_rows) = (&x[..len], &y[..len], &z[..len], &scan.candidates.rows[..len]);
-        let (radii, groups) = (tree.radii.map(|_| &**radii), tree.groups.map(|_| &**groups));
+        let (radii, groups) = (&radii[..len], &groups[..len]);
         let measures = &mut *self.measures;
         let rows = &mut self.rows[..measures.len()];
         let last = rows.len().checked_sub(L::LEN).expect("room for a vector");
@@ -221,15 +221,16 @@ impl<T: Real> StagedLists<'_, T> {
             next = scan.queries.broadcast(token, test, next_lane);
             let points =
                 x.chunks_exact(L::LEN).zip(y.chunks_exact(L::LEN)).zip(z.chunks_exact(L::LEN));
-            for (vector, (((x, y), z), their_rows)) in
-                points.zip(their_rows.chunks_exact(L::LEN)).enumerate()
+            let options = radii.chunks_exact(L::LEN).zip(groups.chunks_exact(L::LEN));
+            for ((((x, y), z), their_rows), (radii, groups)) in
+                points.zip(their_rows.chunks_exact(L::LEN)).zip(options)
             {
-                let places = Pick::Consecutive(vector * L::LEN);
+                let all = Pick::Consecutive(0);
                 let targets = Targets {
                     points: Vec3::load(token, [x, y, z], 0),
-                    rows: Pick::Consecutive(0).rows(token, their_rows),
-                    radii: places.optional_numbers(token, radii),
-                    groups: places.optional_groups(token, groups),
+                    rows: all.rows(token, their_rows),
+                    radii: all.optional_numbers(token, tree.radii.and(Some(radii))),
+                    groups: all.optional_groups(token, tree.groups.and(Some(groups))),
                 };
                 let verdict = match ONCE {
                     true => admits_once(

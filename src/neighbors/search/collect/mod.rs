@@ -3,6 +3,7 @@
 mod best;
 mod list;
 mod nearest;
+mod sorted_lists;
 
 pub(crate) use list::{ListAll, ListMemory};
 pub(crate) use nearest::{FindClosest, ListNearest, NearestMemory};

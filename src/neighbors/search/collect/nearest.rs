@@ -2,7 +2,8 @@
 
 use std::convert::Infallible;
 
-use super::best::{Closest, Hit, Shortlist, SortedLists};
+use super::best::{Closest, Hit, Shortlist};
+use super::sorted_lists::{SortedLists, SortedMemory};
 use crate::buffers::{push, reserve};
 use crate::neighbors::ids::{NO_ROW, Pick};
 use crate::neighbors::search::check::QueryColumns;
@@ -10,21 +11,31 @@ use crate::neighbors::search::pair_test::{PairTest, Scope, SearchTask, hot_loop,
 use crate::neighbors::search::queries::{QuerySet, StoredQueries};
 use crate::neighbors::search::store::Store;
 use crate::neighbors::search::view::TreeView;
-use crate::neighbors::search::walk::{Hits, nearest_first};
+use crate::neighbors::search::walk::{Best, RangeWalk, nearest_first};
 use crate::simd::{LANE_GROUP, Lanes, Mask};
 use crate::{Error, Real};
 
 /// [`SortedLists`] take a time that grows with the square of k, and with the registers in a leaf.
 /// While k is at most this times the lanes in a register, counting up to 8 lanes, they beat a
 /// [`Shortlist`] for each query.
-const LONGEST_SORTED_PER_LANE: usize = 6;
+const LONGEST_SORTED_PER_LANE: usize = 32;
+/// On a stack all distances tie, which slows the sorted lists. There they win only up to this k.
+const LONGEST_SORTED_ON_STACK: usize = 64;
+
+/// Branch and bound takes three times as long for each leaf as a plain range query does. So where
+/// the reach holds no more than these few targets, and this many more for each that is wanted, all
+/// leaves within reach are visited.
+const FEW_TARGETS: usize = 16;
+const TARGETS_PER_RESULT: usize = 4;
 
 /// More leaves than most walks visit, so that points which move about seldom cause an allocation.
 const USUAL_LEAVES: usize = 1024;
 
 /// The memory of one thread's nearest-neighbour queries.
 #[derive(Default)]
-pub(crate) struct NearestMemory<T> {
+pub(crate) struct NearestMemory<T: Real> {
+    sorted: SortedMemory<T>,
+    walk: RangeWalk,
     shortlist: Vec<Hit<T>>,
     /// The last leaf that gave a result to a leaf of queries. Where all targets are far from the
     /// queries, it is the best start for the next leaf of them.
@@ -51,8 +62,9 @@ impl Nearest<'_> {
     }
 }
 
-/// Writes the `k` nearest of each query in a leaf after the results in `store`, closest first.
-pub(crate) struct ListNearest<'a, 'm, T> {
+/// Writes the `k` nearest of each query in a leaf after the results in `store`, closest first. With
+/// one `memory`, the leaves of a node of queries must come in order, from its first.
+pub(crate) struct ListNearest<'a, 'm, T: Real> {
     pub tree: &'a TreeView<'a, T>,
     pub set: &'a QuerySet<'a, T>,
     pub leaf: usize,
@@ -73,7 +85,7 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
             tree,
             set,
             k,
-            memory: NearestMemory { shortlist, last_useful, leaves },
+            memory: NearestMemory { sorted, walk, shortlist, last_useful, leaves },
             store,
             ..
         } = self;
@@ -89,26 +101,55 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
         let mut record =
             |leaf| if self.records_leaves { push(leaves, leaf as u32) } else { Ok(()) };
 
-        let register_lanes = L::LEN / L::REGISTERS;
-        if leaf.len > 1 && k <= LONGEST_SORTED_PER_LANE * register_lanes.min(8) {
-            let mut entries = [Hits::<L>::none(token); LONGEST_SORTED_PER_LANE * 8];
-            let mut lists = SortedLists::new(&mut entries[..k]);
-            let scope = set.leaf_scope(tree, &test, &leaf);
-            let guess =
-                if set.are_targets { self.leaf } else { tree.leaf_near(leaf.queries.points) };
-            let earlier = (*last_useful).min(tree.layout.leaves() - 1);
-            let start = better_start(tree, &test, &scope, [guess, earlier]);
+        let scope = set.leaf_scope(tree, &test, &leaf);
+        let is_stack = scope.bounds.low.eq(scope.bounds.high).all();
+        let mut longest_sorted = LONGEST_SORTED_PER_LANE * (L::LEN / L::REGISTERS).min(8);
+        if is_stack {
+            longest_sorted = longest_sorted.min(LONGEST_SORTED_ON_STACK);
+        }
+        // Room is made whether or not it is used, so that a crowd which thins out allocates nothing.
+        if set.is_sorted() && self.leaf.is_multiple_of(L::LEN) {
+            walk.prepare(tree, set)?;
+        }
+        let few_targets = FEW_TARGETS + TARGETS_PER_RESULT * k;
+        let mut in_reach = None;
+        if set.is_sorted() && set.targets_in_reach <= few_targets {
+            let leaves = walk.leaves_near(tree, &test, set, &leaf, &scope);
+            // The guess is for the whole crowd, and this leaf may be in a denser part. Elsewhere, it is
+            // near fewer leaves than one query has targets.
+            in_reach = Some(leaves).filter(|leaves| leaves.len() <= few_targets);
+        }
+
+        if leaf.len > 1 && k <= longest_sorted {
+            let mut lists = SortedLists::<L>::new(token, sorted, k)?;
             hot_loop::<L, P, _>(
                 token,
                 tree,
                 &test,
                 #[inline(always)]
                 |tree, test| {
-                    nearest_first(tree, test, &leaf.queries, scope, start, &mut lists, &mut record)
+                    let queries = leaf.queries;
+                    if let Some(leaves) = in_reach {
+                        for &leaf in leaves {
+                            record(leaf as usize)?;
+                            lists.visit(tree, test, &queries, &scope, leaf as usize);
+                        }
+                        return Ok(());
+                    }
+                    let guess =
+                        if set.are_targets { self.leaf } else { tree.leaf_near(queries.points) };
+                    let earlier = (*last_useful).min(tree.layout.leaves() - 1);
+                    let start = better_start(tree, test, &scope, [guess, earlier]);
+                    nearest_first(tree, test, &queries, scope, start, &mut lists, &mut record)
                 },
             )?;
             *last_useful = lists.last_useful;
-            counts = lists.write(token, store.room(0..lists.most_results())?);
+            let room = store.room(0..lists.most_results())?;
+            counts = L::apart(
+                token,
+                #[inline(always)]
+                || lists.write(room),
+            );
         } else {
             shortlist.clear();
             reserve(shortlist, Shortlist::<L>::capacity(k))?;

@@ -2,7 +2,7 @@
 //! for its test.
 
 use super::PairTest;
-use super::ball::{Ball, FixedRadius};
+use super::ball::{Ball, FixedRadius, ShortBall};
 use crate::neighbors::metric::Metric;
 use crate::simd::{Element, Lanes, Register, Task, dispatch};
 use crate::{Backend, Real};
@@ -10,8 +10,8 @@ use crate::{Backend, Real};
 /// Part of a search that can run with any test, on any back end. `run` must be `#[inline(always)]`.
 pub(crate) trait SearchTask<T: Real> {
     type Output;
-    /// Whether it finds the nearest k, and so is not compiled for tests with
-    /// [`PairTest::HAS_NO_OPTIONS`].
+    /// Whether it finds the nearest k, and so is not compiled for tests whose
+    /// [`PairTest::OPTIONS`] leave that out.
     const FINDS_NEAREST: bool;
 
     /// `L` has as many lanes as a leaf has points.
@@ -22,6 +22,7 @@ pub(crate) trait SearchTask<T: Real> {
 #[derive(Clone, Copy)]
 pub(crate) enum AnyTest<T> {
     Ball,
+    ShortBall,
     FixedRadiusOnSurface(FixedRadius<T, true>),
     FixedRadiusInSpace(FixedRadius<T, false>),
 }
@@ -34,8 +35,14 @@ impl<T: Element> AnyTest<T> {
                 Self::FixedRadiusOnSurface(FixedRadius { square })
             }
             Some(square) => Self::FixedRadiusInSpace(FixedRadius { square }),
-            None => Self::Ball,
+            None => Self::for_reach(metric, || radius.into()),
         }
+    }
+
+    /// The quickest test for any search but `nearest`. `longest` gives the most that a pair's reach
+    /// can be.
+    pub fn for_reach(metric: &Metric<T>, longest: impl FnOnce() -> f64) -> Self {
+        if metric.is_short(longest) { Self::ShortBall } else { Self::Ball }
     }
 
     /// Runs `task` with this test on `backend`.
@@ -48,17 +55,21 @@ impl<T: Element> AnyTest<T> {
             Self::FixedRadiusInSpace(test) if const { !J::FINDS_NEAREST } => {
                 dispatch(backend, WithTest { task, test })
             }
-            Self::Ball | Self::FixedRadiusOnSurface(_) | Self::FixedRadiusInSpace(_) => {
-                dispatch(backend, WithTest { task, test: Ball })
+            Self::ShortBall if const { !J::FINDS_NEAREST } => {
+                dispatch(backend, WithTest { task, test: ShortBall })
             }
+            Self::Ball
+            | Self::ShortBall
+            | Self::FixedRadiusOnSurface(_)
+            | Self::FixedRadiusInSpace(_) => dispatch(backend, WithTest { task, test: Ball }),
         }
     }
 }
 
 impl<T> AnyTest<T> {
-    /// Whether it is the test that passes every pair if the reach is infinite.
+    /// Whether it is a test that passes every pair if the reach is infinite.
     pub fn is_ball(&self) -> bool {
-        matches!(self, Self::Ball)
+        matches!(self, Self::Ball | Self::ShortBall)
     }
 }
 

@@ -188,8 +188,8 @@ fn assert_equals_brute_force(
             let output = SharedOutput { spans, by_place: false, total, most_stored, limit };
             let (out, leaves) = (&mut Writer::new(&mut store, 0, &output), 0..set.leaves());
             if let Some(k) = k {
+                let memory = &mut Default::default();
                 for leaf in leaves {
-                    let memory = &mut Default::default();
                     let task = ListNearest {
                         tree,
                         set,

@@ -1,6 +1,6 @@
 //! Helps the compiler with a search's inner loops. Nothing here changes a result.
 
-use super::PairTest;
+use super::{Options, PairTest};
 use crate::neighbors::search::view::TreeView;
 use crate::simd::Lanes;
 
@@ -16,7 +16,9 @@ pub(crate) fn hot_loop<L: Lanes, P: PairTest<L::Scalar>, R>(
     test: &P,
     work: impl FnOnce(&TreeView<'_, L::Scalar>, &P) -> R,
 ) -> R {
-    if const { !P::HAS_NO_OPTIONS } && (tree.radii.is_some() || tree.groups.is_some()) {
+    if const { !matches!(P::OPTIONS, Options::None) }
+        && (tree.radii.is_some() || tree.groups.is_some())
+    {
         return L::apart(
             token,
             #[inline(always)]
@@ -32,6 +34,42 @@ pub(crate) fn hot_loop<L: Lanes, P: PairTest<L::Scalar>, R>(
             work(&tree, &{ *test })
         },
     )
+}
+
+/// [`hot_loop`] for the loops that test pairs, which are the hottest. For the test that most searches
+/// with options get, these are also compiled for radii alone and for groups alone. Doing that for
+/// every loop and test would double the time that the crate takes to build.
+#[inline(always)]
+pub(crate) fn pair_loop<L: Lanes, P: PairTest<L::Scalar>, R>(
+    token: L::Token,
+    tree: &TreeView<'_, L::Scalar>,
+    test: &P,
+    work: impl FnOnce(&TreeView<'_, L::Scalar>, &P) -> R,
+) -> R {
+    if const { !matches!(P::OPTIONS, Options::AllButNearest) } {
+        return hot_loop::<L, P, R>(token, tree, test, work);
+    }
+    match (tree.radii, tree.groups) {
+        (Some(radii), None) => L::apart(
+            token,
+            #[inline(always)]
+            move || {
+                let mut tree = local_copy(tree);
+                (tree.radii, tree.groups) = (Some(radii), None);
+                work(&tree, &{ *test })
+            },
+        ),
+        (None, Some(groups)) => L::apart(
+            token,
+            #[inline(always)]
+            move || {
+                let mut tree = local_copy(tree);
+                (tree.radii, tree.groups) = (None, Some(groups));
+                work(&tree, &{ *test })
+            },
+        ),
+        _ => hot_loop::<L, P, R>(token, tree, test, work),
+    }
 }
 
 /// Its columns of points visibly have one length, so that one bounds check serves all three.

@@ -2,12 +2,12 @@
 
 use std::ops::BitOr;
 
-use super::PairTest;
+use super::{Options, PairTest};
 use crate::Real;
 use crate::buffers::Column;
 use crate::math::Vec3;
 use crate::neighbors::bounds::Bounds;
-use crate::neighbors::build::tree::larger;
+use crate::neighbors::build::tree::{Tree, larger};
 use crate::neighbors::ids::{Groups, Pick, RowNumbers};
 use crate::neighbors::search::view::TreeView;
 use crate::simd::{LANE_GROUP, Lanes};
@@ -115,21 +115,72 @@ fn gather<V: Copy + Default, L: Lanes>(column: &[V], rows: RowNumbers<L>) -> [V;
 #[derive(Clone, Copy)]
 pub(crate) struct QueryBoxes<'a, L: Lanes> {
     pub token: L::Token,
-    /// The rows of all finite queries, by place.
-    pub rows: &'a [u32],
-    /// How many places are under each box.
-    pub size: usize,
+    sorted: &'a Tree<L::Scalar>,
+    level: usize,
     /// The boxes' numbers on their level.
     pub numbers: Pick,
 }
 
-impl<T: Real, L: Lanes<Scalar = T>> QueryBoxes<'_, L> {
+impl<'a, T: Real, L: Lanes<Scalar = T>> QueryBoxes<'a, L> {
+    #[inline(always)]
+    pub fn new(token: L::Token, sorted: &'a Tree<T>, level: usize, numbers: Pick) -> Self {
+        Self { token, sorted, level, numbers }
+    }
+
+    /// The boxes' scopes, given the longest reach and all the masks of each one's queries.
+    #[inline(always)]
+    pub fn scopes<P: PairTest<T>>(
+        self,
+        tree: &TreeView<'_, T>,
+        test: &P,
+        full_reach: L,
+        masks: Groups<L>,
+    ) -> Scope<L, P::Shape<L>> {
+        let level = self.sorted.layout.levels[self.level];
+        let bounds = self.sorted.corners().level(level).get(self.token, self.numbers);
+        let shape = test.shapes_around(self);
+        let square = test.square_limit(tree, full_reach, &shape);
+        Scope { bounds, full_reach, square, masks, shape }
+    }
+
+    /// The scope of one box, given the reach and the masks of each of its children.
+    #[inline(always)]
+    pub fn scope_around<P: PairTest<T>>(
+        self,
+        tree: &TreeView<'_, T>,
+        test: &P,
+        mut full_reach: L,
+        mut masks: Groups<L>,
+    ) -> Scope<L, P::Shape<L>> {
+        if const { !matches!(P::OPTIONS, Options::None) } {
+            full_reach = L::splat(self.token, full_reach.greatest());
+            masks = masks.union_of_lanes();
+        }
+        self.scopes(tree, test, full_reach, masks)
+    }
+
+    /// Combines a column over the queries of each box. Returns the results, and how to load them into
+    /// lanes.
+    #[inline(always)]
+    fn fold<V: Copy + Default>(
+        self,
+        column: &[V],
+        combine: impl Fn(V, V) -> V,
+    ) -> ([V; LANE_GROUP], Pick) {
+        let (first, count, pick) = match self.numbers {
+            Pick::Consecutive(first) => (first, L::LEN, Pick::Consecutive(0)),
+            Pick::Broadcast(number) => (number, 1, Pick::Broadcast(0)),
+        };
+        let size = L::LEN.pow(self.level as u32 + 1);
+        let rows = &self.sorted.rows[first * size..self.sorted.layout.finite];
+        (fold_rows(column, rows, size, count, combine), pick)
+    }
+
     /// The largest value in each box, of a column whose values are zero or more.
     #[inline(always)]
     pub fn largest(self, column: Column<'_, T>) -> L {
         let Column::Slice(values) = column else { return L::splat(self.token, column.get(0)) };
-        let (largest, pick) =
-            fold_boxes(values, self.rows, self.size, self.numbers, L::LEN, larger);
+        let (largest, pick) = self.fold(values, larger);
         pick.numbers(self.token, &largest)
     }
 
@@ -137,29 +188,23 @@ impl<T: Real, L: Lanes<Scalar = T>> QueryBoxes<'_, L> {
     #[inline(always)]
     pub fn union(self, column: Column<'_, u32>) -> Groups<L> {
         let Column::Slice(masks) = column else { return Groups::splat(self.token, column.get(0)) };
-        let (all, pick) = fold_boxes(masks, self.rows, self.size, self.numbers, L::LEN, u32::bitor);
+        let (all, pick) = self.fold(masks, u32::bitor);
         pick.groups(self.token, &all)
     }
 }
 
-/// Combines a column over the `size` queries of each of some boxes. Returns the results, and how to
-/// load them into lanes.
+/// Combines a column over each of the first `count` runs of `size` rows.
 #[inline(never)]
-fn fold_boxes<V: Copy + Default>(
+fn fold_rows<V: Copy + Default>(
     column: &[V],
     rows: &[u32],
     size: usize,
-    boxes: Pick,
-    lanes: usize,
+    count: usize,
     combine: impl Fn(V, V) -> V,
-) -> ([V; LANE_GROUP], Pick) {
-    let (first, count, pick) = match boxes {
-        Pick::Consecutive(first) => (first, lanes, Pick::Consecutive(0)),
-        Pick::Broadcast(number) => (number, 1, Pick::Broadcast(0)),
-    };
+) -> [V; LANE_GROUP] {
     let mut results = [V::default(); LANE_GROUP];
-    for (result, rows) in results[..count].iter_mut().zip(rows[first * size..].chunks(size)) {
+    for (result, rows) in results[..count].iter_mut().zip(rows.chunks(size)) {
         *result = rows.iter().fold(V::default(), |all, &row| combine(all, column[row as usize]));
     }
-    (results, pick)
+    results
 }

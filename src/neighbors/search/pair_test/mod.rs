@@ -15,7 +15,7 @@ mod hot_loop;
 mod lanes;
 
 pub(crate) use choice::{AnyTest, SearchTask};
-pub(crate) use hot_loop::hot_loop;
+pub(crate) use hot_loop::{hot_loop, pair_loop};
 pub(crate) use lanes::{Queries, QueryBoxes, QueryRows, Scope, pair_reach};
 
 use super::view::{Boxes, Targets, TreeView};
@@ -33,6 +33,15 @@ pub(crate) struct Verdict<L: Lanes> {
     pub measure: L,
 }
 
+/// The options of a search that need code of their own in its inner loops.
+#[derive(Clone, Copy)]
+pub(crate) enum Options {
+    /// One radius for all, and nothing else.
+    None,
+    AllButNearest,
+    All,
+}
+
 /// One kind of search. Every method must be `#[inline(always)]`.
 ///
 /// [`Self::test_pairs`] and the two methods after it define the results. The last three methods only
@@ -48,9 +57,8 @@ pub(crate) trait PairTest<T: Real>: Copy + Sync {
     /// What the test needs of each query besides its point and its reach, such as a cone's axis.
     type Shape<L: Lanes<Scalar = T>>: Copy;
 
-    /// Whether it is chosen only for searches with no radii, masks or `nearest`. Loops for those are
-    /// then not compiled.
-    const HAS_NO_OPTIONS: bool = false;
+    /// What the searches that it is chosen for can have. Loops for anything else are not compiled.
+    const OPTIONS: Options = Options::All;
 
     /// Whether, among targets with no radii, it passes all up to some distance and none beyond.
     const IS_BALL: bool = false;

@@ -30,6 +30,14 @@ impl<L: Lanes> Hits<L> {
         }
     }
 
+    #[inline(always)]
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self {
+            distances: L::select(mask, yes.distances, no.distances),
+            rows: RowNumbers::select(mask, yes.rows, no.rows),
+        }
+    }
+
     /// Where this is nearer, or as near with a lower row.
     #[inline(always)]
     pub fn is_before(self, other: Self) -> L::Mask {
@@ -38,12 +46,13 @@ impl<L: Lanes> Hits<L> {
     }
 }
 
-/// Keeps the best targets so far, for the queries in the lanes.
+/// Keeps the best targets so far, for the queries in the lanes. A query's *cutoff* is its k-th best,
+/// which a target must come before to be of use.
 pub(crate) trait Best<L: Lanes> {
     /// Whether all lanes hold the same query.
     const ONE_QUERY: bool;
 
-    /// Considers the targets of a leaf. If that may have moved the [cutoff](Self::cutoff), it
+    /// Considers the targets of a leaf. If that may have moved the cutoff, it
     /// returns a squared distance beyond which no target can come before it.
     fn visit<P: PairTest<L::Scalar>>(
         &mut self,
@@ -54,8 +63,8 @@ pub(crate) trait Best<L: Lanes> {
         leaf: usize,
     ) -> Option<L>;
 
-    /// What a target must come before to be of use: each query's k-th best so far.
-    fn cutoff(&self) -> Hits<L>;
+    /// Whether `at_best` comes before the cutoff in any of the lanes in `which`.
+    fn may_want(&mut self, which: L::Mask, at_best: Hits<L>) -> bool;
 }
 
 /// Shows `best` each leaf that may hold one of the queries' nearest, once, beginning with `start`.
@@ -191,7 +200,7 @@ fn may_improve<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>>(
     test: &P,
     queries: &Queries<L, P::Shape<L>>,
     scopes: &Scope<L, P::Shape<L>>,
-    best: &B,
+    best: &mut B,
     (level, number): (usize, usize),
     priority: Priority<L::Scalar>,
 ) -> bool {
@@ -217,5 +226,5 @@ fn may_improve<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>>(
         distances: test.least_distance(tree.metric, queries, boxes.bounds),
         rows: level.lowest_rows(token, number),
     };
-    (verdict.passes & at_best.is_before(best.cutoff())).any()
+    best.may_want(verdict.passes, at_best)
 }

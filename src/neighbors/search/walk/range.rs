@@ -89,15 +89,11 @@ impl RangeWalk {
                     test,
                     #[inline(always)]
                     |tree, test| {
-                        let whole_node = Pick::Broadcast(node);
-                        let scope =
-                            set.box_scopes::<L, P>(token, tree, test, sorted, 1, whole_node);
-                        let is_compact = self.walk_for_node(tree, test, &scope);
+                        let [of_leaves, of_node] =
+                            set.node_scopes::<L, P>(token, tree, test, sorted, node);
+                        let is_compact = self.walk_for_node(tree, test, &of_node);
                         if is_compact {
-                            let leaves = Pick::Consecutive(node * L::LEN);
-                            let scopes =
-                                set.box_scopes::<L, P>(token, tree, test, sorted, 0, leaves);
-                            self.distribute(tree, test, &scopes);
+                            self.distribute(tree, test, &of_leaves);
                         }
                         is_compact
                     },
