@@ -26,6 +26,19 @@ const DROWNING_DEPTH: f32 = 4.0;
 /// Walkers that are near each other are quicker to work on if they are near in memory too.
 const TICKS_BETWEEN_SORTS: usize = 16;
 
+type Stage = fn(&mut Armies) -> Result<(), Error>;
+
+/// A tick.
+pub const STAGES: [(&str, Stage); 7] = [
+    ("sort now and then", Armies::sort_now_and_then),
+    ("build the index", Armies::build_index),
+    ("push apart", Armies::push_apart),
+    ("look and shoot", Armies::look_and_shoot),
+    ("follow the flow", Armies::follow_flow),
+    ("die and spawn", Armies::die_and_spawn),
+    ("stand on the slope", Armies::stand),
+];
+
 pub struct Armies {
     pub islands: Islands,
     pub ticks: usize,
@@ -122,6 +135,16 @@ impl Armies {
         }
         armies.tally = Tally::default();
         Ok(armies)
+    }
+
+    /// Runs every stage, and calls `done` with its number after each.
+    pub fn tick(&mut self, mut done: impl FnMut(usize)) -> Result<(), Error> {
+        for (number, (_, stage)) in STAGES.iter().enumerate() {
+            stage(self)?;
+            done(number);
+        }
+        self.ticks += 1;
+        Ok(())
     }
 
     /// Renumbers the walkers by the last tick's index, which is then stale.

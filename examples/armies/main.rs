@@ -9,46 +9,42 @@ mod picture;
 use std::error::Error;
 use std::time::{Duration, Instant};
 
-use army::Armies;
+use army::{Armies, STAGES};
 use islands::Islands;
 use planetoid::{Planet, Threads};
 
 const WALKERS: usize = 100_000;
 const TICKS: u32 = 400;
 
-type Stage = fn(&mut Armies) -> Result<(), planetoid::Error>;
-
-/// A tick.
-const STAGES: [(&str, Stage); 7] = [
-    ("sort now and then", Armies::sort_now_and_then),
-    ("build the index", Armies::build_index),
-    ("push apart", Armies::push_apart),
-    ("look and shoot", Armies::look_and_shoot),
-    ("follow the flow", Armies::follow_flow),
-    ("die and spawn", Armies::die_and_spawn),
-    ("stand on the slope", Armies::stand),
-];
+/// Plays a whole game, and returns it with the time that each stage took.
+fn play(planet: Planet<f32>) -> Result<(Armies, [Duration; STAGES.len()]), planetoid::Error> {
+    let mut armies = Armies::new(Islands::new(planet)?, WALKERS)?;
+    let (mut times, mut last) = ([Duration::ZERO; STAGES.len()], Instant::now());
+    for _ in 0..TICKS {
+        armies.tick(|stage| {
+            let now = Instant::now();
+            times[stage] += now - std::mem::replace(&mut last, now);
+        })?;
+    }
+    Ok((armies, times))
+}
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let planet = Planet::new(1000.0)?.with_threads(Threads::Single);
-    println!("{WALKERS} walkers, {TICKS} ticks, {} on one thread\n", planet.backend());
-    let mut armies = Armies::new(Islands::new(planet)?, WALKERS)?;
+    let planet = Planet::new(1000.0)?;
+    println!("{WALKERS} walkers, {TICKS} ticks, {}\n", planet.backend());
+    let (armies, on_all) = play(planet)?;
+    // Threads change no result, so this is the very same game.
+    let (_, on_one) = play(planet.with_threads(Threads::Single))?;
 
-    let mut times = [Duration::ZERO; STAGES.len()];
-    for _ in 0..TICKS {
-        for ((_, stage), time) in STAGES.iter().zip(&mut times) {
-            let start = Instant::now();
-            stage(&mut armies)?;
-            *time += start.elapsed();
-        }
-        armies.ticks += 1;
-    }
-
-    let print = |name: &str, time: Duration| {
-        println!("  {name:<20} {:6.3} ms", (time / TICKS).as_secs_f64() * 1e3);
+    let print = |name: &str, times: [Duration; 2]| {
+        let [one, all] = times.map(|time| (time / TICKS).as_secs_f64() * 1e3);
+        println!("  {name:<20} {one:8.3} ms {all:8.3} ms");
     };
-    STAGES.iter().zip(times).for_each(|((name, _), time)| print(name, time));
-    print("a whole tick", times.iter().sum());
+    println!("  {:<20} {:>11} {:>11}", "", "one thread", "all threads");
+    for (stage, (name, _)) in STAGES.iter().enumerate() {
+        print(name, [on_one[stage], on_all[stage]]);
+    }
+    print("a whole tick", [on_one, on_all].map(|times| times.iter().sum()));
     let each_tick = |count: usize| count / TICKS as usize;
     let tally = &armies.tally;
     println!(

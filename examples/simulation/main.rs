@@ -7,7 +7,7 @@ mod picture;
 mod rules;
 
 use std::error::Error;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use flock::{Flock, Sky};
 use planetoid::{Planet, Threads};
@@ -15,21 +15,31 @@ use planetoid::{Planet, Threads};
 const BIRDS: usize = 50_000;
 const TICKS: u32 = 400;
 
+/// Flies a flock from its start, and returns it with the time of a tick.
+fn fly(planet: Planet<f32>, sky: Sky) -> Result<(Flock, Duration), planetoid::Error> {
+    let mut flock = Flock::new(planet, sky, BIRDS)?;
+    let start = Instant::now();
+    for _ in 0..TICKS {
+        flock.tick()?;
+    }
+    Ok((flock, start.elapsed() / TICKS))
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let spinning = Planet::new(1000.0)?.with_angular_velocity([0.0, 0.05, 0.0])?;
     let hollow = Planet::new(1300.0)?.inverted();
-    println!("{BIRDS} birds in each world, {TICKS} ticks, {} on one thread", hollow.backend());
+    println!("{BIRDS} birds in each world, {TICKS} ticks, {}", hollow.backend());
 
     let mut flocks = Vec::new();
     for (name, planet, sky) in
         [("Spinning planet", spinning, Sky::LOW), ("Hollow planet", hollow, Sky::OPEN)]
     {
-        let mut flock = Flock::new(planet.with_threads(Threads::Single), sky, BIRDS)?;
-        let start = Instant::now();
-        for _ in 0..TICKS {
-            flock.tick()?;
-        }
-        println!("\n{name}: {:.2?} for a whole tick, steering included", start.elapsed() / TICKS);
+        let (flock, on_all) = fly(planet, sky)?;
+        // Threads change no result, so this is the very same flight.
+        let (_, on_one) = fly(planet.with_threads(Threads::Single), sky)?;
+        println!(
+            "\n{name}: a whole tick takes {on_one:.2?} on one thread, and {on_all:.2?} on all"
+        );
         report(&flock)?;
         flocks.push(flock);
     }

@@ -11,6 +11,9 @@ pub mod rules;
 use std::io::BufRead;
 use std::time::{Duration, Instant};
 
+/// How many ticks of a game are timed together. They span many of the scheduler's time slices.
+pub const GAME_TICKS: usize = 16;
+
 /// Words such as `job=distances f32 n=4096 rotated`. Of two values for one key, the first counts.
 pub struct Request(pub String);
 

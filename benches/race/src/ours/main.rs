@@ -1,9 +1,14 @@
 //! planetoid's side of every race, through the public API.
 
+#[path = "../../../../examples/armies/army.rs"]
+mod army;
 #[path = "../../../../examples/simulation/flock.rs"]
 #[allow(dead_code, reason = "only its tick is raced")]
 mod flock;
+mod games;
 mod ground;
+#[path = "../../../../examples/armies/islands.rs"]
+mod islands;
 mod neighbors;
 mod rows;
 
@@ -13,7 +18,7 @@ use race::{Job, Request, data, rules};
 fn main() {
     race::serve(|request| match (request.has("ground"), request.has("f32")) {
         (true, _) => ground::job(planet(request)?, request),
-        (false, true) => job::<f32>(request),
+        (false, true) => games::job(planet(request)?, request).or_else(|| job::<f32>(request)),
         (false, false) => job::<f64>(request),
     });
 }

@@ -35,7 +35,9 @@ fn among<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
             Box::new(move |index| index.find_among(search, &mut found).map(|()| found.total()))
         }
         "nearest" => {
-            let search = Search::anywhere().nearest(request.number("k"));
+            let reach =
+                if request.has("limited") { Search::within(radius()) } else { Search::anywhere() };
+            let search = reach.nearest(request.number("k"));
             Box::new(move |index| index.find_among(search, &mut found).map(|()| found.total()))
         }
         "enemies" => {
@@ -59,10 +61,21 @@ fn among<T: Real>(planet: Planet<T>, request: &Request) -> Option<Job> {
             })
         }
         "sums" => {
-            let (search, velocities) = (Search::within(radius()), points::<T>(request, 1));
+            let (radius, velocities) = (radius(), points::<T>(request, 1));
+            // These have as many results as the one radius.
+            let reach = |fraction: f64| T::from_f64(0.793 + 0.4 * fraction) * radius;
+            let radii: Vec<_> = data::fractions(crowd.len()).into_iter().map(reach).collect();
+            let masks = vec![1; crowd.len()];
+            let [has_radii, has_masks] = ["radii", "masks"].map(|word| request.has(word));
             let (mut counts, mut scratch) = (Vec::new(), Scratch::new());
             let [mut flow, mut pull, mut crowding] = [const { Vec3s::new() }; 3];
             Box::new(move |index| {
+                let mut search =
+                    if has_radii { Search::within(&radii) } else { Search::within(radius) };
+                if has_masks {
+                    index.set_groups(&masks)?;
+                    search = search.matching(&masks);
+                }
                 let sums = &mut [
                     Sum::weights(&mut counts),
                     Sum::vectors(&velocities, &mut flow).mean(),

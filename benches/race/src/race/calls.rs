@@ -2,7 +2,7 @@
 
 use crate::sides::Side::{DefaultFlags, Native, Ours};
 use crate::sides::Sides;
-use crate::{both, chosen, table};
+use crate::{both, chosen, row, table};
 
 /// The jobs that run on a planet at the origin.
 const JOBS: &[&str] = &[
@@ -99,6 +99,16 @@ pub fn sizes(sides: &mut Sides) {
 }
 
 pub fn threads(sides: &mut Sides) {
+    table("A whole tick on AVX2, in milliseconds", "Game | One thread | Default threads | Ratio");
+    for words in ["job=crowds", "job=crowds busy", "job=armies", "job=armies busy"] {
+        if chosen("games") {
+            let request = format!("{words} f32 avx2");
+            let times = sides.race(&request, race::GAME_TICKS, [(Ours, ""), (Ours, "threads")]);
+            let [single, shared] = times.map(|nanos| nanos / 1e6);
+            row(words, &[single, shared, single / shared]);
+        }
+    }
+
     table(
         "Speed with default threading over `Threads::Single` (f32 / f64)",
         "Job | Back to back | 16 ms apart",

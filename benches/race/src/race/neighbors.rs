@@ -119,13 +119,20 @@ fn against_itself(sides: &mut Sides, shell: &str, flocks: &str) {
     table("One time over another", "Jobs | AVX2 | Best back end");
     let large = crowd(sides, "uniform", 100_000, 18);
     let large = large.as_str();
-    let k_49_over_48 = ["job=nearest k=49", "job=nearest k=48"];
     for (label, common, jobs) in [
         ("The nearest enemy, over the nearest", large, ["job=enemies", "job=nearest k=1"]),
         ("`touching`, over one radius", large, ["job=touching", "job=within"]),
         ("A build in flocks, over an even crowd", "job=build space", [flocks, shell]),
-        ("49 nearest, over 48", shell, k_49_over_48),
-        ("The same on one spawn point", "f32 n=50000 shape=zeros", k_49_over_48),
+        ("Sums with a radius each, over one", shell, ["job=sums space radii", "job=sums space"]),
+        ("Sums with masks, over none", shell, ["job=sums space masks", "job=sums space"]),
+        ("7 nearest of 18 in reach, over all", shell, ["job=nearest k=7 limited", "job=within"]),
+        ("49 nearest, over 48", shell, ["job=nearest k=49", "job=nearest k=48"]),
+        ("257 nearest, over 256", "f32 n=5000", ["job=nearest k=257", "job=nearest k=256"]),
+        (
+            "65 over 64 on one spawn point",
+            "f32 n=5000 shape=zeros",
+            ["job=nearest k=65", "job=nearest k=64"],
+        ),
     ] {
         relative(sides, label, common, jobs);
     }
