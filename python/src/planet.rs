@@ -163,7 +163,7 @@ impl Planet {
         self.settings.inverted
     }
 
-    /// Whether large calls may use more than one thread.
+    /// Whether calls may use more than one thread.
     #[getter]
     fn threads(&self) -> bool {
         self.settings.threads
