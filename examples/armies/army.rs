@@ -5,7 +5,7 @@ use planetoid::{
     Error, Falloff, Gather, NeighborIndex, Neighbors, Quats, Scratch, Search, Sum, Vec2s, Vec3s,
     gather,
 };
-use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
 use crate::islands::{CAMP_RADIUS, Islands, TEAMS};
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 use planetoid::{CubeGrid, Error, Planet, Terrain, Vec3s};
-use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
 pub const TEAMS: usize = 4;
 const CAMPS: usize = 60 * TEAMS;

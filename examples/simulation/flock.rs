@@ -6,7 +6,7 @@ use planetoid::{
     Error, Falloff, Gravity, NeighborIndex, Planet, Quats, Scratch, Search, Sum, Vec2s, Vec3s,
     gather,
 };
-use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
 use crate::rules::*;
 

@@ -68,7 +68,7 @@ impl<T: Real, const N: usize> Task<T> for StripTotals<'_, T, N> {
             }
             let (mut sum, mut lanes) =
                 (R::LaneGroup::splat(token, T::default()), [T::default(); LANE_GROUP]);
-            for group in column[..padded].chunks_exact(LANE_GROUP) {
+            for group in column[..padded].as_chunks::<LANE_GROUP>().0 {
                 sum = sum + R::LaneGroup::load(token, group);
             }
             sum.store(&mut lanes);

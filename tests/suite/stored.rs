@@ -20,7 +20,7 @@ fn assert_stored_as<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debu
     assert_eq!(to_value(&value).unwrap(), sample(key));
     assert_eq!(from_value::<T>(sample(key)).unwrap(), value);
     let bytes = hex::decode(sample("postcard")[key].as_str().unwrap()).unwrap();
-    assert_eq!(postcard::to_allocvec(&value).unwrap(), bytes);
+    assert_eq!(postcard::to_vec(&value).unwrap(), bytes);
     assert_eq!(postcard::from_bytes::<T>(&bytes).unwrap(), value);
 }
 
@@ -66,7 +66,7 @@ fn the_stored_terrain_and_grid_load_and_save_unchanged() {
     let single = Terrain::from_fn(2, |at: [f32; 3]| height(at.map(f64::from)) as f32).unwrap();
     assert_eq!(from_value::<Terrain<f32>>(sample("terrain")).unwrap(), single);
     let bytes = hex::decode(sample("postcard")["terrain_f32"].as_str().unwrap()).unwrap();
-    assert_eq!(postcard::to_allocvec(&single).unwrap(), bytes);
+    assert_eq!(postcard::to_vec(&single).unwrap(), bytes);
     assert_eq!(postcard::from_bytes(&bytes), Ok(single));
 }
 

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::DVec3;
 use planetoid::{Axes, Planet, Real, Threads, reference};
 use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 use super::{narrow, widen};
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 use crate::Request;
 

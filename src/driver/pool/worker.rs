@@ -73,8 +73,17 @@ impl Worker {
     }
 
     fn reserve_if(&'static self, is_wanted: impl Fn(u8) -> bool) -> Option<Reservation> {
-        let reserve = |state| is_wanted(state).then_some(RESERVED);
-        if self.state.fetch_update(Acquire, Relaxed, reserve).ok()? == ASLEEP {
+        let mut state = self.state.load(Relaxed);
+        loop {
+            if !is_wanted(state) {
+                return None;
+            }
+            match self.state.compare_exchange_weak(state, RESERVED, Acquire, Relaxed) {
+                Ok(_) => break,
+                Err(changed) => state = changed,
+            }
+        }
+        if state == ASLEEP {
             self.thread.spawn(|| self.stay_awake());
         }
         Some(Reservation { worker: self, state_after: IDLE })

@@ -181,7 +181,6 @@ fn volume_keys<T: Real, const N: usize>(
 /// How far along the curve in `D` dimensions each cell is, by Skilling's method. The curve starts
 /// at the origin, and ends at the far end of the first axis.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "`at` indexes every axis, the first among them")]
 fn hilbert<const D: usize, const N: usize>(
     mut cells: [[u16; N]; D],
     bits: u32,

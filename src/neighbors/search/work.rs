@@ -1,7 +1,7 @@
 //! Tests of what changes only speed. They count the leaves that a search looks at.
 
 use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 use super::check::{CheckedSearch, QuerySource};
 use super::collect::{ListNearest, NearestMemory};

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 use super::march::{Marcher, march_one};
 use super::method::Method;

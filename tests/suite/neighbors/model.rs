@@ -1,7 +1,7 @@
 //! A random search of a random crowd, and its answer by brute force.
 
 use planetoid::{NeighborIndex, Planet, Real, Search, Vec3s, reference};
-use rand::Rng;
+use rand::RngExt;
 
 use super::crowds::{SHAPES, scatter};
 use crate::support::generate::{Generator, Twins};

@@ -4,7 +4,7 @@
 
 use glam::Vec3 as Point;
 use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 use super::choice::WithTest;
 use super::{PairTest, Queries, QueryBoxes, QueryRows, Scope, SearchTask, Verdict, pair_reach};
