@@ -4,6 +4,7 @@
 use super::curve::Curve;
 use super::items::{NOT_FINITE, SortItem};
 use crate::buffers::grow;
+use crate::driver::{Workers, parallel};
 use crate::{Error, Real};
 
 /// How many places share a bucket, where points are spread evenly.
@@ -34,7 +35,12 @@ impl<T: Real> Default for Directory<T> {
 impl<T: Real> Directory<T> {
     /// `items` must have their keys on `curve`, and be sorted on enough of their leading bits to
     /// tell the buckets apart.
-    pub fn fill(&mut self, curve: Curve<T>, items: &[SortItem]) -> Result<(), Error> {
+    pub fn fill(
+        &mut self,
+        curve: Curve<T>,
+        items: &[SortItem],
+        workers: Workers,
+    ) -> Result<(), Error> {
         let most = items.len() / PLACES_PER_BUCKET + 1;
         grow(&mut self.places, most)?;
         let items = &items[..items.partition_point(|item| item.key() != NOT_FINITE)];
@@ -44,16 +50,26 @@ impl<T: Real> Directory<T> {
         self.shift = (range as usize / most + 1).next_power_of_two().ilog2();
         self.buckets = (range >> self.shift) as usize + 1;
 
-        self.places[..self.buckets].fill(0);
-        for (place, item) in items.iter().enumerate().step_by(PLACES_PER_BUCKET) {
-            let bucket = self.bucket(item.key());
-            self.places[bucket] = place as u32;
-        }
-        let mut last = 0;
-        for place in &mut self.places[..self.buckets] {
-            last = last.max(*place);
-            *place = last;
-        }
+        let (first_key, shift) = (self.first_key, self.shift);
+        let bucket = |item: &SortItem| (item.key().saturating_sub(first_key) >> shift) as usize;
+        // A bucket takes about two nanoseconds.
+        let workers = workers.for_pass(2 * self.buckets);
+        let step = parallel::job_len(self.buckets, workers, 1);
+        let jobs = (0..).step_by(step).zip(self.places[..self.buckets].chunks_mut(step));
+        parallel::for_each(workers, jobs, |(first, places)| {
+            let [start, end] = [first, first + places.len()]
+                .map(|number| items.partition_point(|item| bucket(item) < number));
+            places.fill(0);
+            for place in (start..end).step_by(PLACES_PER_BUCKET) {
+                let at = bucket(&items[place]).saturating_sub(first).min(places.len() - 1);
+                places[at] = place as u32;
+            }
+            let mut last = start.saturating_sub(1) as u32;
+            for place in places {
+                last = last.max(*place);
+                *place = last;
+            }
+        });
         Ok(())
     }
 

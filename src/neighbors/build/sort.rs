@@ -82,7 +82,7 @@ impl Sorter {
         let one_cell = Curve::Volume { low: [T::default(); 3], scale: T::default() };
         let bits = sort.assign_keys(0..len, true, curve.unwrap_or(one_cell), workers);
         sort.sort_by_keys(0..len, bits, workers, memory)?;
-        directory.fill(curve.unwrap_or(one_cell), items)?;
+        directory.fill(curve.unwrap_or(one_cell), items, workers)?;
         if bits.varying() == 0 && curve.is_some() && len > SHORT_RUN {
             push(&mut memory.pending, 0..len)?;
         }
@@ -255,8 +255,16 @@ impl<T: Element> Sort<'_, T> {
                 );
             }
         }
-        list_long_runs(items, unsorted_bits, |long| {
-            push(&mut memory.pending, run.start + long.start..run.start + long.end)
+        // Looking for runs takes about half a nanosecond for each item.
+        let workers = workers.for_pass(items.len() / 2);
+        let step = parallel::job_len(items.len(), workers, SHORT_RUN);
+        let parts = (0..items.len()).step_by(step).map(|start| start..start + step);
+        let pending = Mutex::new(&mut memory.pending);
+        parallel::try_for_each_with(workers, &mut vec![(); workers.count], parts, |(), part| {
+            list_long_runs(items, part, unsorted_bits, |long| {
+                let mut pending = pending.lock().expect("no worker panicked");
+                push(&mut pending, run.start + long.start..run.start + long.end)
+            })
         })
     }
 }
@@ -332,23 +340,33 @@ fn sort_by_digit(
     );
 }
 
-/// Finds the runs longer than [`SHORT_RUN`] whose keys agree above their lowest `ignored` bits.
+/// Finds the runs longer than [`SHORT_RUN`] that start in `part`, and whose keys agree above their
+/// lowest `ignored` bits.
 fn list_long_runs(
     items: &[SortItem],
+    part: Range<usize>,
     ignored: u32,
     mut found: impl FnMut(Range<usize>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    // Any such run holds two consecutive multiples of this, so only those need comparing.
+    // Steps of this length land twice in any such run, so only the items there need comparing.
     const STEP: usize = SHORT_RUN / 2;
-    let mut at = 0;
-    while at + STEP < items.len() {
-        let key = items[at].key() >> ignored;
-        let same = |item: &&SortItem| item.key() >> ignored == key;
+    let key = |item: &SortItem| item.key() >> ignored;
+    let mut at = part.start;
+    if let Some(before) = items[..at].last() {
+        at +=
+            items[at..].iter().take(part.len()).take_while(|item| key(item) == key(before)).count();
+    }
+    let first = at;
+    while at < part.end + STEP && at + STEP < items.len() && first < part.end {
+        let same = |item: &&SortItem| key(item) == key(&items[at]);
         if !same(&&items[at + STEP]) {
             at += STEP;
             continue;
         }
-        let start = at - items[..at].iter().rev().take_while(same).count();
+        let start = at - items[first..at].iter().rev().take_while(same).count();
+        if start >= part.end {
+            break;
+        }
         at += items[at..].iter().take_while(same).count();
         if at - start > SHORT_RUN {
             found(start..at)?;

@@ -76,23 +76,33 @@ impl TreeLayout {
         })
     }
 
-    /// Fills each box's slot by combining those of its children. `width` is `self.width` again, so
-    /// that a caller can make it a constant.
-    #[inline(always)]
-    fn summarize<V: Copy>(
-        &self,
-        width: usize,
-        slots: &mut [V],
-        empty: V,
-        combine: impl Fn(V, V) -> V,
-    ) {
-        for (children, parents) in self.slots_by_level() {
+    /// Pads level 0, whose boxes have their slots filled, and fills those of all levels above it.
+    fn summarize<V: Copy>(&self, slots: &mut [V], empty: V, combine: impl Fn(V, V) -> V) {
+        for (level, (children, parents)) in self.slots_by_level().enumerate() {
             let (below, above) = slots[..parents.end].split_at_mut(parents.start);
-            above.fill(empty);
-            for (parent, children) in above.iter_mut().zip(below[children].chunks_exact(width)) {
-                *parent = children.iter().fold(empty, |all, &child| combine(all, child));
+            let (boxes, padding) = above.split_at_mut(self.levels[level].len);
+            padding.fill(empty);
+            if level > 0 {
+                combine_children(self.width, &below[children], boxes, empty, &combine);
             }
         }
+    }
+}
+
+/// Gives each parent what its `width` children combine to. The last may have fewer.
+#[inline(always)]
+fn combine_children<V: Copy>(
+    width: usize,
+    children: &[V],
+    parents: &mut [V],
+    empty: V,
+    combine: impl Fn(V, V) -> V,
+) {
+    let fold = |values: &[V]| values.iter().fold(empty, |all, &value| combine(all, value));
+    for (parent, children) in parents.iter_mut().zip(children.chunks(width)) {
+        // A length that the compiler knows lets it unroll the loop.
+        let (eights, rest) = children.as_chunks::<8>();
+        *parent = eights.iter().fold(fold(rest), |all, eight| combine(all, fold(eight)));
     }
 }
 
@@ -134,30 +144,24 @@ impl<V: Copy + Default + Send + Sync> Attribute<V> {
         layout: &TreeLayout,
         order: &[u32],
         by_row: Column<'_, V>,
-        combine: impl Fn(V, V) -> V,
+        combine: impl Fn(V, V) -> V + Sync,
         threads: Threads,
     ) -> Result<(), Error> {
         grow(&mut self.slots, layout.slots)?;
-        let (points, padding) =
-            self.slots[..layout.len.next_multiple_of(layout.width)].split_at_mut(layout.len);
+        let (width, padded) = (layout.width, layout.len.next_multiple_of(layout.width));
+        let (points, boxes) = self.slots.split_at_mut(padded);
+        points[layout.len..].fill(V::default());
         // A point takes about a nanosecond.
         let workers = parallel::workers(threads, layout.len);
         let step = parallel::job_len(layout.len, workers, LANE_GROUP);
-        parallel::for_each(
-            workers,
-            points.chunks_mut(step).zip(order.chunks(step)),
-            |(slots, rows)| {
-                slots
-                    .iter_mut()
-                    .zip(rows)
-                    .for_each(|(slot, &row)| *slot = by_row.get(row as usize));
-            },
-        );
-        padding.fill(V::default());
-        match layout.width {
-            8 => layout.summarize(8, &mut self.slots, V::default(), combine),
-            width => layout.summarize(width, &mut self.slots, V::default(), combine),
-        }
+        let mut leaves = boxes[..layout.leaves()].chunks_mut(step / width);
+        let jobs = points[..layout.len].chunks_mut(step).zip(order.chunks(step));
+        let jobs = jobs.map(|job| (job, leaves.next().unwrap_or_default()));
+        parallel::for_each(workers, jobs, |((slots, rows), leaves)| {
+            slots.iter_mut().zip(rows).for_each(|(slot, &row)| *slot = by_row.get(row as usize));
+            combine_children(width, slots, leaves, V::default(), &combine);
+        });
+        layout.summarize(&mut self.slots, V::default(), combine);
         self.is_set = true;
         Ok(())
     }
@@ -291,8 +295,10 @@ impl<T: Element> Tree<T> {
         let mut kept_positions =
             self.positions.slices_mut::<3>().map(|column| column.chunks_mut(step));
         let corners = self.corners.column_mut(0).chunks_mut(6 * step / width);
-        let jobs = items[..finite].chunks(step).zip(self.rows.chunks_mut(step)).zip(corners);
-        let jobs = jobs.map(|((items, rows), corners)| FillLeaves {
+        let (rows, of_boxes) = self.rows.split_at_mut(most_places);
+        let jobs = items[..finite].chunks(step).zip(rows.chunks_mut(step));
+        let jobs = jobs.zip(corners.zip(of_boxes[..layout.leaves()].chunks_mut(step / width)));
+        let jobs = jobs.map(|((items, rows), (corners, lowest_rows))| FillLeaves {
             metric,
             positions,
             items,
@@ -302,6 +308,7 @@ impl<T: Element> Tree<T> {
                 .each_mut()
                 .map(|chunks| chunks.next().unwrap_or_default()),
             corners,
+            lowest_rows,
         });
         parallel::for_each(workers, jobs, |job| dispatch(backend, job));
         dispatch(backend, StackLevels(self));
@@ -328,6 +335,7 @@ struct FillLeaves<'a, T> {
     /// Empty unless this is a surface index.
     kept_positions: [&'a mut [T]; 3],
     corners: &'a mut [T],
+    lowest_rows: &'a mut [u32],
 }
 
 impl<T: Real> Task<T> for FillLeaves<'_, T> {
@@ -341,11 +349,12 @@ impl<T: Real> Task<T> for FillLeaves<'_, T> {
         let [from_x, from_y, from_z] = self.positions;
         let (from_y, from_z) = (&from_y[..len], &from_z[..len]);
         let places = x.iter_mut().zip(&mut *y).zip(&mut *z);
-        for ((item, row), ((x, y), z)) in items.iter().zip(rows).zip(places) {
+        for ((item, row), ((x, y), z)) in items.iter().zip(&mut *rows).zip(places) {
             let from = item.row();
             (*x, *y, *z, *row) =
                 (from_x[from as usize], from_y[from as usize], from_z[from as usize], from);
         }
+        combine_children(R::Leaf::LEN, rows, self.lowest_rows, NO_ROW, u32::min);
         for (column, kept_positions) in
             [&mut *x, &mut *y, &mut *z].into_iter().zip(self.kept_positions)
         {
@@ -389,7 +398,7 @@ impl<T: Real> Task<T> for StackLevels<'_, T> {
                 enclose(above, number, bounds);
             }
         }
-        layout.summarize(R::Leaf::LEN, rows, NO_ROW, u32::min);
+        layout.summarize(rows, NO_ROW, u32::min);
         debug_assert!(self.0.boxes_hold_their_points::<R::Leaf>(token));
     }
 }

@@ -5,11 +5,12 @@
 
 use std::ops::Range;
 
+use super::candidates::Candidates;
 use crate::buffers::{Column, Table, with_spare};
 use crate::math::Vec3;
 use crate::neighbors::ids::Pick;
 use crate::neighbors::search::pair_test::{
-    PairTest, QueryRows, Scope, SearchTask, admits, admits_once, hot_loop, may_admit, pair_loop,
+    PairTest, QueryRows, SearchTask, admits, admits_once, hot_loop, pair_loop,
 };
 use crate::neighbors::search::queries::{QuerySet, StoredQueries};
 use crate::neighbors::search::store::Writer;
@@ -41,11 +42,9 @@ impl<T: Real> ListMemory<T> {
             self.0.resize(with_spare(count).max(USUAL) + 2 * LANE_GROUP)?;
         }
         let [x, y, z, rows, measures, listed_rows, radii, groups] = self.0.slices_mut();
-        let ids = bytemuck::cast_slice_mut::<T, u32>;
-        let candidates =
-            Candidates { points: [x, y, z], rows: ids(rows), radii, groups: ids(groups), len: 0 };
-        let lists =
-            StagedLists { rows: ids(listed_rows), measures, counts: [0; LANE_GROUP], len: 0 };
+        let candidates = Candidates::new([x, y, z, rows, radii, groups]);
+        let rows = bytemuck::cast_slice_mut::<T, u32>(listed_rows);
+        let lists = StagedLists { rows, measures, counts: [0; LANE_GROUP], len: 0 };
         Ok((candidates, lists))
     }
 }
@@ -104,55 +103,6 @@ impl<T: Real> SearchTask<T> for ListAll<'_, '_, T> {
             }
         }
         Ok(())
-    }
-}
-
-/// The targets near a leaf of queries, side by side. They are padded to whole vectors with points
-/// whose x is NaN.
-struct Candidates<'a, T> {
-    points: [&'a mut [T]; 3],
-    rows: &'a mut [u32],
-    /// These two are filled only if the search reads them.
-    radii: &'a mut [T],
-    groups: &'a mut [u32],
-    len: usize,
-}
-
-impl<T: Real> Candidates<'_, T> {
-    /// Copies the targets of `leaves` that may count for some query in `scope`.
-    #[inline(always)]
-    fn gather<L: Lanes<Scalar = T>, P: PairTest<T>>(
-        &mut self,
-        tree: &TreeView<'_, T>,
-        test: &P,
-        scope: &Scope<L, P::Shape<L>>,
-        leaves: &[u32],
-    ) {
-        let token = scope.full_reach.token();
-        let scope = *scope;
-        let [x, y, z] = &mut self.points;
-        let room = x.len();
-        let (x, y, z, rows) = (&mut x[..], &mut y[..room], &mut z[..room], &mut self.rows[..room]);
-        let mut len = 0_u32;
-        for &leaf in leaves {
-            let targets = tree.targets::<L>(token, Pick::Consecutive(leaf as usize * L::LEN));
-            let box_squares = scope.bounds.square_to_point(targets.points);
-            let near = may_admit(tree, test, &scope, &tree.boxes_of(&targets), box_squares).passes;
-            let to = len as usize..len as usize + L::LEN;
-            targets.points.x.compress(near, &mut x[to.clone()]);
-            targets.points.y.compress(near, &mut y[to.clone()]);
-            targets.points.z.compress(near, &mut z[to.clone()]);
-            targets.rows.compress(near, &mut rows[to.clone()]);
-            if let Some(radii) = targets.radii {
-                radii.compress(near, &mut self.radii[to.clone()]);
-            }
-            if let Some(groups) = targets.groups {
-                groups.compress(near, &mut self.groups[to]);
-            }
-            len += near.count() as u32;
-        }
-        L::splat(token, T::from(f32::NAN)).store(&mut x[len as usize..]);
-        self.len = (len as usize).next_multiple_of(L::LEN);
     }
 }
 

@@ -1,6 +1,7 @@
 //! What becomes of the leaves that a walk finds: lists of all neighbours, or of the nearest k.
 
 mod best;
+mod candidates;
 mod list;
 mod nearest;
 mod sorted_lists;

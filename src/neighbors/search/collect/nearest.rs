@@ -3,8 +3,9 @@
 use std::convert::Infallible;
 
 use super::best::{Closest, Hit, Shortlist};
+use super::candidates::Candidates;
 use super::sorted_lists::{SortedLists, SortedMemory};
-use crate::buffers::{push, reserve};
+use crate::buffers::{Table, push, reserve};
 use crate::neighbors::ids::{NO_ROW, Pick};
 use crate::neighbors::search::check::QueryColumns;
 use crate::neighbors::search::pair_test::{PairTest, Scope, SearchTask, hot_loop, may_admit};
@@ -32,16 +33,29 @@ const TARGETS_PER_RESULT: usize = 4;
 const USUAL_LEAVES: usize = 1024;
 
 /// The memory of one thread's nearest-neighbour queries.
-#[derive(Default)]
 pub(crate) struct NearestMemory<T: Real> {
     sorted: SortedMemory<T>,
     walk: RangeWalk,
+    candidates: Table<T>,
     shortlist: Vec<Hit<T>>,
     /// The last leaf that gave a result to a leaf of queries. Where all targets are far from the
     /// queries, it is the best start for the next leaf of them.
     last_useful: usize,
     /// The room for [`Nearest::leaves`].
     leaves: Vec<u32>,
+}
+
+impl<T: Real> Default for NearestMemory<T> {
+    fn default() -> Self {
+        Self {
+            sorted: SortedMemory::default(),
+            walk: RangeWalk::default(),
+            candidates: Table::new(6),
+            shortlist: Vec::new(),
+            last_useful: 0,
+            leaves: Vec::new(),
+        }
+    }
 }
 
 /// What was found for one leaf of queries.
@@ -85,7 +99,7 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
             tree,
             set,
             k,
-            memory: NearestMemory { sorted, walk, shortlist, last_useful, leaves },
+            memory: NearestMemory { sorted, walk, candidates, shortlist, last_useful, leaves },
             store,
             ..
         } = self;
@@ -107,12 +121,15 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
         if is_stack {
             longest_sorted = longest_sorted.min(LONGEST_SORTED_ON_STACK);
         }
-        // Room is made whether or not it is used, so that a crowd which thins out allocates nothing.
+        let few_targets = FEW_TARGETS + TARGETS_PER_RESULT * k;
+        let mut in_reach = None;
+        if set.is_sorted() && k <= longest_sorted {
+            // Room is made whether or not it is used, so that a crowd which thins out allocates nothing.
+            candidates.resize((few_targets + 1) * L::LEN)?;
+        }
         if set.is_sorted() && self.leaf.is_multiple_of(L::LEN) {
             walk.prepare(tree, set)?;
         }
-        let few_targets = FEW_TARGETS + TARGETS_PER_RESULT * k;
-        let mut in_reach = None;
         if set.is_sorted() && set.targets_in_reach <= few_targets {
             let leaves = walk.leaves_near(tree, &test, set, &leaf, &scope);
             // The guess is for the whole crowd, and this leaf may be in a denser part. Elsewhere, it is
@@ -130,9 +147,12 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
                 |tree, test| {
                     let queries = leaf.queries;
                     if let Some(leaves) = in_reach {
-                        for &leaf in leaves {
-                            record(leaf as usize)?;
-                            lists.visit(tree, test, &queries, &scope, leaf as usize);
+                        leaves.iter().try_for_each(|&leaf| record(leaf as usize))?;
+                        let mut candidates = Candidates::new(candidates.slices_mut());
+                        candidates.gather(tree, test, &scope, leaves);
+                        let view = candidates.as_targets_of(tree);
+                        for leaf in 0..candidates.len / L::LEN {
+                            lists.visit(&view, test, &queries, &scope, leaf);
                         }
                         return Ok(());
                     }
@@ -143,7 +163,9 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
                     nearest_first(tree, test, &queries, scope, start, &mut lists, &mut record)
                 },
             )?;
-            *last_useful = lists.last_useful;
+            if in_reach.is_none() {
+                *last_useful = lists.last_useful;
+            }
             let room = store.room(0..lists.most_results())?;
             counts = L::apart(
                 token,
