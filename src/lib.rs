@@ -72,7 +72,7 @@ pub use buffers::{
 pub use driver::Threads;
 pub use error::Error;
 pub use grid::{CubeGrid, NO_CELL};
-pub use neighbors::{Falloff, NeighborIndex, Neighbors, Scratch, Search, Sum};
+pub use neighbors::{Falloff, NO_ROW, NeighborIndex, Neighbors, Scratch, Search, Sum};
 pub use planet::{Axes, Gravity, NO_PLANET, Planet, Tile, nearest_planet, nearest_planets};
 pub use real::Real;
 pub use simd::Backend;

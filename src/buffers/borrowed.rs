@@ -18,7 +18,8 @@ use sealed::Lend;
 )]
 pub trait Numbers<'a, V>: Lend<'a, V, 1> {}
 
-/// A vector for each entity: `&`[`Vec3s`] or [`Columns`], or one `[T; 3]` for all of them.
+/// A vector for each entity: `&`[`Vec3s`] or [`Columns`], or one for all of them, which may be
+/// anything that converts into `[T; 3]`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a column of `[{T}; 3]`, nor one such value",
     note = "pass a `&Vec3s`, or `Columns([&x, &y, &z])`"
@@ -57,7 +58,7 @@ lend! { Numbers<V, 1>:
 }
 
 lend! { Vectors<T, 3>:
-    [T: Real] [T; 3]: |vector| vector.map(Column::Value);
+    [T: Real, V: Into<[T; 3]>] V: |vector| vector.into().map(Column::Value);
     [T: Real] Columns<'a, T, 3>: |columns| columns.0.map(Column::Slice);
     [T: Real] &Columns<'a, T, 3>: |columns| columns.0.map(Column::Slice);
     [T: Real] &'a Vec3s<T>: |buffer| buffer.columns().map(Column::Slice);

@@ -192,6 +192,19 @@ impl<L: Lanes> Vec3<L> {
         snippet!(L, self.x.token(), self.x.eq(other.x) & self.y.eq(other.y) & self.z.eq(other.z))
     }
 
+    /// The same direction with a length of 1, for a vector of any size. Zero stays zero, and a vector
+    /// that is not finite gives NaN. One along an axis gives exactly 1 there.
+    #[inline(always)]
+    pub fn normalized_or_zero(self) -> Self {
+        // Scaling first keeps the sum of the components finite, and lifts subnormal ones.
+        let size = self.x.abs().max(self.y.abs()).max(self.z.abs());
+        let is_large = size.constant(1.0).lt(size);
+        let factor = L::select(is_large, size.constant(0.25), size.constant(2.0 / L::Scalar::ULP));
+        let scaled = (self * factor).scaled([L::Scalar::from(1.0); 3]);
+        let (Self { x, y, z }, length) = (scaled.vector, scaled.square.sqrt());
+        Self::new(x / length, y / length, z / length).keep(!scaled.is_zero())
+    }
+
     /// Makes every component NaN in the lanes where `checked` is not finite.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn nan_unless_finite(self, checked: L) -> Self {

@@ -7,8 +7,9 @@ use crate::math::Vec3;
 use crate::real::Bits;
 use crate::simd::{LANE_GROUP, Lanes, SET_BITS};
 
-/// A number that no row has, and that sorts after all that do.
-pub(crate) const NO_ROW: u32 = u32::MAX;
+/// Stands for no row, in the results of [`Planet::first_visible`](crate::Planet::first_visible). It is
+/// above every row that an index can have.
+pub const NO_ROW: u32 = u32::MAX;
 
 /// Which entries of a column a load puts in the lanes.
 #[derive(Clone, Copy)]

@@ -57,6 +57,7 @@ mod planet;
 mod search;
 mod sums;
 
+pub use ids::NO_ROW;
 pub use index::NeighborIndex;
 pub use search::description::Search;
 pub use search::results::Neighbors;

@@ -55,3 +55,41 @@ pub fn weighted_sum(terms: impl IntoIterator<Item = (Vector, f64)>) -> (Vector, 
         (add(sum, scale(vector, weight)), total + weight)
     })
 }
+
+/// The angle in degrees between a forward and the offset to a target, which
+/// [`Search::facing`](crate::Search::facing) compares with its half angle in space. It is 0 if either
+/// gives no direction.
+pub fn angle_off_forward(point: Vector, forward: Vector, target: Vector) -> f64 {
+    match (unit(forward), unit(sub(target, point))) {
+        (Some(forward), Some(toward)) => angle(forward, toward).to_degrees(),
+        _ => 0.0,
+    }
+}
+
+/// The same on a surface index, where it is the difference in bearing.
+pub fn bearing_off_forward(
+    planet: &Planet<f64>,
+    point: Vector,
+    forward: Vector,
+    target: Vector,
+) -> f64 {
+    let up = outward(planet, point);
+    angle_off_forward([0.0; 3], cross(up, forward), cross(up, outward(planet, target)))
+}
+
+/// How far a point goes in a direction before it is within `reach` of a target, or infinity if it never
+/// is. [`Search::along`](crate::Search::along) compares that with its range.
+pub fn way_to_reach(point: Vector, direction: Vector, target: Vector, reach: f64) -> f64 {
+    let offset = sub(target, point);
+    let distance = length(offset);
+    if distance <= reach {
+        return 0.0;
+    }
+    let off_course = unit(direction).map_or(std::f64::consts::PI, |way| angle(way, offset));
+    let (ahead, aside) = (distance * off_course.cos(), distance * off_course.sin());
+    if ahead > 0.0 && aside <= reach {
+        (ahead - (reach - aside).sqrt() * (reach + aside).sqrt()).max(0.0)
+    } else {
+        f64::INFINITY
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::{lookup, rays};
 use crate::planet::limits::{Limits, check_limits, lengths};
-use crate::{Error, Input, Output, Planet, Real, Terrain};
+use crate::{Error, Input, Neighbors, Output, Planet, Real, Terrain};
 
 const RANGES: Limits = lengths!("ranges");
 
@@ -167,6 +167,37 @@ impl<T: Real> Planet<T> {
         to: impl Into<[T; 3]>,
     ) -> Result<bool, Error> {
         rays::visible_one(&self.context, terrain, from.into(), to.into())
+    }
+
+    /// For each asker in `found`, the first row in its list that it can [see](Self::visible), or
+    /// [`NO_ROW`](crate::NO_ROW). No line after that one is tried. Lists are closest first only with
+    /// [`Search::nearest`](crate::Search::nearest).
+    ///
+    /// `eyes` has a row for each asker, and `targets` one for each row of the index that was searched.
+    /// They are the ends of the lines of sight, and need not be the points of the search. For one
+    /// entity, search from one point and pass one eye.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let (planet, sea) = (Planet::new(100.0_f32)?, Terrain::flat());
+    /// let (diver, ship, lookout) = ([3.0, 98.0, 0.0], [9.0, 101.0, 0.0], [0.0, 102.0, 0.0]);
+    /// let (foes, mut found) = (Vec3s::from_iter([diver, ship]), Neighbors::default());
+    /// NeighborIndex::in_space(&planet, &foes)?.nearest(lookout, 4, &mut found)?;
+    /// let mut rows = Vec::new();
+    /// planet.first_visible(&sea, lookout, &foes, &found, &mut rows)?;
+    /// assert_eq!((found.indices(0), rows), (&[0, 1][..], vec![1]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[doc(alias("first_visible_one", "target selection", "nearest_visible"))]
+    pub fn first_visible(
+        &self,
+        terrain: &Terrain<T>,
+        eyes: impl Input<[T; 3]>,
+        targets: impl Input<[T; 3]>,
+        found: &Neighbors<T>,
+        rows: &mut Vec<u32>,
+    ) -> Result<(), Error> {
+        rays::first_visible(&self.context, terrain, eyes.source(), targets.source(), found, rows)
     }
 
     /// The greatest error in height that rays and sight make over level ground: 16 times `T`'s

@@ -112,9 +112,20 @@ pub(crate) fn check_distances<T: Real>(
     column: Column<'_, T>,
     rows: (&'static str, usize),
 ) -> Result<(), Error> {
-    let valid = |&value: &T| value >= T::default();
+    check_up_to(name, column, rows, ("zero or more", T::from(f32::INFINITY)))
+}
+
+/// As [`check_distances`], for values from 0 to `most`. `requirement` says that in words.
+#[inline]
+pub(crate) fn check_up_to<T: Real>(
+    name: &'static str,
+    column: Column<'_, T>,
+    rows: (&'static str, usize),
+    (requirement, most): (&'static str, T),
+) -> Result<(), Error> {
+    let valid = |&value: &T| (value >= T::default()) & (value <= most);
     let Column::Slice(values) = column else {
-        return Error::unless(valid(&column.get(0)), name, "zero or more", column.get(0));
+        return Error::unless(valid(&column.get(0)), name, requirement, column.get(0));
     };
     common_len(&mut Some(rows), name, Some(values.len()))?;
     // A loop with no early exit is vectorised. The slower search for the row runs only on an error.
@@ -122,7 +133,7 @@ pub(crate) fn check_distances<T: Real>(
         return Ok(());
     }
     let row = values.iter().take_while(|value| valid(value)).count();
-    Error::unless(false, name, "zero or more", format_args!("{:?} in row {row}", values[row]))
+    Error::unless(false, name, requirement, format_args!("{:?} in row {row}", values[row]))
 }
 
 compiled! {

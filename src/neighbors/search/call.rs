@@ -57,7 +57,7 @@ fn run<T: Element>(
     let search = &CheckedSearch::new(index, search, source)?;
     let set = &QuerySet::new(index, search, points, query_memory)?;
     grow(&mut lists.spans, set.len())?;
-    (lists.len, lists.total) = (0, 0);
+    (lists.len, lists.total, lists.targets) = (0, 0, index.order().len());
     let outcome = fill(&index.context, search, set, lists);
     match outcome {
         Ok(total) => (lists.len, lists.total) = (set.len(), total),

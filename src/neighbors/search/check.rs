@@ -1,11 +1,11 @@
 //! Validates a [`Search`] against an index, and chooses its pair test.
 
 use super::description::{Reach, Search};
-use super::pair_test::AnyTest;
+use super::pair_test::{AnyTest, Cones, Rays};
 use super::view::TreeView;
 use crate::buffers::{Column, common_len};
 use crate::neighbors::build::tree::larger;
-use crate::neighbors::build::{Index, check_distances};
+use crate::neighbors::build::{Index, check_distances, check_up_to};
 use crate::simd::{Element, LANE_GROUP};
 use crate::{Backend, Error, Real};
 
@@ -42,7 +42,7 @@ pub(crate) struct QueryColumns<'a, T> {
 pub(crate) struct CheckedSearch<'a, T> {
     pub backend: Backend,
     pub tree: TreeView<'a, T>,
-    pub test: AnyTest<T>,
+    pub test: AnyTest<'a, T>,
     pub columns: QueryColumns<'a, T>,
     /// No more than there are targets.
     pub nearest: Option<usize>,
@@ -59,7 +59,7 @@ impl<'a, T: Element> CheckedSearch<'a, T> {
     #[inline(always)]
     pub fn new(
         index: &'a Index<T>,
-        search: &Search<'a, T>,
+        search: &'a Search<'a, T>,
         source: QuerySource,
     ) -> Result<Self, Error> {
         let reach = search.check(source.rows(index), source)?;
@@ -83,17 +83,33 @@ impl<'a, T: Element> CheckedSearch<'a, T> {
         // With `once` the target's mask may be the one that matches, so its groups rule nothing out.
         tree.boxes_have_groups = !search.once;
 
+        let in_space = "made on an index in space, from `in_space`";
+        refuse(
+            search.along.is_some() && tree.metric.on_surface(),
+            in_space,
+            "`along` on a surface index",
+        )?;
+
         let backend = index.context.backend;
+        let is_short = || {
+            search.nearest.is_none()
+                && tree.metric.is_short(|| largest(reach) + 2.0 * tree.largest_radius())
+        };
         // Every field is named, so that a new one cannot be overlooked here.
-        let test = match *search {
+        let test = match search {
             Search {
                 reach: Reach::Within(Column::Value(radius)),
                 nearest: None,
                 masks: None,
                 once: _,
-            } => AnyTest::for_fixed_radius(backend, tree.metric, radius),
-            Search { nearest: Some(_), .. } => AnyTest::Ball,
-            _ => AnyTest::for_reach(tree.metric, || largest(reach) + 2.0 * tree.largest_radius()),
+                facing: None,
+                along: None,
+            } => AnyTest::for_fixed_radius(backend, tree.metric, *radius),
+            Search { along: Some(rays), .. } => AnyTest::Ray(rays),
+            Search { facing: Some(cones), .. } if is_short() => AnyTest::ShortCone(cones),
+            Search { facing: Some(cones), .. } => AnyTest::Cone(cones),
+            _ if is_short() => AnyTest::ShortBall,
+            _ => AnyTest::Ball,
         };
         Ok(Self {
             backend,
@@ -147,7 +163,31 @@ impl<'a, T: Real> Search<'a, T> {
             let both_ways = "the same from both sides of a pair to list it once";
             refuse(self.nearest.is_some(), both_ways, "`once` with `nearest`")?;
             refuse(reach.len().is_some(), both_ways, "`once` with a column of reaches")?;
+            refuse(self.facing.is_some(), both_ways, "`once` with `facing`")?;
+            refuse(self.along.is_some(), both_ways, "`once` with `along`")?;
+        }
+        if self.facing.is_some() || self.along.is_some() {
+            self.check_aim(rows)?;
         }
         Ok(reach)
+    }
+
+    fn check_aim(&self, rows: (&'static str, usize)) -> Result<(), Error> {
+        let check_vectors = |name, columns: &[Column<'_, T>; 3]| {
+            columns.iter().try_for_each(|column| common_len(&mut Some(rows), name, column.len()))
+        };
+        if let Some(Cones { forwards, half_angles_deg }) = &self.facing {
+            check_vectors("forwards", forwards)?;
+            let limit = ("from 0 to 180", T::from(180.0));
+            check_up_to("half_angles_deg", *half_angles_deg, rows, limit)?;
+        }
+        if let Some(Rays { directions, ranges }) = &self.along {
+            let anywhere = matches!(self.reach, Reach::Anywhere);
+            refuse(anywhere, "`within` or `touching` to go `along` a ray", "`anywhere`")?;
+            refuse(self.facing.is_some(), "either a cone or a ray", "`along` with `facing`")?;
+            check_vectors("directions", directions)?;
+            check_distances("ranges", *ranges, rows)?;
+        }
+        Ok(())
     }
 }

@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use super::check::{CheckedSearch, QueryColumns};
-use super::estimate::targets_in_reach;
-use super::pair_test::{PairTest, Queries, QueryBoxes, QueryRows, Scope};
+use super::estimate::{should_walk_alone, targets_in_reach};
+use super::pair_test::{PairTest, Queries, QueryBoxes, QueryRows, Scope, Shape};
 use super::view::TreeView;
 use crate::buffers::Points;
 use crate::driver::{Context, Workers, parallel};
@@ -40,6 +40,8 @@ pub(crate) struct QuerySet<'a, T> {
     finds_nothing: bool,
     /// A guess at how many targets each has within reach.
     pub targets_in_reach: usize,
+    /// Whether each walks the tree alone, even if they are sorted. See [`should_walk_alone`].
+    pub walk_alone: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -89,16 +91,18 @@ impl<'a, T: Element> QuerySet<'a, T> {
                 QueryPoints::Sorted(&sorted.tree)
             }
         };
+        // One query has nothing to choose by it.
+        let targets_in_reach = match points {
+            Some(points) if points.len <= 1 => 0,
+            _ => targets_in_reach(search),
+        };
         Ok(Self {
             points: arranged,
             columns: search.columns,
             are_targets: points.is_none(),
             finds_nothing: search.finds_nothing(),
-            // One query has nothing to choose by it.
-            targets_in_reach: match points {
-                Some(points) if points.len <= 1 => 0,
-                _ => targets_in_reach(search),
-            },
+            targets_in_reach,
+            walk_alone: should_walk_alone(search, targets_in_reach),
         })
     }
 }
@@ -169,6 +173,7 @@ impl<'a, T: Real> QuerySet<'a, T> {
         // Roughly the nanoseconds for one query's walk, and for its results.
         let walk = if self.is_sorted() { 16 } else { 200 };
         let results = match search.nearest {
+            _ if self.walk_alone => 400,
             None => self.targets_in_reach / 2,
             Some(k) => 40 + 10 * k.min(self.targets_in_reach),
         };
@@ -198,7 +203,8 @@ impl<'a, T: Real> QuerySet<'a, T> {
                 let places = Pick::Consecutive(first);
                 let points = places.vectors(token, sorted.points.slices());
                 let rows = places.rows(token, &sorted.rows);
-                let mut queries = self.columns.load(test, points, rows, QueryRows::Each(rows));
+                let mut queries =
+                    self.columns.load(tree, test, points, rows, QueryRows::Each(rows));
                 if self.are_targets {
                     queries.own_rows = rows;
                     queries.radii =
@@ -294,7 +300,7 @@ impl<T: Real> QueryColumns<'_, T> {
     ) -> Option<Queries<L, P::Shape<L>>> {
         let point = tree.metric.store(Vec3::<L>::splat(token, position));
         let rows = RowNumbers::splat(token, row as u32);
-        let query = self.load(test, point, rows, QueryRows::One(token, row));
+        let query = self.load(tree, test, point, rows, QueryRows::One(token, row));
         point.x.eq(point.x).any().then_some(query)
     }
 
@@ -303,6 +309,7 @@ impl<T: Real> QueryColumns<'_, T> {
     #[inline(always)]
     fn load<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &self,
+        tree: &TreeView<'_, T>,
         test: &P,
         points: Vec3<L>,
         rows: RowNumbers<L>,
@@ -317,7 +324,7 @@ impl<T: Real> QueryColumns<'_, T> {
             groups: Groups::splat(token, 0),
             reach: read.numbers(self.reach),
             masks: read.groups(self.masks),
-            shape: test.shapes(read),
+            shape: test.shapes(tree.metric, read, points),
         }
     }
 }
@@ -347,14 +354,15 @@ impl<T: Real> StoredQueries<T> {
         self.masks = queries.masks.to_array();
     }
 
-    /// The query that was in `lane`, in every lane. That lane must have held one.
+    /// The query that was in `lane`, in every lane. That lane must have held one. `shapes` are those of
+    /// the queries that were stored.
     #[inline(always)]
-    pub fn broadcast<L: Lanes<Scalar = T>, P: PairTest<T>>(
+    pub fn broadcast<L: Lanes<Scalar = T>, S: Shape<L>>(
         &self,
         token: L::Token,
-        test: &P,
+        shapes: &S,
         lane: usize,
-    ) -> Queries<L, P::Shape<L>> {
+    ) -> Queries<L, S> {
         let one = Pick::Broadcast(lane);
         let [x, y, z] = &self.points;
         Queries {
@@ -365,7 +373,7 @@ impl<T: Real> StoredQueries<T> {
             groups: one.groups(token, &self.groups),
             reach: one.numbers(token, &self.reach),
             masks: one.groups(token, &self.masks),
-            shape: test.shapes(QueryRows::One(token, self.rows[lane] as usize)),
+            shape: shapes.broadcast(lane),
         }
     }
 }

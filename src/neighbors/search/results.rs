@@ -39,6 +39,8 @@ pub(crate) struct Lists<T: Real> {
     /// The number of queries, and of results.
     pub len: usize,
     pub total: usize,
+    /// The number of targets that were searched.
+    pub targets: usize,
     /// By row.
     pub spans: Vec<Span>,
     /// Where several threads write the spans first. Writing by row would be false sharing: rows that
@@ -123,6 +125,11 @@ impl<T: Real> Neighbors<T> {
         self.lists.len == 0
     }
 
+    /// The number of rows in the index that was searched.
+    pub(crate) fn targets(&self) -> usize {
+        self.lists.targets
+    }
+
     /// The number of results, over all entities.
     pub fn total(&self) -> usize {
         self.lists.total
@@ -160,7 +167,7 @@ impl<T: Real> Neighbors<T> {
 /// Copies the results and the limit, but not the working memory. Panics if memory runs out.
 impl<T: Real> Clone for Neighbors<T> {
     fn clone(&self) -> Self {
-        let Lists { limit, len, total, ref spans, ref workers, .. } = self.lists;
+        let Lists { limit, len, total, targets, ref spans, ref workers, .. } = self.lists;
         let copy = |worker: &SearchWorker<T>| SearchWorker {
             store: or_panic(worker.store.copy(0)),
             ..SearchWorker::default()
@@ -168,7 +175,7 @@ impl<T: Real> Clone for Neighbors<T> {
         let spans = or_panic(copy_of(&spans[..len]));
         let workers = workers.iter().map(copy).collect();
         Self {
-            lists: Lists { limit, len, total, spans, workers, ..Lists::default() },
+            lists: Lists { limit, len, total, targets, spans, workers, ..Lists::default() },
             own_index: None,
         }
     }

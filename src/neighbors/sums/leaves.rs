@@ -93,6 +93,7 @@ impl<T: Element> SearchTask<T> for SumLeaves<'_, T> {
     type Output = Result<(), Error>;
     // With `nearest`, `find_nearest` dispatches a separate task.
     const FINDS_NEAREST: bool = false;
+    const TAKES_RAYS: bool = false;
 
     #[inline(always)]
     fn run<L: Lanes<Scalar = T>, P: PairTest<T>>(self, token: L::Token, test: P) -> Self::Output {

@@ -124,6 +124,8 @@ impl<T: Real> Plan<T> {
         inputs: usize,
     ) -> Result<(), Error> {
         refuse(search.once, "for both sides of each pair to sum over it", "`once`")?;
+        let around = "around each asker to sum over it";
+        refuse(search.along.is_some(), around, "`along`")?;
         self.terms.clear();
         (self.inputs_len, self.result_columns) = (0, 0);
         for sum in sums {

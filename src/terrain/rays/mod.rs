@@ -12,6 +12,7 @@
 //! | `ray.rs` | A clipped ray, and its progress |
 //! | `march.rs` | The loops that step a pool of rays, or a single one |
 //! | `step.rs` | One step, and why it cannot pass through the ground |
+//! | `first_visible.rs` | Lines of sight down each of the lists that a search has found |
 //! | `work.rs` | Tests that count steps, and so notice if rays stop skipping empty space |
 //!
 //! A *scaled* length is a true length times a power of two that brings the planet's size near 1.
@@ -19,6 +20,7 @@
 //! for the whole planet, unlike `Vec3::scaled`, which picks one for each vector to normalise it.
 
 mod clip;
+mod first_visible;
 mod flat;
 mod line;
 mod march;
@@ -29,6 +31,7 @@ mod step;
 mod work;
 
 use self::clip::{ClipRay, ClipSight};
+pub(super) use self::first_visible::first_visible;
 use self::flat::{FlatRay, FlatSight};
 use self::march::Marcher;
 use self::method::Method;

@@ -73,33 +73,44 @@ impl<T: Real> SearchTask<T> for ListAll<'_, '_, T> {
         for number in self.leaves {
             let Some(leaf) = set.leaf::<L, P>(token, tree, &test, number) else { continue };
             queries.store(&leaf.queries);
-            let scope = set.leaf_scope(tree, &test, &leaf);
-            let near = walk.leaves_near(tree, &test, set, &leaf, &scope);
-            let (mut candidates, mut lists) = memory.split(near.len() * L::LEN)?;
-            hot_loop::<L, P, _>(
-                token,
-                tree,
-                &test,
-                #[inline(always)]
-                |tree, test| candidates.gather(tree, test, &scope, near),
-            );
-
             let mut first = 0;
             while first < leaf.len {
-                let scan = Scan {
-                    queries: &queries,
-                    lanes: first..leaf.len,
-                    candidates: &candidates,
-                    masks: &set.columns.masks,
-                };
-                let count = match once {
-                    true => lists.fill::<L, P, true>(token, tree, &test, &scan),
-                    false => lists.fill::<L, P, false>(token, tree, &test, &scan),
-                };
-                let room = out.store.room(0..lists.len.next_multiple_of(L::LEN))?;
-                lists.write::<L, P>(token, tree, &test, room);
-                out.commit(set, leaf.first + first, &lists.counts[..count])?;
-                first += count;
+                let (scope, near, end);
+                if const { !P::IS_BALL } && set.walk_alone {
+                    let query = queries.broadcast(token, &leaf.queries.shape, first);
+                    (scope, end) = (query.scope(tree, &test), first + 1);
+                    near = walk.walk_for_leaf(tree, &test, &query, &scope);
+                } else {
+                    (scope, end) = (set.leaf_scope(tree, &test, &leaf), leaf.len);
+                    near = walk.leaves_near(tree, &test, set, &leaf, &scope);
+                }
+                let (mut candidates, mut lists) = memory.split(near.len() * L::LEN)?;
+                hot_loop::<L, P, _>(
+                    token,
+                    tree,
+                    &test,
+                    #[inline(always)]
+                    |tree, test| candidates.gather(tree, test, &scope, near),
+                );
+
+                while first < end {
+                    let scan = Scan {
+                        queries: &queries,
+                        shapes: &leaf.queries.shape,
+                        lanes: first..end,
+                        candidates: &candidates,
+                        masks: &set.columns.masks,
+                    };
+                    let count = if const { P::IS_BALL } && once {
+                        lists.fill::<L, P, true>(token, tree, &test, &scan)
+                    } else {
+                        lists.fill::<L, P, false>(token, tree, &test, &scan)
+                    };
+                    let room = out.store.room(0..lists.len.next_multiple_of(L::LEN))?;
+                    lists.write::<L, P>(token, tree, &test, room);
+                    out.commit(set, leaf.first + first, &lists.counts[..count])?;
+                    first += count;
+                }
             }
         }
         Ok(())
@@ -107,8 +118,9 @@ impl<T: Real> SearchTask<T> for ListAll<'_, '_, T> {
 }
 
 /// The queries of a leaf that have yet to scan its candidates.
-struct Scan<'a, T> {
+struct Scan<'a, T, S> {
     queries: &'a StoredQueries<T>,
+    shapes: &'a S,
     lanes: Range<usize>,
     candidates: &'a Candidates<'a, T>,
     /// By row. With `once` the targets are queries too, and their masks are read from here.
@@ -134,7 +146,7 @@ impl<T: Real> StagedLists<'_, T> {
         token: L::Token,
         tree: &TreeView<'_, T>,
         test: &P,
-        scan: &Scan<'_, T>,
+        scan: &Scan<'_, T, P::Shape<L>>,
     ) -> usize {
         pair_loop::<L, P, _>(
             token,
@@ -151,7 +163,7 @@ impl<T: Real> StagedLists<'_, T> {
         token: L::Token,
         tree: &TreeView<'_, T>,
         test: &P,
-        scan: &Scan<'_, T>,
+        scan: &Scan<'_, T, P::Shape<L>>,
     ) -> usize {
         let Candidates { points: [x, y, z], radii, groups, .. } = scan.candidates;
         let len = scan.candidates.len / L::LEN * L::LEN;
@@ -162,13 +174,13 @@ impl<T: Real> StagedLists<'_, T> {
         let last = rows.len().checked_sub(L::LEN).expect("room for a vector");
         let mut done = 0;
         let mut end = 0;
-        let mut next = scan.queries.broadcast::<L, P>(token, test, scan.lanes.start);
+        let mut next = scan.queries.broadcast(token, scan.shapes, scan.lanes.start);
         while done < scan.lanes.len() && end + len <= last {
             // Each query is loaded one turn early. 4 KiB aliasing with the stores to the lists can
             // delay that load, and the whole scan would wait for it.
             let (query, start) = (next, end);
             let next_lane = (scan.lanes.start + done + 1).min(scan.lanes.end - 1) % LANE_GROUP;
-            next = scan.queries.broadcast(token, test, next_lane);
+            next = scan.queries.broadcast(token, scan.shapes, next_lane);
             let points =
                 x.chunks_exact(L::LEN).zip(y.chunks_exact(L::LEN)).zip(z.chunks_exact(L::LEN));
             let options = radii.chunks_exact(L::LEN).zip(groups.chunks_exact(L::LEN));

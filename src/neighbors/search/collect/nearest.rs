@@ -8,7 +8,9 @@ use super::sorted_lists::{SortedLists, SortedMemory};
 use crate::buffers::{Table, push, reserve};
 use crate::neighbors::ids::{NO_ROW, Pick};
 use crate::neighbors::search::check::QueryColumns;
-use crate::neighbors::search::pair_test::{PairTest, Scope, SearchTask, hot_loop, may_admit};
+use crate::neighbors::search::pair_test::{
+    PairTest, Queries, Scope, SearchTask, hot_loop, may_admit,
+};
 use crate::neighbors::search::queries::{QuerySet, StoredQueries};
 use crate::neighbors::search::store::Store;
 use crate::neighbors::search::view::TreeView;
@@ -137,7 +139,7 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
             in_reach = Some(leaves).filter(|leaves| leaves.len() <= few_targets);
         }
 
-        if leaf.len > 1 && k <= longest_sorted {
+        if leaf.len > 1 && k <= longest_sorted && !set.walk_alone {
             let mut lists = SortedLists::<L>::new(token, sorted, k)?;
             hot_loop::<L, P, _>(
                 token,
@@ -179,19 +181,28 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
             stored.store(&leaf.queries);
             let mut total = 0;
             for (lane, count) in counts[..leaf.len].iter_mut().enumerate() {
-                let query = stored.broadcast::<L, P>(token, &test, lane);
+                let query = stored.broadcast(token, &leaf.queries.shape, lane);
                 let start = if set.are_targets { self.leaf } else { tree.leaf_near(query.points) };
-                let mut list = Shortlist::new(token, shortlist, k);
-                L::apart(
-                    token,
-                    #[inline(always)]
-                    || {
-                        let scope = query.scope(tree, &test);
-
-                        nearest_first(tree, &test, &query, scope, start, &mut list, &mut record)
-                    },
-                )?;
-                let best = list.finish();
+                let closest;
+                let best = if const { !P::IS_BALL } && k == 1 && !self.records_leaves {
+                    closest = L::apart(
+                        token,
+                        #[inline(always)]
+                        || find_closest(tree, &test, &query, start),
+                    );
+                    closest.as_slice()
+                } else {
+                    let mut list = Shortlist::new(token, shortlist, k);
+                    L::apart(
+                        token,
+                        #[inline(always)]
+                        || {
+                            let scope = query.scope(tree, &test);
+                            nearest_first(tree, &test, &query, scope, start, &mut list, &mut record)
+                        },
+                    )?;
+                    list.finish()
+                };
                 let (rows, distances) = store.room(total..total + best.len())?;
                 for ((row, distance), hit) in rows.iter_mut().zip(distances).zip(best) {
                     (*row, *distance) = (hit.row, hit.distance);
@@ -222,12 +233,23 @@ impl<T: Real> SearchTask<T> for FindClosest<'_, T> {
         let Self { tree, columns, position, row } = self;
         let start = tree.leaf_near_position(*position);
         let query = columns.broadcast::<L, P>(token, tree, &test, *position, row)?;
-        let (scope, mut closest) = (query.scope(tree, &test), Closest::new(token));
-        let discard = |_| Ok::<(), Infallible>(());
-        let Ok(()) = nearest_first(tree, &test, &query, scope, start, &mut closest, discard);
-        let best = closest.best();
-        (best.row != NO_ROW).then_some((best.row, best.distance))
+        find_closest(tree, &test, &query, start).map(|hit| (hit.row, hit.distance))
     }
+}
+
+/// The nearest target to one query, by a walk from the leaf `start`.
+#[inline(always)]
+fn find_closest<L: Lanes, P: PairTest<L::Scalar>>(
+    tree: &TreeView<'_, L::Scalar>,
+    test: &P,
+    query: &Queries<L, P::Shape<L>>,
+    start: usize,
+) -> Option<Hit<L::Scalar>> {
+    let (scope, mut closest) = (query.scope(tree, test), Closest::new(query.reach.token()));
+    let discard = |_| Ok::<(), Infallible>(());
+    let Ok(()) = nearest_first(tree, test, query, scope, start, &mut closest, discard);
+    let best = closest.best();
+    (best.row != NO_ROW).then_some(best)
 }
 
 /// Of two leaves to start a walk from, the nearer of those that may hold a neighbour.

@@ -2,10 +2,21 @@
 
 use super::{Options, PairTest, Queries, QueryBoxes, QueryRows, Verdict, pair_reach};
 use crate::Real;
-use crate::math::squared_angle;
+use crate::math::{Vec3, squared_angle};
 use crate::neighbors::metric::Metric;
 use crate::neighbors::search::view::Targets;
 use crate::simd::{Lanes, Mask, rarely};
+
+/// A test with no shape, which another can narrow.
+pub(super) trait BallTest<T: Real>: PairTest<T> {
+    /// [`PairTest::test_pairs`], with the type of the shape spelled out.
+    fn test<L: Lanes<Scalar = T>>(
+        &self,
+        metric: &Metric<T>,
+        queries: &Queries<L, ()>,
+        targets: &Targets<L>,
+    ) -> Verdict<L>;
+}
 
 /// Passes the targets whose distance is at most the pair's reach.
 #[derive(Clone, Copy)]
@@ -16,7 +27,7 @@ impl<T: Real> PairTest<T> for Ball {
     const IS_BALL: bool = true;
 
     #[inline(always)]
-    fn shapes<L: Lanes<Scalar = T>>(&self, _: QueryRows<L>) {}
+    fn shapes<L: Lanes<Scalar = T>>(&self, _: &Metric<T>, _: QueryRows<L>, _: Vec3<L>) {}
 
     #[inline(always)]
     fn shapes_around<L: Lanes<Scalar = T>>(&self, _: QueryBoxes<'_, L>) {}
@@ -48,7 +59,7 @@ impl<T: Real, const ON_SURFACE: bool> PairTest<T> for FixedRadius<T, ON_SURFACE>
     const IS_BALL: bool = true;
 
     #[inline(always)]
-    fn shapes<L: Lanes<Scalar = T>>(&self, _: QueryRows<L>) {}
+    fn shapes<L: Lanes<Scalar = T>>(&self, _: &Metric<T>, _: QueryRows<L>, _: Vec3<L>) {}
 
     #[inline(always)]
     fn shapes_around<L: Lanes<Scalar = T>>(&self, _: QueryBoxes<'_, L>) {}
@@ -88,7 +99,7 @@ impl<T: Real> PairTest<T> for ShortBall {
     const IS_BALL: bool = true;
 
     #[inline(always)]
-    fn shapes<L: Lanes<Scalar = T>>(&self, _: QueryRows<L>) {}
+    fn shapes<L: Lanes<Scalar = T>>(&self, _: &Metric<T>, _: QueryRows<L>, _: Vec3<L>) {}
 
     #[inline(always)]
     fn shapes_around<L: Lanes<Scalar = T>>(&self, _: QueryBoxes<'_, L>) {}
@@ -128,5 +139,29 @@ impl<T: Real> PairTest<T> for ShortBall {
             true => Ball.squared_distance(metric, metric.near_distance(square)),
             false => square,
         }
+    }
+}
+
+impl<T: Real> BallTest<T> for Ball {
+    #[inline(always)]
+    fn test<L: Lanes<Scalar = T>>(
+        &self,
+        metric: &Metric<T>,
+        queries: &Queries<L, ()>,
+        targets: &Targets<L>,
+    ) -> Verdict<L> {
+        self.test_pairs(metric, queries, targets)
+    }
+}
+
+impl<T: Real> BallTest<T> for ShortBall {
+    #[inline(always)]
+    fn test<L: Lanes<Scalar = T>>(
+        &self,
+        metric: &Metric<T>,
+        queries: &Queries<L, ()>,
+        targets: &Targets<L>,
+    ) -> Verdict<L> {
+        self.test_pairs(metric, queries, targets)
     }
 }

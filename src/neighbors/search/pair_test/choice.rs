@@ -3,6 +3,8 @@
 
 use super::PairTest;
 use super::ball::{Ball, FixedRadius, ShortBall};
+use super::cone::{Cones, Facing};
+use super::ray::{Along, Rays};
 use crate::neighbors::metric::Metric;
 use crate::simd::{Element, Lanes, Register, Task, dispatch};
 use crate::{Backend, Real};
@@ -13,6 +15,8 @@ pub(crate) trait SearchTask<T: Real> {
     /// Whether it finds the nearest k, and so is not compiled for tests whose
     /// [`PairTest::OPTIONS`] leave that out.
     const FINDS_NEAREST: bool;
+    /// Whether it can be given a ray.
+    const TAKES_RAYS: bool = true;
 
     /// `L` has as many lanes as a leaf has points.
     fn run<L: Lanes<Scalar = T>, P: PairTest<T>>(self, token: L::Token, test: P) -> Self::Output;
@@ -20,14 +24,17 @@ pub(crate) trait SearchTask<T: Real> {
 
 /// Any of the pair tests.
 #[derive(Clone, Copy)]
-pub(crate) enum AnyTest<T> {
+pub(crate) enum AnyTest<'a, T> {
     Ball,
     ShortBall,
     FixedRadiusOnSurface(FixedRadius<T, true>),
     FixedRadiusInSpace(FixedRadius<T, false>),
+    Cone(&'a Cones<'a, T>),
+    ShortCone(&'a Cones<'a, T>),
+    Ray(&'a Rays<'a, T>),
 }
 
-impl<T: Element> AnyTest<T> {
+impl<T: Element> AnyTest<'_, T> {
     /// The quickest test for a search with one radius, and no radii, masks or `nearest`.
     pub fn for_fixed_radius(backend: Backend, metric: &Metric<T>, radius: T) -> Self {
         match dispatch(backend, ExactSquareLimit { metric, radius }) {
@@ -35,14 +42,9 @@ impl<T: Element> AnyTest<T> {
                 Self::FixedRadiusOnSurface(FixedRadius { square })
             }
             Some(square) => Self::FixedRadiusInSpace(FixedRadius { square }),
-            None => Self::for_reach(metric, || radius.into()),
+            None if metric.is_short(|| radius.into()) => Self::ShortBall,
+            None => Self::Ball,
         }
-    }
-
-    /// The quickest test for any search but `nearest`. `longest` gives the most that a pair's reach
-    /// can be.
-    pub fn for_reach(metric: &Metric<T>, longest: impl FnOnce() -> f64) -> Self {
-        if metric.is_short(longest) { Self::ShortBall } else { Self::Ball }
     }
 
     /// Runs `task` with this test on `backend`.
@@ -62,11 +64,21 @@ impl<T: Element> AnyTest<T> {
             | Self::ShortBall
             | Self::FixedRadiusOnSurface(_)
             | Self::FixedRadiusInSpace(_) => dispatch(backend, WithTest { task, test: Ball }),
+            Self::ShortCone(cones) if const { !J::FINDS_NEAREST } => {
+                dispatch(backend, WithTest { task, test: Facing { cones, ball: ShortBall } })
+            }
+            Self::Cone(cones) | Self::ShortCone(cones) => {
+                dispatch(backend, WithTest { task, test: Facing { cones, ball: Ball } })
+            }
+            Self::Ray(rays) if const { J::TAKES_RAYS } => {
+                dispatch(backend, WithTest { task, test: Along(rays) })
+            }
+            Self::Ray(_) => unreachable!("the call has refused rays"),
         }
     }
 }
 
-impl<T> AnyTest<T> {
+impl<T> AnyTest<'_, T> {
     /// Whether it is a test that passes every pair if the reach is infinite.
     pub fn is_ball(&self) -> bool {
         matches!(self, Self::Ball | Self::ShortBall)
@@ -74,9 +86,9 @@ impl<T> AnyTest<T> {
 }
 
 /// A [`SearchTask`] and its test, as a task for a back end.
-pub(super) struct WithTest<J, P> {
-    pub task: J,
-    pub test: P,
+struct WithTest<J, P> {
+    task: J,
+    test: P,
 }
 
 impl<T: Real, J: SearchTask<T>, P: PairTest<T>> Task<T> for WithTest<J, P> {

@@ -9,8 +9,33 @@ use crate::math::Vec3;
 use crate::neighbors::bounds::Bounds;
 use crate::neighbors::build::tree::{Tree, larger};
 use crate::neighbors::ids::{Groups, Pick, RowNumbers};
-use crate::neighbors::search::view::TreeView;
+use crate::neighbors::metric::Metric;
+use crate::neighbors::search::view::{Boxes, TreeView};
 use crate::simd::{LANE_GROUP, Lanes};
+
+/// What a test needs of each query besides its point and its reach. It has one query's in each lane.
+pub(crate) trait Shape<L: Lanes>: Copy {
+    /// The shape that is in `lane`, in every lane.
+    fn broadcast(&self, lane: usize) -> Self;
+}
+
+impl<L: Lanes> Shape<L> for () {
+    #[inline(always)]
+    fn broadcast(&self, _: usize) {}
+}
+
+impl<L: Lanes> Shape<L> for Vec3<L> {
+    #[inline(always)]
+    fn broadcast(&self, lane: usize) -> Self {
+        Self::new(broadcast(self.x, lane), broadcast(self.y, lane), broadcast(self.z, lane))
+    }
+}
+
+/// The value that is in `lane`, in every lane.
+#[inline(always)]
+pub(super) fn broadcast<L: Lanes>(values: L, lane: usize) -> L {
+    L::splat(values.token(), values.to_array()[lane % L::LEN])
+}
 
 /// One query in each lane. What the search does not use is zero. `S` is a [`PairTest::Shape`].
 #[derive(Clone, Copy)]
@@ -50,7 +75,9 @@ pub(crate) struct Scope<L, S> {
     pub square: L,
     /// All the groups that any of them asks for.
     pub masks: Groups<L>,
-    #[cfg_attr(not(test), expect(dead_code, reason = "a ball has no shape to prune by"))]
+    /// Whether each lane is a single query, whose point is both corners of its box. Queries that share
+    /// a box may face any way, so only a single one's direction prunes.
+    pub is_one_query: bool,
     pub shape: S,
 }
 
@@ -65,7 +92,34 @@ impl<L: Lanes, S: Copy> Queries<L, S> {
         let Self { points, masks, shape, .. } = *self;
         let reach = self.reach + self.radii;
         let square = test.square_limit(tree, reach, &shape);
-        Scope { bounds: Bounds::at(points), full_reach: reach, square, masks, shape }
+        Scope {
+            bounds: Bounds::at(points),
+            full_reach: reach,
+            square,
+            masks,
+            is_one_query: true,
+            shape,
+        }
+    }
+
+    /// The same queries with no shape, as a ball takes them.
+    #[inline(always)]
+    pub fn without_shape(&self) -> Queries<L, ()> {
+        let Self { points, rows, own_rows, radii, groups, reach, masks, .. } = *self;
+        Queries { points, rows, own_rows, radii, groups, reach, masks, shape: () }
+    }
+}
+
+impl<L: Lanes, S> Scope<L, S> {
+    /// The boxes that are within reach of the scope, all round it. `square` is the least square from
+    /// the scope to each.
+    #[inline(always)]
+    pub fn reaches(&self, metric: &Metric<L::Scalar>, boxes: &Boxes<L>, square: L) -> L::Mask {
+        let passes = square.le(self.square);
+        match boxes.radii {
+            Some(radii) => passes & square.le(metric.square_upper_bound(self.full_reach + radii)),
+            None => passes,
+        }
     }
 }
 
@@ -88,6 +142,11 @@ impl<L: Lanes> QueryRows<L> {
             (Self::Each(rows), Column::Value(value)) => L::splat(rows.token(), value),
             (Self::One(token, row), _) => L::splat(token, column.get(row)),
         }
+    }
+
+    #[inline(always)]
+    pub fn vectors(self, [x, y, z]: [Column<'_, L::Scalar>; 3]) -> Vec3<L> {
+        Vec3::new(self.numbers(x), self.numbers(y), self.numbers(z))
     }
 
     #[inline(always)]
@@ -140,7 +199,7 @@ impl<'a, T: Real, L: Lanes<Scalar = T>> QueryBoxes<'a, L> {
         let bounds = self.sorted.corners().level(level).get(self.token, self.numbers);
         let shape = test.shapes_around(self);
         let square = test.square_limit(tree, full_reach, &shape);
-        Scope { bounds, full_reach, square, masks, shape }
+        Scope { bounds, full_reach, square, masks, is_one_query: false, shape }
     }
 
     /// The scope of one box, given the reach and the masks of each of its children.

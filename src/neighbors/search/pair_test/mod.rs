@@ -4,23 +4,26 @@
 //! Rows and groups are the same for every kind, so [`admits`], [`admits_once`] and [`may_admit`]
 //! apply them around the test.
 //!
-//! `docs/architecture.md` has the steps for adding a kind of search, and `examples.rs` has a cone
-//! and a ray to start from.
+//! `docs/architecture.md` has the steps for adding a kind of search.
 
 mod ball;
 mod choice;
+mod cone;
 #[cfg(test)]
-mod examples;
+mod edges;
 mod hot_loop;
 mod lanes;
+mod ray;
 
 pub(crate) use choice::{AnyTest, SearchTask};
+pub(crate) use cone::Cones;
 pub(crate) use hot_loop::{hot_loop, pair_loop};
-pub(crate) use lanes::{Queries, QueryBoxes, QueryRows, Scope, pair_reach};
+pub(crate) use lanes::{Queries, QueryBoxes, QueryRows, Scope, Shape, pair_reach};
+pub(crate) use ray::Rays;
 
 use super::view::{Boxes, Targets, TreeView};
 use crate::Real;
-use crate::neighbors::bounds::Bounds;
+use crate::math::Vec3;
 use crate::neighbors::ids::Groups;
 use crate::neighbors::metric::Metric;
 use crate::simd::Lanes;
@@ -55,18 +58,24 @@ pub(crate) enum Options {
 /// the part of an offset that is level at the query. Reaches and distances are true lengths.
 pub(crate) trait PairTest<T: Real>: Copy + Sync {
     /// What the test needs of each query besides its point and its reach, such as a cone's axis.
-    type Shape<L: Lanes<Scalar = T>>: Copy;
+    type Shape<L: Lanes<Scalar = T>>: Shape<L>;
 
     /// What the searches that it is chosen for can have. Loops for anything else are not compiled.
     const OPTIONS: Options = Options::All;
 
-    /// Whether, among targets with no radii, it passes all up to some distance and none beyond.
+    /// Whether, among targets with no radii, it passes all up to some distance and none beyond. No
+    /// other test is compiled for `once`, and only others may walk alone.
     const IS_BALL: bool = false;
 
-    /// The shapes of the queries in some rows.
-    fn shapes<L: Lanes<Scalar = T>>(&self, rows: QueryRows<L>) -> Self::Shape<L>;
+    /// The shapes of the queries in some rows, whose stored points are `points`.
+    fn shapes<L: Lanes<Scalar = T>>(
+        &self,
+        metric: &Metric<T>,
+        rows: QueryRows<L>,
+        points: Vec3<L>,
+    ) -> Self::Shape<L>;
 
-    /// For each box of queries, a shape that stands for all of theirs in [`Self::test_boxes`].
+    /// For each box of queries, a shape that stands for all of theirs in a [`Scope`].
     fn shapes_around<L: Lanes<Scalar = T>>(&self, boxes: QueryBoxes<'_, L>) -> Self::Shape<L>;
 
     /// Whether each pair counts. A pair with a point that is NaN must not.
@@ -126,11 +135,7 @@ pub(crate) trait PairTest<T: Real>: Copy + Sync {
         boxes: &Boxes<L>,
         square: L,
     ) -> Verdict<L> {
-        let mut passes = square.le(scope.square);
-        if let Some(radii) = boxes.radii {
-            passes = passes & square.le(metric.square_upper_bound(scope.full_reach + radii));
-        }
-        Verdict { passes, measure: square }
+        Verdict { passes: scope.reaches(metric, boxes, square), measure: square }
     }
 
     /// A distance that no target in the box is reported below, not even by a rounding. With it,
@@ -140,9 +145,9 @@ pub(crate) trait PairTest<T: Real>: Copy + Sync {
         &self,
         metric: &Metric<T>,
         queries: &Queries<L, Self::Shape<L>>,
-        bounds: Bounds<L>,
+        boxes: &Boxes<L>,
     ) -> L {
-        metric.least_distance(bounds, queries.points)
+        metric.least_distance(boxes.bounds, queries.points)
     }
 }
 

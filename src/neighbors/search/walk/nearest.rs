@@ -223,7 +223,7 @@ fn may_improve<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>>(
     // It may only tie, as every box on a spawn point does. Then its lowest row decides.
     rarely();
     let at_best = Hits {
-        distances: test.least_distance(tree.metric, queries, boxes.bounds),
+        distances: test.least_distance(tree.metric, queries, &boxes),
         rows: level.lowest_rows(token, number),
     };
     best.may_want(verdict.passes, at_best)

@@ -112,18 +112,30 @@ impl RangeWalk {
                     filter(tree, test, &leaf.queries, 0, &mut self.by_query_leaf[lane]);
                     return self.by_query_leaf[lane].get();
                 }
-                self.start_at_root();
-                for level in (0..tree.layout.depth).rev() {
-                    self.open(tree, test, scope, level);
-                    let most =
-                        if level == 0 { MOST_LEAVES_UNFILTERED } else { MOST_NODES_UNFILTERED };
-                    if self.found.len > most {
-                        filter(tree, test, &leaf.queries, level, &mut self.found);
-                    }
-                }
-                self.found.get()
+                self.walk_for_leaf(tree, test, &leaf.queries, scope)
             },
         )
+    }
+
+    /// The leaves that may hold a neighbour of some `queries`, whose one scope is `scope`, by a walk
+    /// that they share with no others.
+    #[inline(always)]
+    pub fn walk_for_leaf<L: Lanes, P: PairTest<L::Scalar>>(
+        &mut self,
+        tree: &TreeView<'_, L::Scalar>,
+        test: &P,
+        queries: &Queries<L, P::Shape<L>>,
+        scope: &Scope<L, P::Shape<L>>,
+    ) -> &[u32] {
+        self.start_at_root();
+        for level in (0..tree.layout.depth).rev() {
+            self.open(tree, test, scope, level);
+            let most = if level == 0 { MOST_LEAVES_UNFILTERED } else { MOST_NODES_UNFILTERED };
+            if self.found.len > most && !scope.is_one_query {
+                filter(tree, test, queries, level, &mut self.found);
+            }
+        }
+        self.found.get()
     }
 
     #[inline(always)]
