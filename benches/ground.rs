@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use glam::DVec3;
-use planetoid::{CubeGrid, Planet, Real, Terrain, Threads, Vec2s, Vec3s, reference};
+use planetoid::{CubeGrid, Neighbors, Planet, Real, Terrain, Threads, Vec2s, Vec3s, reference};
 use support::generate::Generator;
 use support::{narrow, on_every_backend, widen};
 
@@ -91,6 +91,11 @@ fn batches<T: Real>(criterion: &mut Criterion) {
         batch("ground", &mut || planet.ground(&terrain, &eyes, &mut numbers, &mut vectors));
         batch("cast_rays", &mut || planet.cast_rays(&terrain, &eyes, &ways, one, &mut numbers));
         batch("visible", &mut || planet.visible(&terrain, &eyes, &others, &mut seen));
+        let (mut found, mut rows) = (Neighbors::new(), Vec::new());
+        planet.nearest_neighbors(&eyes, 4, &mut found).unwrap();
+        batch("first_visible", &mut || {
+            planet.first_visible(&terrain, &eyes, &eyes, &found, &mut rows)
+        });
         batch("cast_rays flat", &mut || planet.cast_rays(&sea, &eyes, &ways, one, &mut numbers));
         batch("visible flat", &mut || planet.visible(&sea, &eyes, &others, &mut seen));
     }

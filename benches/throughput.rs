@@ -155,9 +155,12 @@ fn one_index<T: Real>(criterion: &mut Criterion) {
     let (mut index, mut found) =
         (NeighborIndex::in_space(&planet(), &birds).unwrap(), Neighbors::new());
     measure(&mut group(criterion, "rebuild", LEN), |planet| index.rebuild(planet, &birds));
+    let east = [1.0, 0.0, 0.0].map(T::from);
     for (name, search) in [
         ("find_within", Search::within(radius)),
         ("find_touching", Search::touching(T::default()).once()),
+        ("find_facing", Search::within(radius).facing(east, T::from(30.0))),
+        ("find_along", Search::touching(T::default()).along(east, radius).nearest(1)),
         ("find_nearest_enemy", Search::anywhere().nearest(1).matching(&enemies)),
     ] {
         measure(&mut group(criterion, name, LEN), |planet| {

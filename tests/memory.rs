@@ -189,7 +189,9 @@ fn searches_and_sums(planet: &Planet<f32>) {
     let (points, others) = (crowd(planet, LEN / 4), crowd(planet, LEN / 20));
     let mut index = NeighborIndex::new(planet, &points).unwrap();
     index.set_radii(1e-5).unwrap();
-    for search in [Search::within(5e-5), Search::touching(0.01).nearest(3)] {
+    let (east, near) = ([1.0, 0.0, 0.0], Search::within(5e-5));
+    let aims = [near.facing(east, 60.0), near.along(east, 1e-4).nearest(2)];
+    for search in [near, Search::touching(0.01).nearest(3)].into_iter().chain(aims) {
         check_lists(planet, |found| index.find_among(search, found));
         check_lists(planet, |found| index.find(&others, search, found));
     }
@@ -264,6 +266,9 @@ fn ground(planet: &Planet<f32>) {
     let eye = [0.0, 2.0, 0.0];
     check_outputs(planet, one_number(), |out| planet.cast_rays(&terrain, eye, &points, 9.0, out));
     check_outputs(planet, vec![true], |out| planet.visible(&terrain, eye, &points, out));
+    let mut found = Neighbors::new();
+    NeighborIndex::new(planet, eye).unwrap().nearest(&points, 1, &mut found).unwrap();
+    check_outputs(planet, vec![7], |out| planet.first_visible(&terrain, &points, eye, &found, out));
 
     #[cfg(feature = "serde")]
     {

@@ -76,7 +76,13 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
         index.set_radii(radius / 2.0)?;
         index.find_among(Search::touching(0.0).matching(&teams).once(), &mut found)?;
         index.closest(planet.east_pole(), Search::anywhere().matching(1))?;
-        for search in [Search::within(radius), Search::anywhere().nearest(4)] {
+        let cone = Search::within(radius).facing(&velocities, 40.0);
+        for aim in [cone, Search::touching(0.0).along(&velocities, 2.0)] {
+            index.find_among(aim, &mut found)?;
+            index.find_among(aim.nearest(2), &mut found)?;
+        }
+        planet.first_visible(&terrain, &birds, &birds, &found, &mut choices)?;
+        for search in [Search::within(radius), Search::anywhere().nearest(4), cone] {
             let sums =
                 &mut [Sum::weights(&mut counts), Sum::vectors(&velocities, &mut vectors).mean()];
             index.sum_among(search, sums, &mut sum_scratch)?;

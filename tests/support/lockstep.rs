@@ -80,6 +80,15 @@ pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
         index.find_among(Search::touching(real(5.0)).matching(0b11).once(), &mut touching)?;
         hash.add_neighbors(&touching);
         let on_surface = NeighborIndex::new(&planet, &birds)?;
+        // These take a tenth of the ticks, which keeps the game quick under emulation.
+        let cone = Search::within(real(70.0)).facing(&velocities, real(50.0));
+        let ray = Search::touching(real(1.0)).along(&velocities, real(80.0));
+        for (index, aim) in [(&index, cone), (&on_surface, cone), (&index, ray)] {
+            for search in [aim, aim.nearest(2)].into_iter().filter(|_| tick % 10 == 0) {
+                index.find_among(search, &mut touching)?;
+                hash.add_neighbors(&touching);
+            }
+        }
         for (index, search) in [
             (&index, Search::within(real(50.0))),
             (&on_surface, Search::within(real(40.0))),

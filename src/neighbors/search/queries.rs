@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use super::check::{CheckedSearch, QueryColumns};
-use super::estimate::{should_walk_alone, targets_in_reach};
-use super::pair_test::{PairTest, Queries, QueryBoxes, QueryRows, Scope, Shape};
+use super::estimate::{finds_few, should_walk_alone, targets_in_reach};
+use super::pair_test::{AnyTest, PairTest, Queries, QueryBoxes, QueryRows, Scope, Shape};
 use super::view::TreeView;
 use crate::buffers::Points;
 use crate::driver::{Context, Workers, parallel};
@@ -40,8 +40,10 @@ pub(crate) struct QuerySet<'a, T> {
     finds_nothing: bool,
     /// A guess at how many targets each has within reach.
     pub targets_in_reach: usize,
-    /// Whether each walks the tree alone, even if they are sorted. See [`should_walk_alone`].
+    /// Whether each walks the tree alone, as unsorted ones always do. See [`should_walk_alone`].
     pub walk_alone: bool,
+    /// See [`finds_few`].
+    pub finds_few: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -81,9 +83,12 @@ impl<'a, T: Element> QuerySet<'a, T> {
         points: Option<&'a Points<'a, T>>,
         memory: &'a mut Option<Index<T>>,
     ) -> Result<Self, Error> {
+        let are_sparse = points.is_some_and(|points| !are_worth_sorting(points.len, targets));
+        // Sparse rays are sorted all the same, so that a whole leaf of them is set up at once.
+        let are_rays = matches!(search.test, AnyTest::Ray(_));
         let arranged = match points {
             None => QueryPoints::Sorted(&targets.tree),
-            Some(points) if !are_worth_sorting(points.len, targets) => {
+            Some(points) if are_sparse && (!are_rays || points.len <= FEW_QUERIES) => {
                 QueryPoints::Unsorted(points.slices())
             }
             Some(points) => {
@@ -102,7 +107,8 @@ impl<'a, T: Element> QuerySet<'a, T> {
             are_targets: points.is_none(),
             finds_nothing: search.finds_nothing(),
             targets_in_reach,
-            walk_alone: should_walk_alone(search, targets_in_reach),
+            finds_few: finds_few(search, targets_in_reach),
+            walk_alone: are_sparse || should_walk_alone(search, targets_in_reach),
         })
     }
 }
@@ -173,7 +179,7 @@ impl<'a, T: Real> QuerySet<'a, T> {
         // Roughly the nanoseconds for one query's walk, and for its results.
         let walk = if self.is_sorted() { 16 } else { 200 };
         let results = match search.nearest {
-            _ if self.walk_alone => 400,
+            _ if self.walk_alone && self.is_sorted() => 400,
             None => self.targets_in_reach / 2,
             Some(k) => 40 + 10 * k.min(self.targets_in_reach),
         };
@@ -360,7 +366,7 @@ impl<T: Real> StoredQueries<T> {
     pub fn broadcast<L: Lanes<Scalar = T>, S: Shape<L>>(
         &self,
         token: L::Token,
-        shapes: &S,
+        shapes: &S::Stored,
         lane: usize,
     ) -> Queries<L, S> {
         let one = Pick::Broadcast(lane);
@@ -373,7 +379,7 @@ impl<T: Real> StoredQueries<T> {
             groups: one.groups(token, &self.groups),
             reach: one.numbers(token, &self.reach),
             masks: one.groups(token, &self.masks),
-            shape: shapes.broadcast(lane),
+            shape: S::broadcast(token, shapes, lane),
         }
     }
 }

@@ -115,9 +115,9 @@ impl<'a, T: Real> TreeView<'a, T> {
         }
     }
 
-    /// The square of the diagonal of a leaf's box, in stored lengths.
-    pub fn leaf_diagonal_squared(&self, leaf: usize) -> f64 {
-        let sides = self.corners.level(self.layout.levels[0]).sides(self.layout.width, leaf);
+    /// The square of the diagonal of a box on some level, in stored lengths.
+    pub fn diagonal_squared(&self, level: usize, number: usize) -> f64 {
+        let sides = self.corners.level(self.layout.levels[level]).sides(self.layout.width, number);
         sides.iter().map(|side| side * side).sum()
     }
 

@@ -231,6 +231,10 @@ fn the_number_in_reach_is_guessed_within_a_factor_of_two() {
             assert!((count / 2..count * 2).contains(&guess), "{guess} for {count}");
         }
     }
+    let (index, search) = (index(MetricKind::Straight, ball()), Search::within(2.0 * IN_BALL));
+    let search = CheckedSearch::new(&index, &search, QuerySource::Targets).unwrap();
+    let guess = targets_in_reach(&search);
+    assert!((8 * 18 / 2..8 * 18 * 2).contains(&guess), "{guess} in a ball");
 }
 
 #[test]
@@ -240,4 +244,46 @@ fn the_order_does_not_depend_on_the_sign_of_nan() {
         index(MetricKind::Straight, crowd)
     });
     assert!(plus.order() == minus.order());
+}
+
+#[test]
+fn a_narrow_cone_looks_at_few_leaves() {
+    for kind in BOTH {
+        let index = index(kind, shell());
+        let seen = |search| leaves_seen(&index, Some([0.0, 1.0, 0.0]), search);
+        let all_round = Search::within(0.6);
+        assert_at_most(seen(all_round.facing([1.0, -0.15, 0.0], 10.0)), seen(all_round) / 6.0);
+        assert_at_most(seen(Search::anywhere().facing([f32::NAN; 3], 10.0)), 0.0);
+    }
+}
+
+#[test]
+fn a_beam_looks_only_along_itself_and_stops_at_its_first_hit() {
+    let mut index = index(MetricKind::Straight, ball());
+    set_radii(&mut index, Column::Value(0.02)).unwrap();
+    let mean = |k: Option<usize>, distance: f32| {
+        let seen = |point: glam::Vec3| {
+            let beam = Search::touching(0.0).along(-point, f32::INFINITY);
+            leaves_seen(
+                &index,
+                Some((point * distance).into()),
+                k.map_or(beam, |k| beam.nearest(k)),
+            )
+        };
+        shell().take(100).map(seen).sum::<f64>() / 100.0
+    };
+    for distance in [1.0, 1000.0] {
+        assert_at_most(mean(None, distance), 60.0);
+        assert_at_most(mean(Some(1), distance), 10.0);
+    }
+}
+
+#[test]
+fn a_ray_into_a_stack_does_not_look_at_it_all() {
+    let mut stack = index(MetricKind::Straight, std::iter::repeat_n(glam::Vec3::Y, LEN));
+    set_radii(&mut stack, Column::Value(0.1)).unwrap();
+    let beam = Search::touching(0.0).along([0.0, 1.0, 0.0], 9.0).nearest(2);
+    for start in [[0.05, 0.0, 0.0], [0.0, 1.0, 0.0]] {
+        assert_at_most(leaves_seen(&stack, Some(start), beam), 4.0);
+    }
 }

@@ -1,7 +1,9 @@
 //! Any search on either kind of index. Its lists must equal brute force.
 
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
-use planetoid::{NeighborIndex, Neighbors, Planet, Real, Search, Vec3s, reference};
+use planetoid::{
+    NO_ROW, NeighborIndex, Neighbors, Planet, Real, Search, Terrain, Vec3s, reference,
+};
 
 use crate::support::bits;
 use crate::{Number, column, count, limit, number, points, sums};
@@ -68,6 +70,15 @@ pub struct Query<T: Real> {
     nearest: Option<usize>,
     masks: Option<PerRow<u32>>,
     once: bool,
+    aim: Option<Aim<T>>,
+}
+
+/// A cone or a ray for each asker.
+struct Aim<T: Real> {
+    is_ray: bool,
+    vectors: Vec3s<T>,
+    /// Half angles or ranges.
+    numbers: Vec<T>,
 }
 
 impl<T: Number> Query<T> {
@@ -76,6 +87,7 @@ impl<T: Number> Query<T> {
         let [in_space, among, has_radii, has_groups, has_masks, has_nearest] = input.arbitrary()?;
         let reach = *input.choose(&[Reach::Within, Reach::Touching, Reach::Anywhere])?;
         let once = input.int_in_range(0..=3)? == 3;
+        let [has_aim, is_ray] = input.arbitrary()?;
         let nearest = if has_nearest { Some(count(input)?) } else { None };
 
         let targets = points(input)?;
@@ -83,6 +95,14 @@ impl<T: Number> Query<T> {
         let askers = points.as_ref().unwrap_or(&targets);
         let reaches = PerRow::new(input, askers.len(), length)?;
         let masks = if has_masks { Some(PerRow::new(input, askers.len(), groups)?) } else { None };
+
+        let mut aim = None;
+        if has_aim {
+            let vector =
+                |input: &mut Unstructured<'_>| Ok([number(input)?, number(input)?, number(input)?]);
+            let vectors = column(input, askers.len(), vector)?.into_iter().collect();
+            aim = Some(Aim { is_ray, vectors, numbers: column(input, askers.len(), length)? });
+        }
 
         // A rebuilt index must keep nothing of the targets that it had.
         let new = if in_space { NeighborIndex::in_space } else { NeighborIndex::new };
@@ -110,6 +130,7 @@ impl<T: Number> Query<T> {
             nearest,
             masks,
             once,
+            aim,
         })
     }
 
@@ -118,6 +139,13 @@ impl<T: Number> Query<T> {
     }
 
     pub fn search(&self) -> Search<'_, T> {
+        let search = self.search_for_all();
+        let search = self.nearest.map_or(search, |k| search.nearest(k));
+        if self.once { search.once() } else { search }
+    }
+
+    /// The search without `nearest` or `once`.
+    fn search_for_all(&self) -> Search<'_, T> {
         let mut search = match (self.reach, &self.reaches) {
             (Reach::Within, PerRow::One(radius)) => Search::within(*radius),
             (Reach::Within, PerRow::Each(radii)) => Search::within(radii),
@@ -130,17 +158,38 @@ impl<T: Number> Query<T> {
             Some(PerRow::Each(masks)) => search.matching(masks),
             None => search,
         };
-        if let Some(k) = self.nearest {
-            search = search.nearest(k);
+        match &self.aim {
+            Some(Aim { is_ray: true, vectors, numbers }) => search.along(vectors, numbers),
+            Some(Aim { is_ray: false, vectors, numbers }) => search.facing(vectors, numbers),
+            None => search,
         }
-        if self.once { search.once() } else { search }
+    }
+
+    /// What a cone or ray gives from each asker to one target: a distance, or NaN if the pair does not
+    /// count. Nothing is pruned, since `closest` always tests the leaf that it starts from.
+    fn aimed_distances(&self, aim: &Aim<T>, target: usize) -> impl Iterator<Item = T> {
+        let new = if self.in_space { NeighborIndex::in_space } else { NeighborIndex::new };
+        let index = new(&self.planet, self.targets.get(target).unwrap()).unwrap();
+        self.askers().iter().enumerate().map(move |(asker, point)| {
+            let search = Search::within(self.pair_reach(asker, target));
+            let narrow = if aim.is_ray { Search::along } else { Search::facing };
+            let search = narrow(search, aim.vectors.get(asker).unwrap(), aim.numbers[asker]);
+            let found = index.closest(point, search).unwrap();
+            found.map_or(T::from(f32::NAN), |(_, distance)| distance)
+        })
     }
 
     /// From each asker to each target, row by row, and NaN where either is not finite. In space,
     /// these are the index's own distances, from a search that prunes nothing.
     fn distances(&self) -> Vec<T> {
         let mut matrix = vec![T::from(f32::NAN); self.askers().len() * self.targets.len()];
-        if self.in_space {
+        if let Some(aim) = &self.aim {
+            for target in 0..self.targets.len() {
+                for (asker, distance) in self.aimed_distances(aim, target).enumerate() {
+                    matrix[asker * self.targets.len() + target] = distance;
+                }
+            }
+        } else if self.in_space {
             let mut all = Neighbors::new();
             self.index.find(self.askers(), Search::anywhere(), &mut all).unwrap();
             for (asker, target, distance) in all.pairs() {
@@ -186,7 +235,9 @@ impl<T: Number> Query<T> {
         for asker in 0..found.len() {
             let distances = matrix[asker * width..][..width].iter().map(|&value| value.into());
             let counts = |target, distance| {
-                self.allows(asker, target) && distance <= self.pair_reach(asker, target).into()
+                let reach = self.pair_reach(asker, target).into();
+                self.allows(asker, target)
+                    && distance <= if self.aim.is_some() { f64::INFINITY } else { reach }
             };
             let want = reference::nearest_of(distances, self.nearest.unwrap_or(usize::MAX), counts);
             let mut got = listed(found, asker);
@@ -194,6 +245,21 @@ impl<T: Number> Query<T> {
                 got.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
             }
             assert_eq!(got, want, "asker {asker}");
+        }
+    }
+
+    /// Over the sea, `first_visible` must agree with single lines of sight.
+    fn check_first_visible(&self, found: &Neighbors<T>) {
+        let (Self { planet, targets, .. }, sea, mut rows) = (self, Terrain::flat(), Vec::new());
+        planet.first_visible(&sea, self.askers(), targets, found, &mut rows).unwrap();
+        for (asker, eye) in self.askers().iter().enumerate() {
+            let sees = |&row: &u32| {
+                planet.visible_one(&sea, eye, targets.get(row as usize).unwrap()).unwrap()
+            };
+            assert_eq!(
+                rows[asker],
+                found.indices(asker).iter().copied().find(sees).unwrap_or(NO_ROW)
+            );
         }
     }
 
@@ -231,6 +297,7 @@ pub fn exercise<T: Number>(planet: &Planet<T>, input: &mut Unstructured<'_>) -> 
         };
         if outcome.is_ok() {
             query.check_lists(&found);
+            query.check_first_visible(&found);
         }
         query.check_closest();
         sums.exercise(&query, outcome.is_ok().then_some(&found), input)?;

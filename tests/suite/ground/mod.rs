@@ -3,6 +3,7 @@
 mod arguments;
 mod cells;
 mod consistency;
+mod first_visible;
 mod maps;
 mod rays;
 mod scatter;

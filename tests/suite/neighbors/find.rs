@@ -10,6 +10,7 @@ use crate::support::{assert_near, bits, bound, on_every_backend, planets, widen}
 
 in_both_precisions!(
     every_search_equals_brute_force,
+    every_cone_and_ray_equals_brute_force,
     straight_distances_match_the_reference,
     the_order_has_every_row_and_is_always_the_same,
     a_deep_tree_in_space_equals_brute_force_on_any_threads,
@@ -21,9 +22,17 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
 }
 
 fn every_search_equals_brute_force<T: Real>() {
+    assert_equal_brute_force(seeds(400), Model::<T>::new);
+}
+
+fn every_cone_and_ray_equals_brute_force<T: Real>() {
+    assert_equal_brute_force(seeds(300), Model::<T>::aimed);
+}
+
+fn assert_equal_brute_force<T: Real>(seeds: std::ops::Range<u64>, model: fn(u64) -> Model<T>) {
     let (mut found, mut total) = (Neighbors::new(), 0);
-    for seed in seeds(400) {
-        let model = Model::<T>::new(seed);
+    for seed in seeds {
+        let model = model(seed);
         for planet in on_every_backend(model.twins.planet) {
             let (index, expected) = (model.index(&planet), model.brute_force(&planet));
             match &model.points {

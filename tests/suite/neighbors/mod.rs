@@ -1,5 +1,7 @@
 //! Searches and sums against brute force.
 
+mod aim;
+mod aiming;
 mod cases;
 mod crowds;
 mod find;

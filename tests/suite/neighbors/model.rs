@@ -1,8 +1,9 @@
 //! A random search of a random crowd, and its answer by brute force.
 
-use planetoid::{NeighborIndex, Planet, Real, Search, Vec3s, reference};
+use planetoid::{NeighborIndex, Neighbors, Planet, Real, Search, Vec3s, reference};
 use rand::RngExt;
 
+use super::aim::Aim;
 use super::crowds::{SHAPES, scatter};
 use crate::support::generate::{Generator, Twins};
 use crate::support::{bits, widen};
@@ -22,7 +23,7 @@ pub enum PerAsker<V> {
 }
 
 impl<V: Copy> PerAsker<V> {
-    fn get(&self, row: usize) -> V {
+    pub fn get(&self, row: usize) -> V {
         match self {
             Self::One(value) => *value,
             Self::Each(values) => values[row],
@@ -43,6 +44,7 @@ pub struct Model<T: Real> {
     pub nearest: Option<usize>,
     masks: Option<PerAsker<u32>>,
     pub once: bool,
+    pub aim: Option<Aim<T>>,
 }
 
 impl<T: Real> Model<T> {
@@ -81,6 +83,7 @@ impl<T: Real> Model<T> {
             ]),
             masks: None,
             once: false,
+            aim: None,
             targets,
             points,
         };
@@ -127,6 +130,15 @@ impl<T: Real> Model<T> {
         model
     }
 
+    /// The same, narrowed to a cone or moved along a ray.
+    pub fn aimed(seed: u64) -> Self {
+        let (mut model, random) = (Self::new(seed), &mut Generator::new(!seed));
+        let is_ray = model.reach != Reach::Anywhere && random.pick(&[false, true]);
+        (model.once, model.in_space) = (false, model.in_space || is_ray);
+        model.aim = Some(Aim::new(random, &model, is_ray));
+        model
+    }
+
     pub fn askers(&self) -> &Vec3s<T> {
         self.points.as_ref().unwrap_or(&self.targets)
     }
@@ -141,6 +153,13 @@ impl<T: Real> Model<T> {
     }
 
     pub fn search(&self) -> Search<'_, T> {
+        let search = self.search_for_all();
+        let search = self.nearest.map_or(search, |k| search.nearest(k));
+        if self.once { search.once() } else { search }
+    }
+
+    /// The search without `nearest` or `once`.
+    fn search_for_all(&self) -> Search<'_, T> {
         let mut search = match (self.reach, &self.reaches) {
             (Reach::Anywhere, _) => Search::anywhere(),
             (Reach::Within, PerAsker::One(radius)) => Search::within(*radius),
@@ -153,8 +172,7 @@ impl<T: Real> Model<T> {
             Some(PerAsker::One(mask)) => search.matching(*mask),
             Some(PerAsker::Each(masks)) => search.matching(masks),
         };
-        search = self.nearest.map_or(search, |k| search.nearest(k));
-        if self.once { search.once() } else { search }
+        self.aim.as_ref().map_or(search, |aim| aim.apply(search))
     }
 
     /// The same search for one of the askers alone.
@@ -166,6 +184,7 @@ impl<T: Real> Model<T> {
             Search::within(reach)
         };
         let search = self.masks.as_ref().map_or(search, |masks| search.matching(masks.get(asker)));
+        let search = self.aim.as_ref().map_or(search, |aim| aim.apply_from(search, asker));
         self.nearest.map_or(search, |k| search.nearest(k))
     }
 
@@ -199,22 +218,49 @@ impl<T: Real> Model<T> {
     }
 
     /// Each asker's neighbours, closest first.
+    ///
+    /// With an aim, a pair near an edge may go either way. So that starts from the index's own list
+    /// of all neighbours, and checks it against the reference for every pair.
     pub fn brute_force(&self, planet: &Planet<T>) -> super::Lists {
         let wants = |a: usize, b: usize| {
             self.masks.as_ref().is_none_or(|masks| masks.get(a) & self.groups[b] != 0)
         };
+        let mut all = Neighbors::new();
+        match (&self.aim, &self.points) {
+            (None, _) => {}
+            (_, None) => self.index(planet).find_among(self.search_for_all(), &mut all).unwrap(),
+            (_, Some(points)) => {
+                self.index(planet).find(points, self.search_for_all(), &mut all).unwrap();
+            }
+        }
         let list = |(asker, point)| {
-            let counts = |target: usize, distance: f64| {
-                let allowed = match (self.once, &self.points) {
-                    (true, _) => asker < target && (wants(asker, target) || wants(target, asker)),
-                    (false, None) => asker != target && wants(asker, target),
-                    (false, Some(_)) => wants(asker, target),
-                };
-                allowed && distance <= self.pair_reach(asker, target).into()
+            let is_allowed = |target: usize| match (self.once, &self.points) {
+                (true, _) => asker < target && (wants(asker, target) || wants(target, asker)),
+                (false, None) => asker != target && wants(asker, target),
+                (false, Some(_)) => wants(asker, target),
             };
-            let distances = self.distances(planet, point).into_iter().map(Into::into);
-            let found =
-                reference::nearest_of(distances, self.nearest.unwrap_or(usize::MAX), counts);
+            let in_reach =
+                |target, distance: f64| distance <= self.pair_reach(asker, target).into();
+            let k = self.nearest.unwrap_or(usize::MAX);
+            let distances = self.distances(planet, point).into_iter().map(Into::<f64>::into);
+            let found = if let Some(aim) = &self.aim {
+                let mut listed = vec![None; self.targets.len()];
+                for (&row, &distance) in all.indices(asker).iter().zip(all.distances(asker)) {
+                    assert!(listed[row as usize].replace(distance.into()).is_none());
+                }
+                for (target, distance) in distances.enumerate() {
+                    match is_allowed(target) && !distance.is_nan() {
+                        true => aim.check(self, (asker, target), distance, listed[target]),
+                        false => assert_eq!(listed[target], None),
+                    }
+                }
+                let distances = listed.iter().map(|distance| distance.unwrap_or_default());
+                reference::nearest_of(distances, k, |target, _| listed[target].is_some())
+            } else {
+                reference::nearest_of(distances, k, |target, distance| {
+                    is_allowed(target) && in_reach(target, distance)
+                })
+            };
             found.into_iter().map(|(row, distance)| (bits(distance), row as u32)).collect()
         };
         self.askers().iter().enumerate().map(list).collect()

@@ -106,3 +106,41 @@ fn a_sum_that_means_nothing_is_refused() {
     assert_eq!((first, second), (vec![7.0], vec![7.0]));
     assert_eq!(index.sum_among(within, &mut [], &mut scratch), Ok(()));
 }
+
+#[test]
+fn an_aim_that_means_nothing_is_refused() {
+    let (index, mut found) = (index(), Neighbors::new());
+    index.find_among(Search::within(4.0), &mut found).unwrap();
+    let (near, east, two) = (Search::within(1.0), glam::Vec3::X, Vec3s::from_iter([[1.0; 3]; 2]));
+    for (search, cause) in [
+        (near.facing(east, &[0.0, 180.5, 1.0]), "must be from 0 to 180, but is 180.5 in row 1"),
+        (
+            near.facing(east, &[0.0, 1.0, f32::NAN]),
+            "`half_angles_deg` must be from 0 to 180, but is NaN in row 2",
+        ),
+        (near.facing(east, -1.0), "must be from 0 to 180, but is -1.0"),
+        (near.facing(east, &[1.0]), "`half_angles_deg` has length 1"),
+        (near.facing(&two, 1.0), "`forwards` has length 2"),
+        (near.facing(Columns([&[1.0; 3], &[1.0; 3], &[]]), 1.0), "`forwards` has length 0"),
+        (near.facing(east, 1.0).once(), "`once` with `facing`"),
+        (
+            near.along(east, &[0.0, -1.0, 1.0]),
+            "`ranges` must be zero or more, but is -1.0 in row 1",
+        ),
+        (near.along(east, f32::NAN), "`ranges` must be zero or more, but is NaN"),
+        (near.along(&two, 1.0), "`directions` has length 2"),
+        (near.along(east, 1.0).once(), "`once` with `along`"),
+        (near.along(east, 1.0).facing(east, 1.0), "`along` with `facing`"),
+        (Search::anywhere().along(east, 1.0), "`anywhere`"),
+    ] {
+        assert_says(index.find_among(search, &mut found), cause);
+    }
+    let (ray, mut counts) = (near.along(east, 1.0), vec![7.0]);
+    assert_says(
+        index.sum_among(ray, &mut [Sum::weights(&mut counts)], &mut Scratch::new()),
+        "`along`",
+    );
+    let on_surface = NeighborIndex::new(&Planet::new(1.0).unwrap(), &two).unwrap();
+    assert_says(on_surface.find_among(ray, &mut found), "`along` on a surface index");
+    assert_eq!((found.total(), counts), (2, vec![7.0]));
+}

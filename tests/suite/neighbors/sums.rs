@@ -106,8 +106,10 @@ fn random_terms<T: Real>(random: &mut Generator, model: &Model<T>) -> Vec<Term<T
 
 fn every_sum_matches_the_reference<T: Real>() {
     let (mut scratch, mut checked) = (Scratch::new(), 0);
-    for seed in seeds(250) {
-        let (mut model, mut random) = (Model::<T>::new(seed), Generator::new(seed));
+    let cones = seeds(100).map(|seed| (seed, Model::<T>::aimed(seed)));
+    let cones = cones.filter(|(_, model)| model.aim.as_ref().is_some_and(|aim| !aim.is_ray));
+    for (seed, mut model) in seeds(250).map(|seed| (seed, Model::<T>::new(seed))).chain(cones) {
+        let mut random = Generator::new(seed);
         model.once = false;
         let vectors: Vec3s<T> =
             model.targets.iter().map(|_| narrow::<T, 3>(random.direction().into())).collect();

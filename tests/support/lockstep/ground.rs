@@ -1,6 +1,6 @@
 //! The part of the game that is played on terrain.
 
-use planetoid::{Error, Planet, Real, Terrain, Vec2s, Vec3s};
+use planetoid::{Error, Neighbors, Planet, Real, Terrain, Vec2s, Vec3s};
 
 use super::{BIRDS, Hash};
 
@@ -12,6 +12,7 @@ pub(super) fn play<T: Real>(planet: &Planet<T>, hash: &mut Hash) -> Result<(), E
     let sea = Terrain::flat();
     let (mut guns, mut targets, mut normals) = (Vec3s::new(), Vec3s::new(), Vec3s::new());
     let (mut numbers, mut cells, mut seen) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut found, mut rows) = (Neighbors::new(), Vec::new());
 
     for _ in 0..20 {
         let mut share = |_| hash.random::<T>() * real(0.5) + real(0.5);
@@ -31,6 +32,9 @@ pub(super) fn play<T: Real>(planet: &Planet<T>, hash: &mut Hash) -> Result<(), E
         for ground in [&sea, &terrain] {
             planet.visible(ground, &guns, &targets, &mut seen)?;
             seen.iter().for_each(|&seen| hash.add(seen.into()));
+            planet.nearest_neighbors(&guns, 3, &mut found)?;
+            planet.first_visible(ground, &guns, &guns, &found, &mut rows)?;
+            rows.iter().for_each(|&row| hash.add(row.into()));
             planet.cast_rays(ground, &guns, &ways, real(150.0), &mut numbers)?;
             hash.add_columns([&numbers]);
         }

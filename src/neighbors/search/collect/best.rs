@@ -1,4 +1,4 @@
-//! Two ways to keep the best targets so far for one nearest-neighbour query. Of two equal
+//! Ways to keep the best targets so far for one nearest-neighbour query. Of two equal
 //! distances, the lower row is the better.
 
 use crate::Real;
@@ -80,6 +80,35 @@ fn sort<T: Real>(list: &mut [Hit<T>]) {
     list.sort_unstable_by_key(Hit::rank);
 }
 
+/// Cuts each of some lists, which lie one after another, to its best `k` in order. `counts` are their
+/// lengths, before and after. `hits` must have room for the longest.
+#[inline(never)]
+pub(super) fn keep_nearest<T: Real>(
+    (rows, distances): (&mut [u32], &mut [T]),
+    counts: &mut [usize],
+    k: usize,
+    hits: &mut Vec<Hit<T>>,
+) {
+    let (mut from, mut to) = (0, 0);
+    for count in counts {
+        let list = from..from + *count;
+        let all = rows[list.clone()].iter().zip(&distances[list.clone()]);
+        let all = all.map(|(&row, &distance)| Hit { distance, row });
+        hits.clear();
+        if k == 1 {
+            hits.extend(all.min_by_key(Hit::rank));
+        } else {
+            hits.extend(all);
+            sort(hits);
+        }
+        (from, *count) = (list.end, k.min(hits.len()));
+        for hit in &hits[..*count] {
+            (rows[to], distances[to]) = (hit.row, hit.distance);
+            to += 1;
+        }
+    }
+}
+
 /// Keeps the best `k`, and returns the worst of them.
 #[inline(never)]
 fn cut<T: Real>(list: &mut Vec<Hit<T>>, k: usize) -> Hit<T> {
@@ -131,9 +160,15 @@ impl<L: Lanes> Closest<L> {
         Self(Hits::none(token))
     }
 
+    #[inline(always)]
+    pub fn finish(&self) -> Option<Hit<L::Scalar>> {
+        let best = self.best();
+        (best.row != NO_ROW).then_some(best)
+    }
+
     /// The best of all lanes, whose row is [`NO_ROW`] if there is none.
     #[inline(always)]
-    pub fn best(&self) -> Hit<L::Scalar> {
+    fn best(&self) -> Hit<L::Scalar> {
         let distance = self.0.distances.least();
         let rows = self.0.rows.to_array();
         let mut row = NO_ROW;

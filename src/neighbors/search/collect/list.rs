@@ -1,16 +1,17 @@
-//! Lists of all neighbours.
+//! Lists of all neighbours, for a search all round. `aimed.rs` has those for cones and rays.
 //!
 //! The targets near a leaf of queries are copied side by side, once, as its *candidates*. Each query
 //! then scans them with a target in each lane, and packs those that pass into its list.
 
 use std::ops::Range;
 
+use super::aimed::{self, Visits};
 use super::candidates::Candidates;
 use crate::buffers::{Column, Table, with_spare};
 use crate::math::Vec3;
 use crate::neighbors::ids::Pick;
 use crate::neighbors::search::pair_test::{
-    PairTest, QueryRows, SearchTask, admits, admits_once, hot_loop, pair_loop,
+    PairTest, QueryRows, SearchTask, Shape, admits, admits_once, hot_loop, pair_loop,
 };
 use crate::neighbors::search::queries::{QuerySet, StoredQueries};
 use crate::neighbors::search::store::Writer;
@@ -21,14 +22,17 @@ use crate::{Error, Real};
 
 /// The columns of [`Candidates`] and [`StagedLists`].
 ///
-/// They share one table to avoid 4 KiB aliasing: a load waits for an earlier store whose address has
+/// Those share one table to avoid 4 KiB aliasing: a load waits for an earlier store whose address has
 /// the same lowest 12 bits, which made scans half as fast. A table staggers its columns so that the
 /// parts in use never have such addresses.
-pub(crate) struct ListMemory<T>(Table<T>);
+pub(crate) struct ListMemory<T> {
+    table: Table<T>,
+    pub(super) visits: Visits,
+}
 
 impl<T: Real> Default for ListMemory<T> {
     fn default() -> Self {
-        Self(Table::new(8))
+        Self { table: Table::new(8), visits: Visits::default() }
     }
 }
 
@@ -38,10 +42,10 @@ impl<T: Real> ListMemory<T> {
     fn split(&mut self, count: usize) -> Result<(Candidates<'_, T>, StagedLists<'_, T>), Error> {
         /// Enough that points which move about seldom make the table grow.
         const USUAL: usize = 2048;
-        if count + 2 * LANE_GROUP > self.0.len() {
-            self.0.resize(with_spare(count).max(USUAL) + 2 * LANE_GROUP)?;
+        if count + 2 * LANE_GROUP > self.table.len() {
+            self.table.resize(with_spare(count).max(USUAL) + 2 * LANE_GROUP)?;
         }
-        let [x, y, z, rows, measures, listed_rows, radii, groups] = self.0.slices_mut();
+        let [x, y, z, rows, measures, listed_rows, radii, groups] = self.table.slices_mut();
         let candidates = Candidates::new([x, y, z, rows, radii, groups]);
         let rows = bytemuck::cast_slice_mut::<T, u32>(listed_rows);
         let lists = StagedLists { rows, measures, counts: [0; LANE_GROUP], len: 0 };
@@ -67,50 +71,43 @@ impl<T: Real> SearchTask<T> for ListAll<'_, '_, T> {
 
     #[inline(always)]
     fn run<L: Lanes<Scalar = T>, P: PairTest<T>>(self, token: L::Token, test: P) -> Self::Output {
+        if const { !P::IS_BALL } {
+            return aimed::list::<L, P>(token, test, self);
+        }
         let Self { tree, set, once, walk, memory, out, .. } = self;
         let mut queries = StoredQueries::default();
         walk.prepare(tree, set)?;
         for number in self.leaves {
             let Some(leaf) = set.leaf::<L, P>(token, tree, &test, number) else { continue };
             queries.store(&leaf.queries);
+            let scope = set.leaf_scope(tree, &test, &leaf);
+            let near = walk.leaves_near(tree, &test, set, &leaf, &scope);
+            let (mut candidates, mut lists) = memory.split(near.len() * L::LEN)?;
+            hot_loop::<L, P, _>(
+                token,
+                tree,
+                &test,
+                #[inline(always)]
+                |tree, test| candidates.gather(tree, test, &scope, near),
+            );
+
             let mut first = 0;
             while first < leaf.len {
-                let (scope, near, end);
-                if const { !P::IS_BALL } && set.walk_alone {
-                    let query = queries.broadcast(token, &leaf.queries.shape, first);
-                    (scope, end) = (query.scope(tree, &test), first + 1);
-                    near = walk.walk_for_leaf(tree, &test, &query, &scope);
-                } else {
-                    (scope, end) = (set.leaf_scope(tree, &test, &leaf), leaf.len);
-                    near = walk.leaves_near(tree, &test, set, &leaf, &scope);
-                }
-                let (mut candidates, mut lists) = memory.split(near.len() * L::LEN)?;
-                hot_loop::<L, P, _>(
-                    token,
-                    tree,
-                    &test,
-                    #[inline(always)]
-                    |tree, test| candidates.gather(tree, test, &scope, near),
-                );
-
-                while first < end {
-                    let scan = Scan {
-                        queries: &queries,
-                        shapes: &leaf.queries.shape,
-                        lanes: first..end,
-                        candidates: &candidates,
-                        masks: &set.columns.masks,
-                    };
-                    let count = if const { P::IS_BALL } && once {
-                        lists.fill::<L, P, true>(token, tree, &test, &scan)
-                    } else {
-                        lists.fill::<L, P, false>(token, tree, &test, &scan)
-                    };
-                    let room = out.store.room(0..lists.len.next_multiple_of(L::LEN))?;
-                    lists.write::<L, P>(token, tree, &test, room);
-                    out.commit(set, leaf.first + first, &lists.counts[..count])?;
-                    first += count;
-                }
+                let scan = Scan {
+                    queries: &queries,
+                    shapes: &leaf.queries.shape.store(),
+                    lanes: first..leaf.len,
+                    candidates: &candidates,
+                    masks: &set.columns.masks,
+                };
+                let count = match once {
+                    true => lists.fill::<L, P, true>(token, tree, &test, &scan),
+                    false => lists.fill::<L, P, false>(token, tree, &test, &scan),
+                };
+                let room = out.store.room(0..lists.len.next_multiple_of(L::LEN))?;
+                lists.write::<L, P>(token, tree, &test, room);
+                out.commit(set, leaf.first + first, &lists.counts[..count])?;
+                first += count;
             }
         }
         Ok(())
@@ -146,7 +143,7 @@ impl<T: Real> StagedLists<'_, T> {
         token: L::Token,
         tree: &TreeView<'_, T>,
         test: &P,
-        scan: &Scan<'_, T, P::Shape<L>>,
+        scan: &Scan<'_, T, <P::Shape<L> as Shape<L>>::Stored>,
     ) -> usize {
         pair_loop::<L, P, _>(
             token,
@@ -163,7 +160,7 @@ impl<T: Real> StagedLists<'_, T> {
         token: L::Token,
         tree: &TreeView<'_, T>,
         test: &P,
-        scan: &Scan<'_, T, P::Shape<L>>,
+        scan: &Scan<'_, T, <P::Shape<L> as Shape<L>>::Stored>,
     ) -> usize {
         let Candidates { points: [x, y, z], radii, groups, .. } = scan.candidates;
         let len = scan.candidates.len / L::LEN * L::LEN;

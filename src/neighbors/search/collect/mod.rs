@@ -1,5 +1,6 @@
 //! What becomes of the leaves that a walk finds: lists of all neighbours, or of the nearest k.
 
+mod aimed;
 mod best;
 mod candidates;
 mod list;

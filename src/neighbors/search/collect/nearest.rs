@@ -2,14 +2,15 @@
 
 use std::convert::Infallible;
 
-use super::best::{Closest, Hit, Shortlist};
+use super::aimed::Visits;
+use super::best::{Closest, Hit, Shortlist, keep_nearest};
 use super::candidates::Candidates;
 use super::sorted_lists::{SortedLists, SortedMemory};
 use crate::buffers::{Table, push, reserve};
-use crate::neighbors::ids::{NO_ROW, Pick};
+use crate::neighbors::ids::Pick;
 use crate::neighbors::search::check::QueryColumns;
 use crate::neighbors::search::pair_test::{
-    PairTest, Queries, Scope, SearchTask, hot_loop, may_admit,
+    PairTest, Queries, Scope, SearchTask, Shape, hot_loop, may_admit,
 };
 use crate::neighbors::search::queries::{QuerySet, StoredQueries};
 use crate::neighbors::search::store::Store;
@@ -31,6 +32,10 @@ const LONGEST_SORTED_ON_STACK: usize = 64;
 const FEW_TARGETS: usize = 16;
 const TARGETS_PER_RESULT: usize = 4;
 
+/// For the same reason, cones and rays that find few targets list them all, and then keep the nearest.
+/// That is given up for a leaf of queries if one of them meets more leaves than this.
+const MOST_LEAVES_LISTED: usize = 96;
+
 /// More leaves than most walks visit, so that points which move about seldom cause an allocation.
 const USUAL_LEAVES: usize = 1024;
 
@@ -43,6 +48,9 @@ pub(crate) struct NearestMemory<T: Real> {
     /// The last leaf that gave a result to a leaf of queries. Where all targets are far from the
     /// queries, it is the best start for the next leaf of them.
     last_useful: usize,
+    /// How many rays of the last leaf found fewer targets than they wanted.
+    misses: usize,
+    visits: Visits,
     /// The room for [`Nearest::leaves`].
     leaves: Vec<u32>,
 }
@@ -55,6 +63,8 @@ impl<T: Real> Default for NearestMemory<T> {
             candidates: Table::new(6),
             shortlist: Vec::new(),
             last_useful: 0,
+            misses: 0,
+            visits: Visits::default(),
             leaves: Vec::new(),
         }
     }
@@ -101,7 +111,17 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
             tree,
             set,
             k,
-            memory: NearestMemory { sorted, walk, candidates, shortlist, last_useful, leaves },
+            memory:
+                NearestMemory {
+                    sorted,
+                    walk,
+                    candidates,
+                    shortlist,
+                    last_useful,
+                    misses,
+                    visits,
+                    leaves,
+                },
             store,
             ..
         } = self;
@@ -124,22 +144,35 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
             longest_sorted = longest_sorted.min(LONGEST_SORTED_ON_STACK);
         }
         let few_targets = FEW_TARGETS + TARGETS_PER_RESULT * k;
-        let mut in_reach = None;
-        if set.is_sorted() && k <= longest_sorted {
-            // Room is made whether or not it is used, so that a crowd which thins out allocates nothing.
-            candidates.resize((few_targets + 1) * L::LEN)?;
-        }
         if set.is_sorted() && self.leaf.is_multiple_of(L::LEN) {
             walk.prepare(tree, set)?;
         }
-        if set.is_sorted() && set.targets_in_reach <= few_targets {
-            let leaves = walk.leaves_near(tree, &test, set, &leaf, &scope);
-            // The guess is for the whole crowd, and this leaf may be in a denser part. Elsewhere, it is
-            // near fewer leaves than one query has targets.
-            in_reach = Some(leaves).filter(|leaves| leaves.len() <= few_targets);
+        if const { P::IS_BALL } && set.is_sorted() && k <= longest_sorted {
+            // Room is made whether or not it is used, so that a crowd which thins out allocates nothing.
+            candidates.resize((few_targets + 1) * L::LEN)?;
         }
 
-        if leaf.len > 1 && k <= longest_sorted && !set.walk_alone {
+        // A ray that misses goes its whole way in any case.
+        let lists_all = set.finds_few || P::IS_RAY && set.walk_alone && *misses > L::LEN / 4;
+        if const { !P::IS_BALL }
+            && set.is_sorted()
+            && lists_all
+            && visits.plan(tree, &test, set, &leaf, walk, MOST_LEAVES_LISTED)?
+        {
+            visits.leaves().iter().try_for_each(|&leaf| record(leaf as usize))?;
+            counts = visits.scan(tree, &test, &leaf, store)?;
+            reserve(shortlist, MOST_LEAVES_LISTED * L::LEN)?;
+            let total = counts.iter().sum();
+            keep_nearest(store.room(0..total)?, &mut counts[..leaf.len], k, shortlist);
+        } else if const { !P::IS_RAY } && leaf.len > 1 && k <= longest_sorted {
+            let mut in_reach = None;
+            if const { P::IS_BALL } && set.is_sorted() && set.targets_in_reach <= few_targets {
+                let leaves = walk.leaves_near(tree, &test, set, &leaf, &scope);
+                // The guess is for the whole crowd, and this leaf may be in a denser part. Elsewhere, it is
+                // near fewer leaves than one query has targets.
+                in_reach = Some(leaves).filter(|leaves| leaves.len() <= few_targets);
+            }
+
             let mut lists = SortedLists::<L>::new(token, sorted, k)?;
             hot_loop::<L, P, _>(
                 token,
@@ -148,7 +181,9 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
                 #[inline(always)]
                 |tree, test| {
                     let queries = leaf.queries;
-                    if let Some(leaves) = in_reach {
+                    if const { P::IS_BALL }
+                        && let Some(leaves) = in_reach
+                    {
                         leaves.iter().try_for_each(|&leaf| record(leaf as usize))?;
                         let mut candidates = Candidates::new(candidates.slices_mut());
                         candidates.gather(tree, test, &scope, leaves);
@@ -179,12 +214,12 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
             reserve(shortlist, Shortlist::<L>::capacity(k))?;
             let mut stored = StoredQueries::default();
             stored.store(&leaf.queries);
-            let mut total = 0;
+            let (shapes, mut total) = (leaf.queries.shape.store(), 0);
             for (lane, count) in counts[..leaf.len].iter_mut().enumerate() {
-                let query = stored.broadcast(token, &leaf.queries.shape, lane);
+                let query = stored.broadcast(token, &shapes, lane);
                 let start = if set.are_targets { self.leaf } else { tree.leaf_near(query.points) };
                 let closest;
-                let best = if const { !P::IS_BALL } && k == 1 && !self.records_leaves {
+                let best = if const { P::IS_RAY } && k == 1 {
                     closest = L::apart(
                         token,
                         #[inline(always)]
@@ -210,6 +245,9 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
                 *count = best.len();
                 total += best.len();
             }
+        }
+        if const { P::IS_RAY } {
+            *misses = counts[..leaf.len].iter().filter(|&&count| count < k).count();
         }
         Ok(Nearest { first: leaf.first, len: leaf.len, counts, leaves })
     }
@@ -248,8 +286,7 @@ fn find_closest<L: Lanes, P: PairTest<L::Scalar>>(
     let (scope, mut closest) = (query.scope(tree, test), Closest::new(query.reach.token()));
     let discard = |_| Ok::<(), Infallible>(());
     let Ok(()) = nearest_first(tree, test, query, scope, start, &mut closest, discard);
-    let best = closest.best();
-    (best.row != NO_ROW).then_some(best)
+    closest.finish()
 }
 
 /// Of two leaves to start a walk from, the nearer of those that may hold a neighbour.

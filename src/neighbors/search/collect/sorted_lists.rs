@@ -103,12 +103,11 @@ impl<'a, T: Real, L: Lanes<Scalar = T>> SortedLists<'a, L> {
         }
     }
 
-    /// Drops the logged targets that are now too far for every query, and returns how many each
-    /// query has left.
+    /// Drops the logged targets that are now too far for every query.
     #[inline(always)]
-    fn prune_log(&mut self) -> L {
+    fn prune_log(&mut self) {
         let worst = self.worst();
-        let (mut counts, mut kept) = (worst.constant(0.0), 0);
+        let mut kept = 0;
         let rows = &mut self.logged_rows[..self.logged];
         let log = &mut self.logged_distances[..rows.len() * L::LEN];
         for first in (0..rows.len()).step_by(u64::BITS as usize) {
@@ -116,7 +115,6 @@ impl<'a, T: Real, L: Lanes<Scalar = T>> SortedLists<'a, L> {
             for (bit, distances) in (0..u64::BITS).zip(log[first * L::LEN..].chunks_exact(L::LEN)) {
                 let is_wanted = L::load(self.token, distances).le(worst);
                 wanted |= u64::from(is_wanted.any()) << bit;
-                counts = counts + counts.constant(1.0).keep(is_wanted);
             }
             while wanted != 0 {
                 let at = first + wanted.trailing_zeros() as usize;
@@ -126,7 +124,6 @@ impl<'a, T: Real, L: Lanes<Scalar = T>> SortedLists<'a, L> {
             }
         }
         self.logged = kept;
-        counts
     }
 
     /// Empties the log into the lists that have rows, by an insertion sort that breaks ties by row.
@@ -185,32 +182,41 @@ impl<'a, T: Real, L: Lanes<Scalar = T>> SortedLists<'a, L> {
         }
     }
 
-    /// Gives each entry the row of the logged target that is at its distance.
+    /// Gives `N` entries, from `first` on, the row of the logged target that is at each one's distance.
+    /// Returns how many logged targets are no farther than each query's k-th.
     #[inline(always)]
-    fn look_up_rows(&mut self) {
-        let token = self.token;
-        let log = self.logged_distances.chunks_exact(L::LEN).zip(&self.logged_rows[..self.logged]);
-        for first in (0..self.longest).step_by(ENTRIES_AT_ONCE) {
-            let mut entries = [Hits::<L>::none(token); ENTRIES_AT_ONCE];
-            for (at, entry) in (first..).zip(&mut entries) {
-                entry.distances = get(token, self.distances, at);
-            }
-            for (distances, &row) in log.clone() {
-                let (distances, row) = (L::load(token, distances), RowNumbers::splat(token, row));
-                for entry in &mut entries {
-                    entry.rows = RowNumbers::select(distances.eq(entry.distances), row, entry.rows);
-                }
-            }
-            for (at, entry) in (first..).zip(entries) {
-                entry.rows.into_bits().store(&mut self.rows[at * L::LEN..]);
-            }
+    fn look_up_rows<const N: usize>(&mut self, first: usize) -> L {
+        let (token, worst) = (self.token, self.worst());
+        let mut counts = worst.constant(0.0);
+        let mut entries = [Hits::<L>::none(token); N];
+        for (at, entry) in (first..).zip(&mut entries) {
+            entry.distances = get(token, self.distances, at);
         }
+        let log = self.logged_distances.chunks_exact(L::LEN).zip(&self.logged_rows[..self.logged]);
+        for (distances, &row) in log {
+            let (distances, row) = (L::load(token, distances), RowNumbers::splat(token, row));
+            for entry in &mut entries {
+                entry.rows = RowNumbers::select(distances.eq(entry.distances), row, entry.rows);
+            }
+            counts = counts + counts.constant(1.0).keep(distances.le(worst));
+        }
+        for (at, entry) in (first..).zip(entries) {
+            entry.rows.into_bits().store(&mut self.rows[at * L::LEN..]);
+        }
+        counts
     }
 
-    /// Gives the entries their rows, and returns the length of each list.
+    /// Gives the entries their rows, unless some tie. Returns the length of each list if it could.
     #[inline(always)]
-    fn finish(&mut self) -> L {
-        let logged = self.prune_log();
+    fn finish_without_ties(&mut self) -> Option<L> {
+        // A log that is read only once does not repay pruning.
+        if self.k > ENTRIES_AT_ONCE {
+            self.prune_log();
+        }
+        let logged = match self.k {
+            1 => self.look_up_rows::<1>(0),
+            _ => self.look_up_rows::<ENTRIES_AT_ONCE>(0),
+        };
         let (zero, one) = (logged.constant(0.0), logged.constant(1.0));
         let (mut distinct, mut before) = (zero, -one);
         for entry in self.distances[..self.longest * L::LEN].chunks_exact(L::LEN) {
@@ -219,13 +225,27 @@ impl<'a, T: Real, L: Lanes<Scalar = T>> SortedLists<'a, L> {
             (distinct, before) = (distinct + one.keep(is_new), entry);
         }
         // Those are equal only if no two of a query's distances tie, and none is infinite.
-        if !self.is_any_settled && distinct.eq(logged).all() {
-            self.look_up_rows();
-            return distinct;
+        if !distinct.eq(logged).all() {
+            return None;
+        }
+        for first in (ENTRIES_AT_ONCE..self.longest).step_by(ENTRIES_AT_ONCE) {
+            self.look_up_rows::<ENTRIES_AT_ONCE>(first);
+        }
+        Some(distinct)
+    }
+
+    /// Gives the entries their rows, and returns the length of each list.
+    #[inline(always)]
+    fn finish(&mut self) -> L {
+        if !self.is_any_settled
+            && let Some(lengths) = self.finish_without_ties()
+        {
+            return lengths;
         }
         rarely();
         self.settle();
-        let mut lengths = zero;
+        let mut lengths = L::splat(self.token, T::default());
+        let one = lengths.constant(1.0);
         for at in 0..self.longest {
             let is_empty = self.settled(at).rows.eq(RowNumbers::splat(self.token, NO_ROW));
             lengths = lengths + one.keep(!is_empty);

@@ -9,7 +9,7 @@
 //! centre, the whole box is outside.
 
 use super::ball::BallTest;
-use super::lanes::broadcast;
+use super::lanes::StoredLanes;
 use super::{Options, PairTest, Queries, QueryBoxes, QueryRows, Scope, Shape, Verdict};
 use crate::Real;
 use crate::buffers::Column;
@@ -55,15 +55,19 @@ pub(super) struct Cone<L> {
 }
 
 impl<L: Lanes> Shape<L> for Cone<L> {
+    type Stored = StoredLanes<L::Scalar, 9>;
+
     #[inline(always)]
-    fn broadcast(&self, lane: usize) -> Self {
-        Self {
-            forward: self.forward.broadcast(lane),
-            sideways: self.sideways.broadcast(lane),
-            sin: broadcast(self.sin, lane),
-            cos: broadcast(self.cos, lane),
-            least_ahead: broadcast(self.least_ahead, lane),
-        }
+    fn store(&self) -> Self::Stored {
+        let Self { forward: f, sideways: s, sin, cos, least_ahead } = *self;
+        StoredLanes::new([f.x, f.y, f.z, s.x, s.y, s.z, sin, cos, least_ahead])
+    }
+
+    #[inline(always)]
+    fn broadcast(token: L::Token, stored: &Self::Stored, lane: usize) -> Self {
+        let [fx, fy, fz, sx, sy, sz, sin, cos, least_ahead] = stored.broadcast(token, lane);
+        let (forward, sideways) = (Vec3::new(fx, fy, fz), Vec3::new(sx, sy, sz));
+        Self { forward, sideways, sin, cos, least_ahead }
     }
 }
 

@@ -15,26 +15,47 @@ use crate::simd::{LANE_GROUP, Lanes};
 
 /// What a test needs of each query besides its point and its reach. It has one query's in each lane.
 pub(crate) trait Shape<L: Lanes>: Copy {
-    /// The shape that is in `lane`, in every lane.
-    fn broadcast(&self, lane: usize) -> Self;
+    /// The shapes in memory, from which each in turn can be broadcast.
+    type Stored;
+
+    fn store(&self) -> Self::Stored;
+
+    /// The shape that was in `lane`, in every lane.
+    fn broadcast(token: L::Token, stored: &Self::Stored, lane: usize) -> Self;
 }
 
 impl<L: Lanes> Shape<L> for () {
+    type Stored = ();
+
     #[inline(always)]
-    fn broadcast(&self, _: usize) {}
+    fn store(&self) {}
+
+    #[inline(always)]
+    fn broadcast(_: L::Token, (): &(), _: usize) {}
 }
 
-impl<L: Lanes> Shape<L> for Vec3<L> {
+/// `N` vectors in memory.
+pub(super) struct StoredLanes<T, const N: usize>([[T; LANE_GROUP]; N]);
+
+impl<T: Real, const N: usize> StoredLanes<T, N> {
     #[inline(always)]
-    fn broadcast(&self, lane: usize) -> Self {
-        Self::new(broadcast(self.x, lane), broadcast(self.y, lane), broadcast(self.z, lane))
+    pub fn new<L: Lanes<Scalar = T>>(vectors: [L; N]) -> Self {
+        let mut stored = [[T::default(); LANE_GROUP]; N];
+        for (vector, to) in vectors.iter().zip(&mut stored) {
+            vector.store(to);
+        }
+        Self(stored)
     }
-}
 
-/// The value that is in `lane`, in every lane.
-#[inline(always)]
-pub(super) fn broadcast<L: Lanes>(values: L, lane: usize) -> L {
-    L::splat(values.token(), values.to_array()[lane % L::LEN])
+    /// Each vector's value in `lane`, in every lane.
+    #[inline(always)]
+    pub fn broadcast<L: Lanes<Scalar = T>>(&self, token: L::Token, lane: usize) -> [L; N] {
+        let mut vectors = [L::splat(token, T::default()); N];
+        for (vector, from) in vectors.iter_mut().zip(&self.0) {
+            *vector = L::splat(token, from[lane % LANE_GROUP]);
+        }
+        vectors
+    }
 }
 
 /// One query in each lane. What the search does not use is zero. `S` is a [`PairTest::Shape`].

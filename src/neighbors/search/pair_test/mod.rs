@@ -63,9 +63,12 @@ pub(crate) trait PairTest<T: Real>: Copy + Sync {
     /// What the searches that it is chosen for can have. Loops for anything else are not compiled.
     const OPTIONS: Options = Options::All;
 
-    /// Whether, among targets with no radii, it passes all up to some distance and none beyond. No
-    /// other test is compiled for `once`, and only others may walk alone.
+    /// Whether, among targets with no radii, it passes all up to some distance and none beyond. Other
+    /// tests get the lists of `collect/aimed.rs`, which has no `once`.
     const IS_BALL: bool = false;
+
+    /// Whether its queries are too long and thin to share a walk for their nearest.
+    const IS_RAY: bool = false;
 
     /// The shapes of the queries in some rows, whose stored points are `points`.
     fn shapes<L: Lanes<Scalar = T>>(

@@ -7,7 +7,7 @@
 //! the pair's reach of the target, give or take a few ulps of the offset between them. A box is grown
 //! by several times that too. So the point is in the grown box, and the ray enters that no later.
 
-use super::lanes::broadcast;
+use super::lanes::StoredLanes;
 use super::{PairTest, Queries, QueryBoxes, QueryRows, Scope, Shape, Verdict, pair_reach};
 use crate::Real;
 use crate::buffers::Column;
@@ -43,13 +43,18 @@ pub(super) struct Ray<L> {
 }
 
 impl<L: Lanes> Shape<L> for Ray<L> {
+    type Stored = StoredLanes<L::Scalar, 7>;
+
     #[inline(always)]
-    fn broadcast(&self, lane: usize) -> Self {
-        Self {
-            direction: self.direction.broadcast(lane),
-            inverse: self.inverse.broadcast(lane),
-            range: broadcast(self.range, lane),
-        }
+    fn store(&self) -> Self::Stored {
+        let Self { direction: d, inverse: i, range } = *self;
+        StoredLanes::new([d.x, d.y, d.z, i.x, i.y, i.z, range])
+    }
+
+    #[inline(always)]
+    fn broadcast(token: L::Token, stored: &Self::Stored, lane: usize) -> Self {
+        let [dx, dy, dz, ix, iy, iz, range] = stored.broadcast(token, lane);
+        Self { direction: Vec3::new(dx, dy, dz), inverse: Vec3::new(ix, iy, iz), range }
     }
 }
 
@@ -88,6 +93,7 @@ fn slab<L: Lanes>(low: L, high: L, inverse: L) -> (L, L) {
 
 impl<T: Real> PairTest<T> for Along<'_, T> {
     type Shape<L: Lanes<Scalar = T>> = Ray<L>;
+    const IS_RAY: bool = true;
 
     #[inline(always)]
     fn shapes<L: Lanes<Scalar = T>>(

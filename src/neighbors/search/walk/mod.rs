@@ -4,4 +4,4 @@ mod nearest;
 mod range;
 
 pub(crate) use nearest::{Best, Hits, nearest_first};
-pub(crate) use range::RangeWalk;
+pub(crate) use range::{RangeWalk, copy_marked};

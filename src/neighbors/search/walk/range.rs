@@ -91,7 +91,12 @@ impl RangeWalk {
                     |tree, test| {
                         let [of_leaves, of_node] =
                             set.node_scopes::<L, P>(token, tree, test, sorted, node);
-                        let is_compact = self.walk_for_node(tree, test, &of_node);
+                        let is_compact = self.walk_if_few(
+                            tree,
+                            test,
+                            &of_node,
+                            [MOST_SHARED_LEAVES / 4, MOST_SHARED_LEAVES],
+                        );
                         if is_compact {
                             self.distribute(tree, test, &of_leaves);
                         }
@@ -112,30 +117,38 @@ impl RangeWalk {
                     filter(tree, test, &leaf.queries, 0, &mut self.by_query_leaf[lane]);
                     return self.by_query_leaf[lane].get();
                 }
-                self.walk_for_leaf(tree, test, &leaf.queries, scope)
+                self.start_at_root();
+                for level in (0..tree.layout.depth).rev() {
+                    self.open(tree, test, scope, level);
+                    let most =
+                        if level == 0 { MOST_LEAVES_UNFILTERED } else { MOST_NODES_UNFILTERED };
+                    if self.found.len > most && !scope.is_one_query {
+                        filter(tree, test, &leaf.queries, level, &mut self.found);
+                    }
+                }
+                self.found.get()
             },
         )
     }
 
-    /// The leaves that may hold a neighbour of some `queries`, whose one scope is `scope`, by a walk
-    /// that they share with no others.
+    /// The leaves that may hold a neighbour of one query, which is in every lane. It gives up if it
+    /// finds more than `most` boxes on a level.
     #[inline(always)]
-    pub fn walk_for_leaf<L: Lanes, P: PairTest<L::Scalar>>(
+    pub fn leaves_near_one<L: Lanes, P: PairTest<L::Scalar>>(
         &mut self,
         tree: &TreeView<'_, L::Scalar>,
         test: &P,
-        queries: &Queries<L, P::Shape<L>>,
-        scope: &Scope<L, P::Shape<L>>,
-    ) -> &[u32] {
-        self.start_at_root();
-        for level in (0..tree.layout.depth).rev() {
-            self.open(tree, test, scope, level);
-            let most = if level == 0 { MOST_LEAVES_UNFILTERED } else { MOST_NODES_UNFILTERED };
-            if self.found.len > most && !scope.is_one_query {
-                filter(tree, test, queries, level, &mut self.found);
-            }
-        }
-        self.found.get()
+        query: &Queries<L, P::Shape<L>>,
+        most: usize,
+    ) -> Option<&[u32]> {
+        let is_few = hot_loop::<L, P, _>(
+            query.reach.token(),
+            tree,
+            test,
+            #[inline(always)]
+            |tree, test| self.walk_if_few(tree, test, &query.scope(tree, test), [most; 2]),
+        );
+        is_few.then(|| self.found.get())
     }
 
     #[inline(always)]
@@ -171,19 +184,19 @@ impl RangeWalk {
         self.found.len = len;
     }
 
-    /// Finds the leaves near a whole node of queries. Gives up and returns false if they are too many.
+    /// Finds the leaves near a scope. Gives up and returns false if they are too many.
     #[inline(always)]
-    fn walk_for_node<L: Lanes, P: PairTest<L::Scalar>>(
+    fn walk_if_few<L: Lanes, P: PairTest<L::Scalar>>(
         &mut self,
         tree: &TreeView<'_, L::Scalar>,
         test: &P,
         scope: &Scope<L, P::Shape<L>>,
+        [most_nodes, most_leaves]: [usize; 2],
     ) -> bool {
         self.start_at_root();
         for level in (0..tree.layout.depth).rev() {
             self.open(tree, test, scope, level);
-            let most = if level == 0 { MOST_SHARED_LEAVES } else { MOST_SHARED_LEAVES / 4 };
-            if self.found.len > most {
+            if self.found.len > if level == 0 { most_leaves } else { most_nodes } {
                 return false;
             }
         }
@@ -210,21 +223,33 @@ impl RangeWalk {
             *bits = near.passes.bits() as u32;
         }
 
-        // The bits are sets of up to 32, as groups are, so they are tested in lanes the same way.
         let (bits, leaves) = (&self.near_bits[..padded], &self.found.numbers[..padded]);
         for (lane, list) in self.by_query_leaf[..L::LEN].iter_mut().enumerate() {
-            let own_bit = Groups::<L>::splat(token, 1 << lane);
-            let numbers = &mut list.numbers[..];
-            let mut len = 0_u32;
-            for (bits, leaves) in bits.chunks_exact(L::LEN).zip(leaves.chunks_exact(L::LEN)) {
-                let near = own_bit.intersect(Pick::Consecutive(0).groups(token, bits));
-                L::load_ids(token, leaves)
-                    .compress_ids(near, &mut numbers[len as usize..len as usize + L::LEN]);
-                len += near.count() as u32;
-            }
-            list.len = len as usize;
+            list.len = copy_marked::<L>(token, leaves, bits, lane, &mut list.numbers);
         }
     }
+}
+
+/// Copies to `list` those of `leaves` whose `bits` have the one for `lane`, and returns how many they
+/// are. Both must be padded to whole vectors, and `list` must have room for as many.
+#[inline(always)]
+pub(crate) fn copy_marked<L: Lanes>(
+    token: L::Token,
+    leaves: &[u32],
+    bits: &[u32],
+    lane: usize,
+    list: &mut [u32],
+) -> usize {
+    // The bits are sets of up to 32, as groups are, so they are tested in lanes the same way.
+    let own_bit = Groups::<L>::splat(token, 1 << lane);
+    let mut len = 0_u32;
+    for (bits, leaves) in bits.chunks_exact(L::LEN).zip(leaves.chunks_exact(L::LEN)) {
+        let near = own_bit.intersect(Pick::Consecutive(0).groups(token, bits));
+        L::load_ids(token, leaves)
+            .compress_ids(near, &mut list[len as usize..len as usize + L::LEN]);
+        len += near.count() as u32;
+    }
+    len as usize
 }
 
 /// Tests the listed boxes of a level against each query, and drops those that none is near.
