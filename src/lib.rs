@@ -29,6 +29,7 @@
 //! | A world map and a minimap | [Maps](Planet#maps) |
 //! | Adding forces; limiting speeds | [Columns](Planet#columns) |
 //! | Who is near, who touches, the nearest enemy | [Neighbours](Planet#neighbours), [`NeighborIndex`], [`Search`] |
+//! | View cones; bullets and picking; the first enemy in sight | [`Search::facing`], [`Search::along`], [`first_visible`](Planet::first_visible) |
 //! | Flocking, pushing apart, density | [`Sum`] |
 //! | Terrain, rays and line of sight | [Ground, rays and sight](Planet#ground-rays-and-sight), [`Terrain`] |
 //! | Cells for a path finder; random points | [Cells and scattering](Planet#cells-and-scattering), [`CubeGrid`] |

@@ -20,7 +20,7 @@ BACKENDS = {
 }
 LOOPS = re.compile(
     r"sweep::Sweep<|march::Round<|TileTask<|short::Band<"
-    r"|StagedLists<.*>::fill::|Members<.*>::select::|Accumulator<.*>::add::"
+    r"|StagedLists<.*>::fill::|Visits>::scan::|Members<.*>::select::|Accumulator<.*>::add::"
 )
 # A function of lanes that exists on its own was not inlined. Each `concrete` is a public entry.
 LANES = re.compile(

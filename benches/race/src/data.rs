@@ -124,3 +124,37 @@ pub fn fractions(len: usize) -> Vec<f64> {
 pub fn radius(request: &Request) -> f64 {
     request.text("radius").and_then(|text| text.parse().ok()).expect("a radius")
 }
+
+/// Rays among balls, from the request's `n` origins to its `m` centres.
+pub struct Rays {
+    pub origins: Vec<[f64; 3]>,
+    /// Of unit length.
+    pub directions: Vec<[f64; 3]>,
+    pub range: f64,
+    pub centers: Vec<[f64; 3]>,
+    pub radius: f64,
+}
+
+/// Through a ball of 400 they are beams 800 long, and on a shell of 600 they are level bullets 12 long.
+/// The balls have a radius of 0.8, or the request's.
+pub fn rays(request: &Request) -> Rays {
+    let (size, range) = if request.has("shape=ball") { (400.0, 800.0) } else { (600.0, 12.0) };
+    let radius = if request.text("radius").is_some() { radius(request) } else { 0.8 };
+    Rays {
+        origins: points(request, 0),
+        directions: headings(request),
+        range: range / size,
+        centers: points(request, 1),
+        radius: radius / size,
+    }
+}
+
+/// A random unit vector for each of the request's points. Unless they fill a ball, it is level.
+pub fn headings(request: &Request) -> Vec<[f64; 3]> {
+    let (mut rng, is_level) = (SmallRng::seed_from_u64(9), !request.has("shape=ball"));
+    let heading = |point: [f64; 3]| match is_level {
+        true => uniform(&mut rng).cross(point.into()).normalize().into(),
+        false => uniform(&mut rng).into(),
+    };
+    points(request, 0).into_iter().map(heading).collect()
+}

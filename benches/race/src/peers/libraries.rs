@@ -1,4 +1,4 @@
-//! Ready-made neighbour searches. They get unit vectors, and leave their distances as
+//! Ready-made searches. Those for neighbours get unit vectors, and leave their distances as
 //! squared chords. With `sorted`, a batch of queries is first put in spatial order, as ours are.
 
 use std::borrow::Cow;
@@ -6,14 +6,20 @@ use std::hint::black_box;
 use std::num::NonZero;
 
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
+use parry3d::bounding_volume::Aabb;
+use parry3d::math::Vector;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::query::{Ray, details::ray_toi_with_ball};
 use race::ground::morton;
 use race::{Job, Request, data};
 
 type Tree = ImmutableKdTree<f32, 3>;
 
 pub fn job(request: &Request) -> Option<Job> {
-    if !matches!(request.text("by")?, "sprk" | "kiddo") {
-        return None;
+    match request.text("by")? {
+        "parry" => return Some(first_hits(request)),
+        "sprk" | "kiddo" => {}
+        _ => return None,
     }
     let points: Vec<_> =
         data::points(request, 0).into_iter().map(|point| point.map(|part| part as f32)).collect();
@@ -67,6 +73,32 @@ pub fn job(request: &Request) -> Option<Job> {
             })
         }
         _ => return None,
+    })
+}
+
+/// Each ray's first hit, in a kept binned tree.
+fn first_hits(request: &Request) -> Job {
+    let data::Rays { origins, directions, range, centers, radius } = data::rays(request);
+    let vector = |parts: [f64; 3]| Vector::from(parts.map(|part| part as f32));
+    let (centers, radius) = (Vec::from_iter(centers.into_iter().map(vector)), radius as f32);
+    let ray = |(origin, direction)| Ray::new(vector(origin), vector(direction));
+    let rays: Vec<_> = origins.into_iter().zip(directions).map(ray).collect();
+    let around = |&center: &Vector| Aabb::from_half_extents(center, Vector::splat(radius));
+    let tree =
+        Bvh::from_leaves(BvhBuildStrategy::Binned, &Vec::from_iter(centers.iter().map(around)));
+    let sorted = request.has("sorted");
+    Box::new(move |results| {
+        let mut rays = Cow::from(&rays);
+        if sorted {
+            rays.to_mut()
+                .sort_by_cached_key(|ray| morton(ray.origin.to_array().map(f64::from).into()));
+        }
+        let hit = |ray: &&Ray| {
+            let test = |row: u32, _| ray_toi_with_ball(centers[row as usize], radius, ray, true).1;
+            black_box(tree.cast_ray(ray, range as f32, test)).is_some()
+        };
+        let hits = rays.iter().filter(hit).count();
+        results.into_iter().for_each(|results| results.push(hits as f64));
     })
 }
 

@@ -22,10 +22,11 @@ const PRECISIONS: [&str; 2] = ["f32", "f64"];
 
 type Section = fn(&mut Sides);
 
-const SECTIONS: [(&str, Section); 8] = [
+const SECTIONS: [(&str, Section); 9] = [
     ("core", headline::core),
     ("formulas", headline::formulas),
     ("neighbors", neighbors::run),
+    ("aim", neighbors::aim),
     ("ground", ground::run),
     ("game", calls::game),
     ("sizes", calls::sizes),

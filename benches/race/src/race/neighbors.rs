@@ -115,17 +115,50 @@ fn against_trees(sides: &mut Sides) {
     }
 }
 
+/// These are in a kept index.
+pub fn aim(sides: &mut Sides) {
+    against_table("The first hit among 90,000 balls", "parry");
+    for (label, len, words) in [
+        ("2,000 bullets", 2000, "shape=uniform"),
+        ("20,000 bullets", 20_000, "shape=uniform"),
+        ("2,000 beams", 2000, "shape=ball"),
+        ("2,000 beams that soon hit", 2000, "shape=ball radius=4"),
+    ] {
+        let request = format!("job=first_hits f32 n={len} m=90000 {words}");
+        let [ours, theirs] = [(Ours, ""), (Native, "by=parry")]
+            .map(|(side, by)| sides.ask(side, &format!("{request} results {by}")));
+        against(
+            sides,
+            &format!("{label}: {ours:?} hits, and {theirs:?}"),
+            &request,
+            len,
+            "by=parry",
+        );
+    }
+
+    table("A cone of 30° either side, over all round", "Job | AVX2 | Best back end");
+    for (kind, neighbors) in [("space", 50), ("surface", 50), ("space", 200), ("space", 1000)] {
+        let common = format!("kept {kind} {}", crowd(sides, "uniform", 20_000, neighbors));
+        for job in ["job=within", "job=nearest k=1 limited"] {
+            let label = format!("{job}, {kind}, {neighbors} in reach");
+            relative(sides, &label, &common, [&format!("{job} cone"), job]);
+        }
+    }
+}
+
 fn against_itself(sides: &mut Sides, shell: &str, flocks: &str) {
     table("One time over another", "Jobs | AVX2 | Best back end");
     let large = crowd(sides, "uniform", 100_000, 18);
-    let large = large.as_str();
+    let (large, kept) = (large.as_str(), format!("kept space {shell}"));
+    let sums = format!("job=sums {kept}");
     for (label, common, jobs) in [
         ("The nearest enemy, over the nearest", large, ["job=enemies", "job=nearest k=1"]),
-        ("`touching`, over one radius", large, ["job=touching", "job=within"]),
+        ("`touching`, over one radius", large, ["job=touching kept", "job=within kept"]),
         ("A build in flocks, over an even crowd", "job=build space", [flocks, shell]),
-        ("Sums with a radius each, over one", shell, ["job=sums space radii", "job=sums space"]),
-        ("Sums with masks, over none", shell, ["job=sums space masks", "job=sums space"]),
-        ("7 nearest of 18 in reach, over all", shell, ["job=nearest k=7 limited", "job=within"]),
+        ("Sums with a radius each, over one", &sums, ["radii", ""]),
+        ("Sums with masks, over none", &sums, ["masks", ""]),
+        ("Sums with other weights and directions, over a flock's", &sums, ["smooth", ""]),
+        ("7 nearest of 18 in reach, over all", &kept, ["job=nearest k=7 limited", "job=within"]),
         ("49 nearest, over 48", shell, ["job=nearest k=49", "job=nearest k=48"]),
         ("257 nearest, over 256", "f32 n=5000", ["job=nearest k=257", "job=nearest k=256"]),
         (
