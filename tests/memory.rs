@@ -190,8 +190,9 @@ fn searches_and_sums(planet: &Planet<f32>) {
     let mut index = NeighborIndex::new(planet, &points).unwrap();
     index.set_radii(1e-5).unwrap();
     let (east, near) = ([1.0, 0.0, 0.0], Search::within(5e-5));
-    let aims = [near.facing(east, 60.0), near.along(east, 1e-4).nearest(2)];
-    for search in [near, Search::touching(0.01).nearest(3)].into_iter().chain(aims) {
+    let in_space = NeighborIndex::in_space(planet, &points).unwrap();
+    check_lists(planet, |found| in_space.find(&others, near.along(east, 1e-4).nearest(2), found));
+    for search in [near, near.facing(east, 60.0), Search::touching(0.01).nearest(3)] {
         check_lists(planet, |found| index.find_among(search, found));
         check_lists(planet, |found| index.find(&others, search, found));
     }

@@ -57,6 +57,7 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
     let mut terrain = planetoid::Terrain::from_fn(48, |[x, y, _]| 0.1 * x * y)?;
     let (sea, mut seen) = (planetoid::Terrain::flat(), Vec::new());
     let mut before = 0;
+    let mut in_space = NeighborIndex::in_space(&planet, &birds)?;
     for tick in 0..12 {
         if tick == 2 {
             before = ALLOCATIONS.get();
@@ -77,9 +78,13 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
         index.find_among(Search::touching(0.0).matching(&teams).once(), &mut found)?;
         index.closest(planet.east_pole(), Search::anywhere().matching(1))?;
         let cone = Search::within(radius).facing(&velocities, 40.0);
-        for aim in [cone, Search::touching(0.0).along(&velocities, 2.0)] {
-            index.find_among(aim, &mut found)?;
-            index.find_among(aim.nearest(2), &mut found)?;
+        // The beams all hit at first, and later mostly miss.
+        let beam = Search::within(if tick < 6 { 0.3 } else { 0.001 }).along(&velocities, 2.0);
+        in_space.rebuild(&planet, &birds)?;
+        in_space.find_among(beam.nearest(1), &mut found)?;
+        in_space.find_among(Search::within(radius).along(&velocities, radius), &mut found)?;
+        for search in [cone, cone.nearest(2)] {
+            index.find_among(search, &mut found)?;
         }
         planet.first_visible(&terrain, &birds, &birds, &found, &mut choices)?;
         for search in [Search::within(radius), Search::anywhere().nearest(4), cone] {

@@ -73,6 +73,7 @@ impl Worker {
     }
 
     fn reserve_if(&'static self, is_wanted: impl Fn(u8) -> bool) -> Option<Reservation> {
+        // This is `try_update`, which the compiler for the cross-platform tests lacks.
         let mut state = self.state.load(Relaxed);
         loop {
             if !is_wanted(state) {

@@ -51,7 +51,7 @@ impl<T: Real> Directory<T> {
         self.buckets = (range >> self.shift) as usize + 1;
 
         let (first_key, shift) = (self.first_key, self.shift);
-        let bucket = |item: &SortItem| (item.key().saturating_sub(first_key) >> shift) as usize;
+        let bucket = |item: &SortItem| bucket(item.key(), first_key, shift);
         // A bucket takes about two nanoseconds.
         let workers = workers.for_pass(2 * self.buckets);
         let step = parallel::job_len(self.buckets, workers, 1);
@@ -61,6 +61,7 @@ impl<T: Real> Directory<T> {
                 .map(|number| items.partition_point(|item| bucket(item) < number));
             places.fill(0);
             for place in (start..end).step_by(PLACES_PER_BUCKET) {
+                // Items are sorted on their leading bits alone, so one can be just out of its place.
                 let at = bucket(&items[place]).saturating_sub(first).min(places.len() - 1);
                 places[at] = place as u32;
             }
@@ -73,15 +74,15 @@ impl<T: Real> Directory<T> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn bucket(&self, key: u32) -> usize {
-        ((key.saturating_sub(self.first_key) >> self.shift) as usize).min(self.buckets - 1)
-    }
-
     /// A place near a stored point.
     #[inline(always)]
     pub fn place_near(&self, [x, y, z]: [T; 3]) -> usize {
         let [key] = self.curve.keys(&[[x], [y], [z]], self.shift);
-        self.places[self.bucket(key)] as usize
+        self.places[bucket(key, self.first_key, self.shift).min(self.buckets - 1)] as usize
     }
+}
+
+#[inline(always)]
+fn bucket(key: u32, first_key: u32, shift: u32) -> usize {
+    (key.saturating_sub(first_key) >> shift) as usize
 }

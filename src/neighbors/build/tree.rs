@@ -418,7 +418,7 @@ impl<T: Real> Tree<T> {
                 let lower = places
                     .rows::<L>(token, &self.rows)
                     .lt(above.plus(level.start).rows(token, &self.rows));
-                holds &= inside.count() == finite && !lower.any();
+                holds &= inside.count() == finite && !(lower & inside).any();
             }
         }
         holds

@@ -84,7 +84,8 @@ impl<'a, T: Real> Search<'a, T> {
     /// A forward has any length. One that gives no direction sees all round: that is zero, or on a
     /// surface index vertical. One that is not finite sees nothing. A target that lies in no
     /// direction is seen: one at the asker's position, or on a surface index straight above, below or
-    /// opposite. A target within a few roundings of the cone's edge may go either way.
+    /// opposite. A target within a few roundings of the cone's edge may go either way. On a surface
+    /// index that is 8 times `T`'s epsilon times the radius: in `f32`, 1 mm on a planet of 1 km.
     ///
     /// ```
     /// # use planetoid::*;

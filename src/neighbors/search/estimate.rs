@@ -13,8 +13,8 @@ const IN_REACH_OF_SHORT_RAY: usize = 300;
 /// How many leaves and reaches it looks at.
 const SAMPLE: usize = 8;
 
-/// The mean number of targets within reach of a query that is among them, whatever its mask, its
-/// direction and its `nearest`. A ray reaches as far as its range.
+/// The mean number of targets within reach of a query that is among them, all round, whatever its
+/// mask and its `nearest`. For a ray, that is the whole ball out to its range.
 pub(super) fn targets_in_reach<T: Real>(search: &CheckedSearch<'_, T>) -> usize {
     let tree = &search.tree;
     let (targets, width) = (tree.layout.finite, tree.layout.width);

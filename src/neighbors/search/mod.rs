@@ -16,8 +16,8 @@
 //! | [`pair_test`] | The geometry of each kind of search: which pairs count, and which boxes can be skipped |
 //! | [`view`] | The tree as a search reads it |
 //!
-//! Walks and collectors are generic over the [`PairTest`](pair_test::PairTest), so a new kind of
-//! search changes none of them.
+//! Walks and collectors are generic over the [`PairTest`](pair_test::PairTest), so they serve a new
+//! kind of search as they are.
 
 pub(super) mod by_row;
 pub(super) mod call;

@@ -180,6 +180,7 @@ impl<'a, T: Real> QuerySet<'a, T> {
         let walk = if self.is_sorted() { 16 } else { 200 };
         let results = match search.nearest {
             _ if self.walk_alone && self.is_sorted() => 400,
+            None if self.finds_few => 50,
             None => self.targets_in_reach / 2,
             Some(k) => 40 + 10 * k.min(self.targets_in_reach),
         };

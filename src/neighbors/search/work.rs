@@ -274,7 +274,7 @@ fn a_beam_looks_only_along_itself_and_stops_at_its_first_hit() {
     };
     for distance in [1.0, 1000.0] {
         assert_at_most(mean(None, distance), 60.0);
-        assert_at_most(mean(Some(1), distance), 10.0);
+        assert!((1.0..=10.0).contains(&mean(Some(1), distance)));
     }
 }
 
@@ -286,4 +286,8 @@ fn a_ray_into_a_stack_does_not_look_at_it_all() {
     for start in [[0.05, 0.0, 0.0], [0.0, 1.0, 0.0]] {
         assert_at_most(leaves_seen(&stack, Some(start), beam), 4.0);
     }
+    let aslant = Search::touching(0.0).along([1.0, 1.0, 1.0], 9.0);
+    assert_at_most(leaves_seen(&stack, Some([-1.0, 0.0, -1.0]), aslant.nearest(1)), 4.0);
+    let just_past = [-0.91, 0.0, -1.09];
+    assert_at_most(leaves_seen(&stack, Some(just_past), aslant), 0.0);
 }

@@ -95,6 +95,12 @@ fn rays_meet_bodies_in_awkward_ways<T: Real>() {
         assert_eq!(hits([0.0; 3], f32::INFINITY), [(1, 0.0)]);
         assert_eq!(hits([f32::INFINITY, 0.0, 0.0], 50.0), []);
 
+        // Every target is within an infinite reach, even one whose offset overflows.
+        let huge = T::from_f64(if size_of::<T>() == 4 { 2e38 } else { 1e308 });
+        let far = NeighborIndex::in_space(&planet, [huge, T::default(), T::default()]).unwrap();
+        let all = Search::within(T::from(f32::INFINITY)).along([T::from(1.0); 3], T::from(1.0));
+        assert_eq!(rows(&far, [-huge, T::default(), T::default()], all), [0]);
+
         // Among the targets, the asker is a ball of its own radius.
         let sweep =
             Search::touching(T::from(0.5)).along([0.0, 0.0, -1.0].map(T::from), T::from(9.0));

@@ -5,7 +5,6 @@
 //! leaves that its own cone or ray meets.
 
 use super::list::ListAll;
-use crate::Error;
 use crate::buffers::grow;
 use crate::neighbors::ids::Pick;
 use crate::neighbors::search::pair_test::{PairTest, Shape, admits, hot_loop, may_admit};
@@ -14,6 +13,7 @@ use crate::neighbors::search::store::Store;
 use crate::neighbors::search::view::TreeView;
 use crate::neighbors::search::walk::{RangeWalk, copy_marked};
 use crate::simd::{LANE_GROUP, Lanes, Mask};
+use crate::{Error, Real};
 
 /// The leaves that the first query of a leaf meets, then those of the second, and so on. One loop
 /// scans them all, which saves a mispredicted branch for each query.
@@ -36,6 +36,7 @@ pub(super) fn list<L: Lanes, P: PairTest<L::Scalar>>(
 ) -> Result<(), Error> {
     let ListAll { tree, set, leaves, walk, memory, out, .. } = task;
     walk.prepare(tree, set)?;
+    memory.visits.prepare(tree, out.store)?;
     for number in leaves {
         let Some(leaf) = set.leaf::<L, P>(token, tree, &test, number) else { continue };
         memory.visits.plan(tree, &test, set, &leaf, walk, usize::MAX)?;
@@ -46,6 +47,21 @@ pub(super) fn list<L: Lanes, P: PairTest<L::Scalar>>(
 }
 
 impl Visits {
+    /// Makes room here and in `store`, enough that points which move about seldom cause an allocation.
+    pub fn prepare<T: Real>(
+        &mut self,
+        tree: &TreeView<'_, T>,
+        store: &mut Store<T>,
+    ) -> Result<(), Error> {
+        const USUAL: usize = 1024;
+        let leaves = tree.layout.len.div_ceil(tree.layout.width) + 2 * LANE_GROUP;
+        grow(&mut self.near, leaves)?;
+        grow(&mut self.bits, leaves)?;
+        self.len = 0;
+        self.room(2 * USUAL)?;
+        store.room(0..USUAL * tree.layout.width).map(drop)
+    }
+
     /// The leaf of each visit.
     #[inline(always)]
     pub fn leaves(&self) -> &[u32] {
@@ -106,10 +122,10 @@ impl Visits {
                 stored.store(&leaf.queries);
                 let measures = &mut measures[..rows.len()];
                 let (mut counts, mut len) = ([0; LANE_GROUP], 0);
-                for (&leaf, &lane) in self.leaves().iter().zip(&self.lanes) {
+                for (&visited, &lane) in self.leaves().iter().zip(&self.lanes) {
                     let lane = usize::from(lane) % LANE_GROUP;
                     let query = stored.broadcast::<L, _>(token, &shapes, lane);
-                    let targets = tree.targets(token, Pick::Consecutive(leaf as usize * L::LEN));
+                    let targets = tree.targets(token, Pick::Consecutive(visited as usize * L::LEN));
                     let verdict = admits(tree, test, &query, &targets);
                     verdict.measure.compress(verdict.passes, &mut measures[len..len + L::LEN]);
                     targets.rows.compress(verdict.passes, &mut rows[len..len + L::LEN]);
@@ -129,9 +145,7 @@ impl Visits {
     /// Room for the leaves of so many more visits.
     #[inline(always)]
     fn room(&mut self, count: usize) -> Result<&mut [u32], Error> {
-        /// Enough that points which move about seldom cause an allocation.
-        const USUAL: usize = 2048;
-        let len = USUAL.max(self.len + count + LANE_GROUP);
+        let len = self.len + count + LANE_GROUP;
         grow(&mut self.leaves, len)?;
         grow(&mut self.lanes, len)?;
         Ok(&mut self.leaves[self.len..][..count])
@@ -162,8 +176,6 @@ impl Visits {
         near: &[u32],
     ) -> Result<(), Error> {
         let (token, padded) = (queries.reach.token(), near.len().next_multiple_of(L::LEN));
-        grow(&mut self.near, tree.layout.leaves() + 2 * LANE_GROUP)?;
-        grow(&mut self.bits, tree.layout.leaves() + 2 * LANE_GROUP)?;
         self.bits[near.len()..][..L::LEN].fill(0);
         hot_loop::<L, P, _>(
             token,

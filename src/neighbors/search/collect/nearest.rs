@@ -12,7 +12,7 @@ use crate::neighbors::search::check::QueryColumns;
 use crate::neighbors::search::pair_test::{
     PairTest, Queries, Scope, SearchTask, Shape, hot_loop, may_admit,
 };
-use crate::neighbors::search::queries::{QuerySet, StoredQueries};
+use crate::neighbors::search::queries::{QueryLeaf, QuerySet, StoredQueries};
 use crate::neighbors::search::store::Store;
 use crate::neighbors::search::view::TreeView;
 use crate::neighbors::search::walk::{Best, RangeWalk, nearest_first};
@@ -27,10 +27,10 @@ const LONGEST_SORTED_PER_LANE: usize = 32;
 const LONGEST_SORTED_ON_STACK: usize = 64;
 
 /// Branch and bound takes three times as long for each leaf as a plain range query does. So where
-/// the reach holds no more than these few targets, and this many more for each that is wanted, all
-/// leaves within reach are visited.
-const FEW_TARGETS: usize = 16;
-const TARGETS_PER_RESULT: usize = 4;
+/// the reach holds no more targets than this, all leaves within reach are visited.
+fn few_targets(k: usize) -> usize {
+    16 + 4 * k
+}
 
 /// For the same reason, cones and rays that find few targets list them all, and then keep the nearest.
 /// That is given up for a leaf of queries if one of them meets more leaves than this.
@@ -107,149 +107,204 @@ impl<'m, T: Real> SearchTask<T> for ListNearest<'_, 'm, T> {
 
     #[inline(always)]
     fn run<L: Lanes<Scalar = T>, P: PairTest<T>>(self, token: L::Token, test: P) -> Self::Output {
-        let Self {
-            tree,
-            set,
-            k,
-            memory:
-                NearestMemory {
-                    sorted,
-                    walk,
-                    candidates,
-                    shortlist,
-                    last_useful,
-                    misses,
-                    visits,
-                    leaves,
-                },
-            store,
-            ..
-        } = self;
-        let mut counts = [0; LANE_GROUP];
-        leaves.clear();
-        let Some(leaf) = set.leaf::<L, P>(token, tree, &test, self.leaf) else {
-            return Ok(Nearest { first: 0, len: 0, counts, leaves });
+        let Self { tree, set, leaf: number, k, records_leaves, memory, store } = self;
+        memory.leaves.clear();
+        let Some(leaf) = set.leaf::<L, P>(token, tree, &test, number) else {
+            let counts = [0; LANE_GROUP];
+            return Ok(Nearest { first: 0, len: 0, counts, leaves: &mut memory.leaves });
         };
-
-        if self.records_leaves {
-            reserve(leaves, USUAL_LEAVES)?;
+        if records_leaves {
+            reserve(&mut memory.leaves, USUAL_LEAVES)?;
         }
-        let mut record =
-            |leaf| if self.records_leaves { push(leaves, leaf as u32) } else { Ok(()) };
+        let most_sorted = LONGEST_SORTED_PER_LANE * (L::LEN / L::REGISTERS).min(8);
+        // Room is made for every way to search, so that a crowd which changes allocates nothing.
+        if set.is_sorted() && number.is_multiple_of(L::LEN) {
+            memory.walk.prepare(tree, set)?;
+            if const { P::IS_BALL } {
+                memory.candidates.resize((few_targets(k.min(most_sorted)) + 1) * L::LEN)?;
+            } else {
+                memory.visits.prepare(tree, store)?;
+                let most_hits = Shortlist::<L>::capacity(k).max(MOST_LEAVES_LISTED * L::LEN);
+                reserve(&mut memory.shortlist, most_hits)?;
+            }
+        }
 
         let scope = set.leaf_scope(tree, &test, &leaf);
         let is_stack = scope.bounds.low.eq(scope.bounds.high).all();
-        let mut longest_sorted = LONGEST_SORTED_PER_LANE * (L::LEN / L::REGISTERS).min(8);
-        if is_stack {
-            longest_sorted = longest_sorted.min(LONGEST_SORTED_ON_STACK);
-        }
-        let few_targets = FEW_TARGETS + TARGETS_PER_RESULT * k;
-        if set.is_sorted() && self.leaf.is_multiple_of(L::LEN) {
-            walk.prepare(tree, set)?;
-        }
-        if const { P::IS_BALL } && set.is_sorted() && k <= longest_sorted {
-            // Room is made whether or not it is used, so that a crowd which thins out allocates nothing.
-            candidates.resize((few_targets + 1) * L::LEN)?;
-        }
-
-        // A ray that misses goes its whole way in any case.
-        let lists_all = set.finds_few || P::IS_RAY && set.walk_alone && *misses > L::LEN / 4;
-        if const { !P::IS_BALL }
+        let fits_sorted = k <= most_sorted && (k <= LONGEST_SORTED_ON_STACK || !is_stack);
+        let job = Job { tree, set, test, leaf: &leaf, number, k, records_leaves };
+        // A ray that misses goes its whole way, so going front to back pays only if few rays do.
+        let rays_miss = P::IS_RAY && set.walk_alone && memory.misses > L::LEN / 4;
+        let counts = if const { !P::IS_BALL }
             && set.is_sorted()
-            && lists_all
-            && visits.plan(tree, &test, set, &leaf, walk, MOST_LEAVES_LISTED)?
+            && (set.finds_few || rays_miss)
+            && let Some(counts) = job.list_and_cut(memory, store)?
         {
-            visits.leaves().iter().try_for_each(|&leaf| record(leaf as usize))?;
-            counts = visits.scan(tree, &test, &leaf, store)?;
-            reserve(shortlist, MOST_LEAVES_LISTED * L::LEN)?;
-            let total = counts.iter().sum();
-            keep_nearest(store.room(0..total)?, &mut counts[..leaf.len], k, shortlist);
-        } else if const { !P::IS_RAY } && leaf.len > 1 && k <= longest_sorted {
-            let mut in_reach = None;
-            if const { P::IS_BALL } && set.is_sorted() && set.targets_in_reach <= few_targets {
-                let leaves = walk.leaves_near(tree, &test, set, &leaf, &scope);
-                // The guess is for the whole crowd, and this leaf may be in a denser part. Elsewhere, it is
-                // near fewer leaves than one query has targets.
-                in_reach = Some(leaves).filter(|leaves| leaves.len() <= few_targets);
-            }
-
-            let mut lists = SortedLists::<L>::new(token, sorted, k)?;
-            hot_loop::<L, P, _>(
-                token,
-                tree,
-                &test,
-                #[inline(always)]
-                |tree, test| {
-                    let queries = leaf.queries;
-                    if const { P::IS_BALL }
-                        && let Some(leaves) = in_reach
-                    {
-                        leaves.iter().try_for_each(|&leaf| record(leaf as usize))?;
-                        let mut candidates = Candidates::new(candidates.slices_mut());
-                        candidates.gather(tree, test, &scope, leaves);
-                        let view = candidates.as_targets_of(tree);
-                        for leaf in 0..candidates.len / L::LEN {
-                            lists.visit(&view, test, &queries, &scope, leaf);
-                        }
-                        return Ok(());
-                    }
-                    let guess =
-                        if set.are_targets { self.leaf } else { tree.leaf_near(queries.points) };
-                    let earlier = (*last_useful).min(tree.layout.leaves() - 1);
-                    let start = better_start(tree, test, &scope, [guess, earlier]);
-                    nearest_first(tree, test, &queries, scope, start, &mut lists, &mut record)
-                },
-            )?;
-            if in_reach.is_none() {
-                *last_useful = lists.last_useful;
-            }
-            let room = store.room(0..lists.most_results())?;
-            counts = L::apart(
-                token,
-                #[inline(always)]
-                || lists.write(room),
-            );
+            counts
+        } else if const { !P::IS_RAY } && leaf.len > 1 && fits_sorted {
+            job.search_together(&scope, memory, store)?
         } else {
-            shortlist.clear();
-            reserve(shortlist, Shortlist::<L>::capacity(k))?;
-            let mut stored = StoredQueries::default();
-            stored.store(&leaf.queries);
-            let (shapes, mut total) = (leaf.queries.shape.store(), 0);
-            for (lane, count) in counts[..leaf.len].iter_mut().enumerate() {
-                let query = stored.broadcast(token, &shapes, lane);
-                let start = if set.are_targets { self.leaf } else { tree.leaf_near(query.points) };
-                let closest;
-                let best = if const { P::IS_RAY } && k == 1 {
-                    closest = L::apart(
-                        token,
-                        #[inline(always)]
-                        || find_closest(tree, &test, &query, start),
-                    );
-                    closest.as_slice()
-                } else {
-                    let mut list = Shortlist::new(token, shortlist, k);
-                    L::apart(
-                        token,
-                        #[inline(always)]
-                        || {
-                            let scope = query.scope(tree, &test);
-                            nearest_first(tree, &test, &query, scope, start, &mut list, &mut record)
-                        },
-                    )?;
-                    list.finish()
-                };
-                let (rows, distances) = store.room(total..total + best.len())?;
-                for ((row, distance), hit) in rows.iter_mut().zip(distances).zip(best) {
-                    (*row, *distance) = (hit.row, hit.distance);
-                }
-                *count = best.len();
-                total += best.len();
-            }
-        }
+            job.search_one_by_one(memory, store)?
+        };
         if const { P::IS_RAY } {
-            *misses = counts[..leaf.len].iter().filter(|&&count| count < k).count();
+            memory.misses = counts[..leaf.len].iter().filter(|&&count| count < k).count();
         }
-        Ok(Nearest { first: leaf.first, len: leaf.len, counts, leaves })
+        Ok(Nearest { first: leaf.first, len: leaf.len, counts, leaves: &mut memory.leaves })
+    }
+}
+
+/// The search of one leaf of queries. Each of its three ways writes the lists to the room in a store,
+/// and returns their lengths.
+struct Job<'a, L: Lanes, P: PairTest<L::Scalar>> {
+    tree: &'a TreeView<'a, L::Scalar>,
+    set: &'a QuerySet<'a, L::Scalar>,
+    test: P,
+    leaf: &'a QueryLeaf<L, P::Shape<L>>,
+    /// The leaf's number in the set.
+    number: usize,
+    k: usize,
+    records_leaves: bool,
+}
+
+type Counts = [usize; LANE_GROUP];
+
+impl<T: Real, L: Lanes<Scalar = T>, P: PairTest<T>> Job<'_, L, P> {
+    #[inline(always)]
+    fn record(&self, leaves: &mut Vec<u32>, leaf: usize) -> Result<(), Error> {
+        if self.records_leaves { push(leaves, leaf as u32) } else { Ok(()) }
+    }
+
+    /// A leaf of targets that is near some of the queries.
+    #[inline(always)]
+    fn leaf_near(&self, queries: &Queries<L, P::Shape<L>>) -> usize {
+        if self.set.are_targets { self.number } else { self.tree.leaf_near(queries.points) }
+    }
+
+    /// Lists all neighbours, and cuts each list to its nearest. It gives up if they may be many.
+    #[inline(always)]
+    fn list_and_cut(
+        &self,
+        NearestMemory { visits, walk, shortlist, leaves, .. }: &mut NearestMemory<T>,
+        store: &mut Store<T>,
+    ) -> Result<Option<Counts>, Error> {
+        let Self { tree, set, ref test, leaf, k, .. } = *self;
+        if !visits.plan(tree, test, set, leaf, walk, MOST_LEAVES_LISTED)? {
+            return Ok(None);
+        }
+        visits.leaves().iter().try_for_each(|&leaf| self.record(leaves, leaf as usize))?;
+        let mut counts = visits.scan(tree, test, leaf, store)?;
+        let total = counts.iter().sum();
+        keep_nearest(store.room(0..total)?, &mut counts[..leaf.len], k, shortlist);
+        Ok(Some(counts))
+    }
+
+    /// Keeps a sorted list in each lane, during one walk for all the queries, whose scope is `scope`.
+    #[inline(always)]
+    fn search_together(
+        &self,
+        scope: &Scope<L, P::Shape<L>>,
+        memory: &mut NearestMemory<T>,
+        store: &mut Store<T>,
+    ) -> Result<Counts, Error> {
+        let NearestMemory { sorted, walk, candidates, last_useful, leaves, .. } = memory;
+        let Self { tree, set, ref test, leaf, k, .. } = *self;
+        let token = scope.full_reach.token();
+        let mut in_reach = None;
+        if const { P::IS_BALL } && set.is_sorted() && set.targets_in_reach <= few_targets(k) {
+            let near = walk.leaves_near(tree, test, set, leaf, scope);
+            // The guess is for the whole crowd, and this leaf may be in a denser part. Elsewhere, it is
+            // near fewer leaves than one query has targets.
+            in_reach = Some(near).filter(|near| near.len() <= few_targets(k));
+        }
+        let mut lists = SortedLists::<L>::new(token, sorted, k)?;
+        hot_loop::<L, P, _>(
+            token,
+            tree,
+            test,
+            #[inline(always)]
+            |tree, test| {
+                let queries = leaf.queries;
+                if const { P::IS_BALL }
+                    && let Some(near) = in_reach
+                {
+                    let mut candidates = Candidates::new(candidates.slices_mut());
+                    candidates.gather(tree, test, scope, near);
+                    let view = candidates.as_targets_of(tree);
+                    for leaf in 0..candidates.len / L::LEN {
+                        lists.visit(&view, test, &queries, scope, leaf);
+                    }
+                    return near.iter().try_for_each(|&leaf| self.record(leaves, leaf as usize));
+                }
+                let earlier = (*last_useful).min(tree.layout.leaves() - 1);
+                let start = better_start(tree, test, scope, [self.leaf_near(&queries), earlier]);
+                let record = |leaf| self.record(leaves, leaf);
+                nearest_first(tree, test, &queries, *scope, start, &mut lists, record)
+            },
+        )?;
+        if in_reach.is_none() {
+            *last_useful = lists.last_useful;
+        }
+        let room = store.room(0..lists.most_results())?;
+        Ok(L::apart(
+            token,
+            #[inline(always)]
+            || lists.write(room),
+        ))
+    }
+
+    /// Gives each query a walk of its own.
+    #[inline(always)]
+    fn search_one_by_one(
+        &self,
+        NearestMemory { shortlist, leaves, .. }: &mut NearestMemory<T>,
+        store: &mut Store<T>,
+    ) -> Result<Counts, Error> {
+        let Self { leaf, k, .. } = *self;
+        let token = leaf.queries.reach.token();
+        shortlist.clear();
+        reserve(shortlist, Shortlist::<L>::capacity(k))?;
+        let (mut stored, shapes) = (StoredQueries::default(), leaf.queries.shape.store());
+        stored.store(&leaf.queries);
+        let (mut counts, mut total) = ([0; LANE_GROUP], 0);
+        for (lane, count) in counts[..leaf.len].iter_mut().enumerate() {
+            let query = stored.broadcast(token, &shapes, lane);
+            let first_hit;
+            let best = if const { P::IS_RAY } && k == 1 {
+                let mut closest = Closest::new(token);
+                self.walk_alone(&query, &mut closest, leaves)?;
+                first_hit = closest.finish();
+                first_hit.as_slice()
+            } else {
+                let mut list = Shortlist::new(token, shortlist, k);
+                self.walk_alone(&query, &mut list, leaves)?;
+                list.finish()
+            };
+            let (rows, distances) = store.room(total..total + best.len())?;
+            for ((row, distance), hit) in rows.iter_mut().zip(distances).zip(best) {
+                (*row, *distance) = (hit.row, hit.distance);
+            }
+            *count = best.len();
+            total += best.len();
+        }
+        Ok(counts)
+    }
+
+    #[inline(always)]
+    fn walk_alone(
+        &self,
+        query: &Queries<L, P::Shape<L>>,
+        best: &mut impl Best<L>,
+        leaves: &mut Vec<u32>,
+    ) -> Result<(), Error> {
+        let (Self { tree, test, .. }, start) = (self, self.leaf_near(query));
+        L::apart(
+            query.reach.token(),
+            #[inline(always)]
+            || {
+                let record = |leaf| self.record(leaves, leaf);
+                nearest_first(tree, test, query, query.scope(tree, test), start, best, record)
+            },
+        )
     }
 }
 
@@ -271,22 +326,11 @@ impl<T: Real> SearchTask<T> for FindClosest<'_, T> {
         let Self { tree, columns, position, row } = self;
         let start = tree.leaf_near_position(*position);
         let query = columns.broadcast::<L, P>(token, tree, &test, *position, row)?;
-        find_closest(tree, &test, &query, start).map(|hit| (hit.row, hit.distance))
+        let (scope, mut closest) = (query.scope(tree, &test), Closest::new(token));
+        let discard = |_| Ok::<(), Infallible>(());
+        let Ok(()) = nearest_first(tree, &test, &query, scope, start, &mut closest, discard);
+        closest.finish().map(|hit| (hit.row, hit.distance))
     }
-}
-
-/// The nearest target to one query, by a walk from the leaf `start`.
-#[inline(always)]
-fn find_closest<L: Lanes, P: PairTest<L::Scalar>>(
-    tree: &TreeView<'_, L::Scalar>,
-    test: &P,
-    query: &Queries<L, P::Shape<L>>,
-    start: usize,
-) -> Option<Hit<L::Scalar>> {
-    let (scope, mut closest) = (query.scope(tree, test), Closest::new(query.reach.token()));
-    let discard = |_| Ok::<(), Infallible>(());
-    let Ok(()) = nearest_first(tree, test, query, scope, start, &mut closest, discard);
-    closest.finish()
 }
 
 /// Of two leaves to start a walk from, the nearer of those that may hold a neighbour.

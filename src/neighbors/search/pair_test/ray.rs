@@ -15,7 +15,7 @@ use crate::math::Vec3;
 use crate::neighbors::metric::Metric;
 use crate::neighbors::search::view::{Boxes, Targets, TreeView};
 use crate::real::Bits;
-use crate::simd::Lanes;
+use crate::simd::{Lanes, Mask, rarely};
 
 /// The margin by which a box is grown, in ulps of the offsets to it and of the reach.
 const MARGIN: f64 = 32.0;
@@ -160,12 +160,33 @@ impl<T: Real> PairTest<T> for Along<'_, T> {
         let point = scope.bounds.low;
         let (low, high) = (boxes.bounds.low - point, boxes.bounds.high - point);
         let farthest = high.x.max(high.y).max(high.z).max(-low.x.min(low.y).min(low.z));
-        let growth = Vec3::all((farthest + reach).mul_add(margin, reach));
-        let (low, high, inverse) = (low - growth, high + growth, scope.shape.inverse);
-        let (x, y) = (slab(low.x, high.x, inverse.x), slab(low.y, high.y, inverse.y));
-        let z = slab(low.z, high.z, inverse.z);
+        let growth = (farthest + reach).mul_add(margin, reach);
+        let (near, far) = (low - Vec3::all(growth), high + Vec3::all(growth));
+        let inverse = scope.shape.inverse;
+        let (x, y) = (slab(near.x, far.x, inverse.x), slab(near.y, far.y, inverse.y));
+        let z = slab(near.z, far.z, inverse.z);
         let (way, exit) = (x.0.max(y.0).max(z.0).at_least(zero), x.1.min(y.1).min(z.1));
-        Verdict { passes: way.le(exit) & (way * way).le(scope.square), measure: way * way }
+        // An offset that has overflowed gives NaN above.
+        let is_endless = growth.eq(zero.constant(f64::INFINITY));
+        let (mut way, mut passes) = (way.keep(!is_endless), way.le(exit) | is_endless);
+
+        // A box that is far smaller than the reach grows into a cube, whose corners are far from any
+        // target. The ball around it is then the closer fit. Without that, a ray at a spawn point or
+        // just past it would look at all of its targets.
+        let sides = high - low;
+        let radius = (sides.x + sides.y + sides.z) * zero.constant(0.5);
+        let is_safe = farthest.lt(zero.constant(T::HUGE.sqrt() / 4.0));
+        let is_small = (radius * zero.constant(4.0)).lt(reach) & is_safe;
+        if (passes & is_small).any() {
+            rarely();
+            let center = (low + high) * zero.constant(0.5);
+            let reach = (growth + radius) * L::splat(zero.token(), metric.unit);
+            let entry =
+                scope.shape.entry(metric, center, reach) * L::splat(zero.token(), metric.per_unit);
+            way = L::select(is_small, way.max(entry), way);
+            passes = passes & (!is_small | entry.lt(zero.constant(f64::INFINITY)));
+        }
+        Verdict { passes: passes & (way * way).le(scope.square), measure: way * way }
     }
 
     /// This is known only for a box of no size, such as one on a spawn point.
