@@ -185,6 +185,17 @@ fn one_index<T: Real>(criterion: &mut Criterion) {
         ];
         index.sum_among(Search::within(radius), sums, &mut scratch)
     });
+    let mut numbers = Vec::new();
+    for (name, radius) in [("sparse", radius), ("dense", T::from(1.0))] {
+        measure(&mut group(criterion, &format!("count_among_{name}"), LEN), |planet| {
+            index.rebuild(planet, &birds)?;
+            index.count_among(Search::within(radius), &mut numbers, &mut scratch)
+        });
+        measure(&mut group(criterion, &format!("clusters_{name}"), LEN), |planet| {
+            index.rebuild(planet, &birds)?;
+            index.clusters(radius, 5, &mut numbers, &mut scratch)
+        });
+    }
     group(criterion, "gather", LEN).bench_function(type_name::<T>(), |bencher| {
         bencher.iter(|| gather(&birds, index.order(), &mut flow))
     });

@@ -55,6 +55,9 @@ pub enum Error {
         /// The limit in force.
         limit: usize,
     },
+    /// A call in [`interruptible`](crate::bindings::interruptible) was told to stop.
+    #[doc(hidden)]
+    Interrupted,
 }
 
 impl Error {
@@ -111,6 +114,7 @@ impl fmt::Display for Error {
                 "the sum has more pairs of neighbours than the limit of {limit}; \
                  narrow the search, or raise the limit with `Scratch::with_limit`"
             ),
+            Self::Interrupted => f.write_str("the call was interrupted"),
         }
     }
 }

@@ -31,6 +31,7 @@
 //! | Who is near, who touches, the nearest enemy | [Neighbours](Planet#neighbours), [`NeighborIndex`], [`Search`] |
 //! | View cones; bullets and picking; the first enemy in sight | [`Search::facing`], [`Search::along`], [`first_visible`](Planet::first_visible) |
 //! | Flocking, pushing apart, density | [`Sum`] |
+//! | How many are near; flocks, squads and DBSCAN | [`NeighborIndex::count`], [`NeighborIndex::clusters`] |
 //! | Terrain, rays and line of sight | [Ground, rays and sight](Planet#ground-rays-and-sight), [`Terrain`] |
 //! | Cells for a path finder; random points | [Cells and scattering](Planet#cells-and-scattering), [`CubeGrid`] |
 //!
@@ -46,6 +47,8 @@
 //! | `serde` | off | Stores [`Planet`] and the plain value types, and checks them on loading |
 #![forbid(unsafe_code)]
 
+#[doc(hidden)]
+pub mod bindings;
 mod buffers;
 mod driver;
 mod error;
@@ -73,7 +76,7 @@ pub use buffers::{
 pub use driver::Threads;
 pub use error::Error;
 pub use grid::{CubeGrid, NO_CELL};
-pub use neighbors::{Falloff, NO_ROW, NeighborIndex, Neighbors, Scratch, Search, Sum};
+pub use neighbors::{Falloff, NO_CLUSTER, NO_ROW, NeighborIndex, Neighbors, Scratch, Search, Sum};
 pub use planet::{Axes, Gravity, NO_PLANET, Planet, Tile, nearest_planet, nearest_planets};
 pub use real::Real;
 pub use simd::Backend;

@@ -224,6 +224,16 @@ fn searches_and_sums(planet: &Planet<f32>) {
     }
 }
 
+fn counts_and_clusters(planet: &Planet<f32>) {
+    let (points, others) = (crowd(planet, LEN / 4), crowd(planet, LEN / 20));
+    let (index, search) = (NeighborIndex::new(planet, &points).unwrap(), Search::within(5e-5));
+    let start = || (vec![7], Scratch::new());
+    let observe = |(out, _): &(Vec<u32>, Scratch<f32>)| out.clone();
+    check(planet, start, |(out, scratch)| index.count_among(search, out, scratch), observe);
+    check(planet, start, |(out, scratch)| index.count(&others, search, out, scratch), observe);
+    check(planet, start, |(out, scratch)| index.clusters(5e-5, 4, out, scratch), observe);
+}
+
 /// Giving back a spike's memory takes a smaller allocation, without which a search still succeeds.
 fn giving_memory_back(planet: &Planet<f32>) {
     let (stack, few) = (Vec3s::from_iter([[1.0; 3]; 1000]), crowd(planet, 1000));
@@ -294,6 +304,7 @@ fn each_large_allocation_can_fail() {
         columns_and_matrices(&planet);
         indexes(&planet);
         searches_and_sums(&planet);
+        counts_and_clusters(&planet);
         ground(&planet);
     }
 }

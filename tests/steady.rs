@@ -92,7 +92,10 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
                 &mut [Sum::weights(&mut counts), Sum::vectors(&velocities, &mut vectors).mean()];
             index.sum_among(search, sums, &mut sum_scratch)?;
             index.sum(&velocities, search, sums, &mut sum_scratch)?;
+            index.count_among(search, &mut choices, &mut sum_scratch)?;
+            index.count(&velocities, search, &mut choices, &mut sum_scratch)?;
         }
+        index.clusters(radius / 2.0, 4, &mut choices, &mut sum_scratch)?;
         planet.add_scaled(&mut velocities, &vectors, 0.01)?;
         planet.clamp_lengths(&mut velocities, 0.5, 1.0)?;
         planetoid::gather(&birds, index.order(), &mut vectors)?;

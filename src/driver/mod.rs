@@ -3,6 +3,7 @@
 
 pub(crate) mod batch;
 pub(crate) mod flagged;
+pub(crate) mod interrupt;
 mod kernel;
 pub(crate) mod matrix;
 pub(crate) mod parallel;

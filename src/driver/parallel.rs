@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use super::pool;
+use super::{interrupt, pool};
 use crate::Error;
 use crate::buffers::reserve;
 
@@ -164,7 +164,7 @@ pub(crate) fn for_each_with<S: Send, J: Send>(
     });
 }
 
-/// [`for_each_with`] that starts no more jobs once one has failed.
+/// [`for_each_with`] that starts no more jobs once one has failed, or the caller is interrupted.
 pub(crate) fn try_for_each_with<S: Send, J: Send>(
     workers: Workers,
     states: &mut [S],
@@ -174,7 +174,7 @@ pub(crate) fn try_for_each_with<S: Send, J: Send>(
     let failure = OnceLock::new();
     for_each_with(workers, states, jobs, |state, job| {
         if failure.get().is_none()
-            && let Err(error) = work(state, job)
+            && let Err(error) = interrupt::check().and_then(|()| work(state, job))
         {
             failure.get_or_init(|| error);
         }

@@ -84,6 +84,12 @@ impl<L: Lanes> Bounds<L> {
         })
     }
 
+    /// The squared distance between the farthest corners of the boxes.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    pub fn farthest_square_to_box(self, other: Self) -> L {
+        snippet!(L, self.low.x.token(), max(self.high - other.low, other.high - self.low).square())
+    }
+
     /// The squared distance from `point` to the farthest corner.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn farthest_square(self, point: Vec3<L>) -> L {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::build::{self, Index};
 use super::metric::MetricKind;
 use super::search::call;
-use super::sums;
+use super::{clusters, count, sums};
 use crate::Planet;
 use crate::{Error, Input, Neighbors, Numbers, Real, Scratch, Search, Sum};
 
@@ -41,7 +41,7 @@ use crate::{Error, Input, Neighbors, Numbers, Real, Scratch, Search, Sum};
 ))]
 pub struct NeighborIndex<T> {
     planet: Planet<T>,
-    index: Index<T>,
+    pub(crate) index: Index<T>,
 }
 
 impl<T: Real> NeighborIndex<T> {
@@ -265,6 +265,92 @@ impl<T: Real> NeighborIndex<T> {
         scratch: &mut Scratch<T>,
     ) -> Result<(), Error> {
         sums::sum(&self.index, None, &search, sums, scratch)
+    }
+
+    /// The length of the list that [`Self::find`] would give each of `points`, with no limit on pairs.
+    ///
+    /// Targets that are well within reach are counted many at a time, so the cost follows the edge
+    /// of the reach and not its area. That holds for `within`, `touching` and `anywhere`, narrowed by
+    /// nothing but [`Search::nearest`], which stops each count at `k`.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let units = Vec3s::from_iter([[0.0, 0.0, 100.0], [3.0, 0.0, 100.0], [9.0, 0.0, 100.0]]);
+    /// let flags = Vec3s::from_iter([[1.0, 0.0, 100.0], [0.0, 50.0, 90.0]]);
+    /// let mut counts = Vec::new();
+    /// NeighborIndex::new(&planet, &units)?.count(&flags, Search::within(5.0), &mut counts, &mut Scratch::new())?;
+    /// assert_eq!(counts, [2, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[doc(alias("count_within", "range_count"))]
+    pub fn count(
+        &self,
+        points: impl Input<[T; 3]>,
+        search: Search<'_, T>,
+        counts: &mut Vec<u32>,
+        scratch: &mut Scratch<T>,
+    ) -> Result<(), Error> {
+        let Scratch { query_index, count_memory, .. } = scratch;
+        count::count(&self.index, Some(points.source()), &search, counts, query_index, count_memory)
+    }
+
+    /// As [`Self::count`] from the targets themselves, each left out of its own count.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let units = Vec3s::from_iter([[0.0, 0.0, 100.0], [3.0, 0.0, 100.0], [9.0, 0.0, 100.0]]);
+    /// let mut counts = Vec::new();
+    /// NeighborIndex::new(&planet, &units)?.count_among(Search::within(7.0), &mut counts, &mut Scratch::new())?;
+    /// assert_eq!(counts, [1, 2, 1]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn count_among(
+        &self,
+        search: Search<'_, T>,
+        counts: &mut Vec<u32>,
+        scratch: &mut Scratch<T>,
+    ) -> Result<(), Error> {
+        count::count(&self.index, None, &search, counts, &mut None, &mut scratch.count_memory)
+    }
+
+    /// Labels each target with its cluster by DBSCAN, or with [`NO_CLUSTER`](crate::NO_CLUSTER).
+    ///
+    /// A target with at least `min_count` targets within `radius`, itself included, is a *core*. Cores
+    /// within `radius` of each other share a cluster, and clusters are numbered from 0 in the order of
+    /// their lowest core rows. Any other target joins the lowest-numbered cluster that has a core within
+    /// `radius` of it. Those are scikit-learn's labels. A target that is not finite is in no cluster.
+    ///
+    /// With a `min_count` of 1, it finds the groups that are connected by steps of `radius`: flocks,
+    /// squads, or with a radius of 0 duplicates. Memory grows with the targets alone, and a dense crowd
+    /// takes no longer than a sparse one.
+    ///
+    /// ```
+    /// # use planetoid::*;
+    /// let planet = Planet::new(100.0_f32)?;
+    /// let units = Vec3s::from_iter([40.0, 0.0, 3.0, 6.0, 42.0].map(|x| [x, 0.0, 100.0]));
+    /// let (index, mut scratch) = (NeighborIndex::in_space(&planet, &units)?, Scratch::new());
+    /// let mut labels = Vec::new();
+    /// index.clusters(4.0, 1, &mut labels, &mut scratch)?;
+    /// assert_eq!(labels, [0, 1, 1, 1, 0]);
+    /// index.clusters(4.0, 3, &mut labels, &mut scratch)?;
+    /// assert_eq!(labels, [NO_CLUSTER, 0, 0, 0, NO_CLUSTER]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `radius` is negative or NaN.
+    #[doc(alias("dbscan", "connected_components", "friends_of_friends"))]
+    pub fn clusters(
+        &self,
+        radius: T,
+        min_count: usize,
+        labels: &mut Vec<u32>,
+        scratch: &mut Scratch<T>,
+    ) -> Result<(), Error> {
+        let Scratch { count_memory, cluster_memory, .. } = scratch;
+        clusters::clusters(&self.index, radius, min_count, labels, count_memory, cluster_memory)
     }
 
     /// [`Self::find`] for every target within `radius`.

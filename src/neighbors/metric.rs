@@ -28,6 +28,8 @@ const NEAR_SIDE: f64 = 1.5;
 const SMALL_ANGLE: f64 = 0.5;
 /// Squares above this get the stand-in of [`Metric::square_for_nearest`], which equals them here.
 const FAR_SQUARE: f64 = 3.0;
+/// Well above both the relative error of [`squared_chord_series`] and [`Metric::MARGIN`].
+const DOUBT: f64 = 2e-5;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Metric<T> {
@@ -180,6 +182,35 @@ impl<T: Real> Metric<T> {
         self.with_margin(square)
     }
 
+    /// A square above which no pair is within `distance`. Unlike [`Self::square_upper_bound`], it is
+    /// never a stand-in, so it is tight for plain squares on the far side too.
+    #[inline(always)]
+    pub fn square_surely_beyond<L: Lanes<Scalar = T>>(&self, distance: L) -> L {
+        let bound = self.square_upper_bound(distance);
+        let is_stand_in = bound.constant(FAR_SQUARE).lt(bound);
+        if !(self.on_surface() && is_stand_in.any()) {
+            return bound;
+        }
+        // The squares to a point and to its antipode add up to 4, but for roundings.
+        let square = bound.constant(4.0 + Self::MARGIN) - bound.constant(FAR_SQUARE) / bound;
+        L::select(is_stand_in, square, bound)
+    }
+
+    /// A square up to which every pair is within `distance`. It is never below 0, since a pair whose
+    /// square is 0 has a distance of 0.
+    #[inline(always)]
+    pub fn square_surely_within<L: Lanes<Scalar = T>>(&self, distance: L) -> L {
+        let bound = self.square_surely_beyond(distance).min(distance.constant(T::HUGE / 8.0));
+        let square = bound * bound.constant(1.0 - DOUBT) - bound.constant(T::TINY);
+        let half_turn = PI * (1.0 + Self::MARGIN) * self.unit.into();
+        let reaches_all = if self.on_surface() { half_turn } else { f64::INFINITY };
+        L::select(
+            distance.constant(reaches_all).le(distance),
+            square.constant(f64::INFINITY),
+            square.max(square.constant(0.0)),
+        )
+    }
+
     /// Whether [`Self::square_range`] and [`Self::near_distance`] hold for distances up to the `longest`.
     /// In space they hold for any.
     pub fn is_short(&self, longest: impl FnOnce() -> f64) -> bool {
@@ -193,8 +224,6 @@ impl<T: Real> Metric<T> {
         &self,
         distance: L,
     ) -> [L; 2] {
-        /// Well above both the series' error and [`Metric::MARGIN`].
-        const DOUBT: f64 = 2e-5;
         let length = distance * L::splat(distance.token(), self.per_unit);
         let square = if ON_SURFACE { squared_chord_series(length) } else { length * length };
         [

@@ -21,9 +21,10 @@
 //! | --- | --- |
 //! | [`index`], [`planet`] | The public calls: [`NeighborIndex`], and the shorthands on `Planet` |
 //! | [`sums`] | The third stage: adding things up over the neighbours that a search finds |
+//! | [`clusters`], [`count`] | DBSCAN, and counting neighbours. Both take a box that is wholly in reach at once |
 //! | [`search`] | The second stage: finding neighbours. A new kind of search goes in [`search::pair_test`] |
 //! | [`build`] | The first stage: sorting the points and making the tree |
-//! | [`metric`], [`bounds`], [`ids`] | What all stages share: distances, boxes, and integers in lanes |
+//! | [`box_test`], [`metric`], [`bounds`], [`ids`] | What all stages share: distances, boxes, and integers in lanes |
 //!
 //! # Why pruning is exact
 //!
@@ -41,6 +42,9 @@
 //!    no margin.
 //! 4. The nearest k are the least by distance and then row. A box that can only tie with the k-th
 //!    is skipped if its lowest row is higher, by a bound on its distance that has no margin.
+//! 5. On each axis the distance between the far sides of two boxes is no smaller than that between any
+//!    of their points. A pair whose square is at most `square_surely_within(d)` is within `d`, by a
+//!    margin like that of the third.
 //!
 //! Debug assertions check the first as a tree is built, and the third on the leaves that a single
 //! query visits.
@@ -49,16 +53,23 @@
 //! that order. So the width of a leaf changes only how much is skipped.
 
 mod bounds;
+mod box_test;
 mod build;
+mod clusters;
+mod count;
 mod ids;
 mod index;
 mod metric;
 mod planet;
 mod search;
 mod sums;
+#[cfg(test)]
+mod work;
 
+pub use clusters::NO_CLUSTER;
 pub use ids::NO_ROW;
 pub use index::NeighborIndex;
 pub use search::description::Search;
 pub use search::results::Neighbors;
+pub(crate) use search::stream::for_each_list;
 pub use sums::{Falloff, Scratch, Sum};

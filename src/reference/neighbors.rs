@@ -93,3 +93,26 @@ pub fn way_to_reach(point: Vector, direction: Vector, target: Vector, reach: f64
         f64::INFINITY
     }
 }
+
+/// The labels of [`NeighborIndex::clusters`](crate::NeighborIndex::clusters), by the textbook DBSCAN.
+/// `in_reach` lists, for each target, the rows within the radius of it, its own included.
+pub fn clusters(in_reach: &[Vec<usize>], min_count: usize) -> Vec<u32> {
+    let is_core = |row: usize| in_reach[row].len() >= min_count.max(1);
+    let (mut labels, mut next_label) = (vec![crate::NO_CLUSTER; in_reach.len()], 0);
+    for seed in 0..in_reach.len() {
+        if labels[seed] != crate::NO_CLUSTER || !is_core(seed) {
+            continue;
+        }
+        let mut reached = vec![seed];
+        while let Some(row) = reached.pop() {
+            if labels[row] == crate::NO_CLUSTER {
+                labels[row] = next_label;
+                if is_core(row) {
+                    reached.extend(&in_reach[row]);
+                }
+            }
+        }
+        next_label += 1;
+    }
+    labels
+}

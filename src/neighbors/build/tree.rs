@@ -76,6 +76,13 @@ impl TreeLayout {
         })
     }
 
+    /// Gives each box's slot the least of those of its points.
+    pub fn fill_lowest(&self, slots: &mut [u32]) {
+        let (points, boxes) = slots.split_at_mut(self.levels[0].start);
+        combine_children(self.width, points, &mut boxes[..self.leaves()], u32::MAX, u32::min);
+        self.summarize(slots, u32::MAX, u32::min);
+    }
+
     /// Pads level 0, whose boxes have their slots filled, and fills those of all levels above it.
     fn summarize<V: Copy>(&self, slots: &mut [V], empty: V, combine: impl Fn(V, V) -> V) {
         for (level, (children, parents)) in self.slots_by_level().enumerate() {

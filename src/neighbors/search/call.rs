@@ -163,7 +163,7 @@ fn search_all<T: Element>(
 
 impl<T: Element> SearchWorker<T> {
     /// Makes the lists of the queries in some leaves.
-    fn search(
+    pub(super) fn search(
         &mut self,
         search: &CheckedSearch<'_, T>,
         set: &QuerySet<'_, T>,

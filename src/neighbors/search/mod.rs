@@ -4,6 +4,7 @@
 //!
 //! | Part | Job |
 //! | --- | --- |
+//! | [`stream`] | A call that hands its lists over as it finds them, for the Python package |
 //! | [`call`] | A whole call: the limit on results, and the split between threads |
 //! | [`results`] | [`Neighbors`](crate::Neighbors): the lists, and each thread's memory |
 //! | [`by_row`] | The way back from the order of the curve to that of the rows, on several threads |
@@ -29,6 +30,7 @@ pub(super) mod pair_test;
 pub(super) mod queries;
 pub(super) mod results;
 pub(super) mod store;
+pub(super) mod stream;
 pub(super) mod view;
 pub(super) mod walk;
 #[cfg(test)]

@@ -11,7 +11,7 @@ use super::estimate::{finds_few, should_walk_alone, targets_in_reach};
 use super::pair_test::{AnyTest, PairTest, Queries, QueryBoxes, QueryRows, Scope, Shape};
 use super::view::TreeView;
 use crate::buffers::Points;
-use crate::driver::{Context, Workers, parallel};
+use crate::driver::{Context, Workers, interrupt, parallel};
 use crate::math::Vec3;
 use crate::neighbors::build::Index;
 use crate::neighbors::build::tree::Tree;
@@ -169,6 +169,11 @@ impl<'a, T: Real> QuerySet<'a, T> {
         self.leaf_width() * self.leaf_width()
     }
 
+    /// The fewest places that are worth a job of their own. They are whole blocks.
+    pub fn short_job_len(&self) -> usize {
+        self.block_len().max(FEW_QUERIES)
+    }
+
     /// The threads that should share the leaves, and the number of leaves in each of their jobs.
     pub fn split(&self, context: &Context<T>, search: &CheckedSearch<'_, T>) -> (Workers, usize) {
         /// The most places in a job. Some queries take far longer than others, so jobs are kept short.
@@ -191,6 +196,9 @@ impl<'a, T: Real> QuerySet<'a, T> {
             blocks => parallel::workers(context.threads, nanos).at_most(blocks),
         };
         let width = self.leaf_width();
+        if interrupt::is_possible() {
+            return (workers, self.short_job_len() / width);
+        }
         let places = parallel::job_len(self.leaves() * width, workers, self.block_len());
         (workers, if workers.count == 1 { places } else { places.min(LONGEST_JOB) } / width)
     }

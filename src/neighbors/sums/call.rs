@@ -10,6 +10,8 @@ use super::terms::Sum;
 use crate::buffers::{Source, grow};
 use crate::driver::parallel;
 use crate::neighbors::build::{Index, indexable};
+use crate::neighbors::clusters::ClusterMemory;
+use crate::neighbors::count::CountMemory;
 use crate::neighbors::search::by_row::ByRow;
 use crate::neighbors::search::check::{CheckedSearch, QuerySource};
 use crate::neighbors::search::queries::{QuerySet, are_worth_sorting};
@@ -22,9 +24,9 @@ use crate::{Error, Real, Search};
 /// of that list, which is on the stack so that a call allocates nothing.
 const MOST_SUMS_UNCOPIED: usize = 16;
 
-/// The working memory of sums over neighbours, and the limit on their work. Keep one and pass it to
-/// every tick's call: a steady loop on one thread then allocates nothing. It grows with entities
-/// and sums, and not with neighbours.
+/// The working memory of sums, counts and clusters, and the limit on the work of sums. Keep one and
+/// pass it to every tick's call: a steady loop on one thread then allocates nothing. It grows with
+/// entities and sums, and not with neighbours.
 ///
 /// ```
 /// # use planetoid::*;
@@ -39,7 +41,7 @@ pub struct Scratch<T: Real> {
     limit: usize,
     plan: Plan<T>,
     /// The memory for sorting query points.
-    query_index: Option<Index<T>>,
+    pub(in crate::neighbors) query_index: Option<Index<T>>,
     /// The caller's values by place, if they are [copied](Inputs::Copied).
     inputs: Vec<T>,
     /// The results by place. Each [block](QuerySet::block_len) of places has all its columns together, so that a
@@ -47,10 +49,12 @@ pub struct Scratch<T: Real> {
     results: Vec<T>,
     by_row: ByRow,
     workers: Vec<SumWorker<T>>,
+    pub(in crate::neighbors) count_memory: CountMemory,
+    pub(in crate::neighbors) cluster_memory: ClusterMemory<T>,
 }
 
 impl<T: Real> Scratch<T> {
-    /// The most pairs of a point and a neighbour that a call may have by default: 2³⁰, which take a
+    /// The most pairs of a point and a neighbour that a sum may have by default: 2³⁰, which take a
     /// second or so.
     pub const DEFAULT_LIMIT: usize = 1 << 30;
 
@@ -59,7 +63,7 @@ impl<T: Real> Scratch<T> {
         Self::with_limit(Self::DEFAULT_LIMIT)
     }
 
-    /// Empty. A call with more than `limit` pairs in all is refused with [`Error::TooManyPairs`].
+    /// Empty. A sum with more than `limit` pairs in all is refused with [`Error::TooManyPairs`].
     pub fn with_limit(limit: usize) -> Self {
         Self {
             limit,
@@ -69,10 +73,12 @@ impl<T: Real> Scratch<T> {
             results: Vec::new(),
             by_row: ByRow::default(),
             workers: Vec::new(),
+            count_memory: CountMemory::default(),
+            cluster_memory: ClusterMemory::default(),
         }
     }
 
-    /// The most pairs that a call may have.
+    /// The most pairs that a sum may have.
     pub fn limit(&self) -> usize {
         self.limit
     }
@@ -117,7 +123,8 @@ fn run<T: Element>(
     sums: &mut [Sum<'_, T>],
     scratch: &mut Scratch<T>,
 ) -> Result<(), Error> {
-    let Scratch { limit, plan, query_index, inputs, results, by_row, workers: states } = scratch;
+    let Scratch { limit, plan, query_index, inputs, results, by_row, workers: states, .. } =
+        scratch;
     let context = &index.context;
     let points = points.map(|points| indexable("points", points)).transpose()?;
     let source = points.map_or(QuerySource::Targets, |points| QuerySource::Others(points.len));

@@ -2,7 +2,7 @@
 
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use planetoid::{
-    NO_ROW, NeighborIndex, Neighbors, Planet, Real, Search, Terrain, Vec3s, reference,
+    NO_ROW, NeighborIndex, Neighbors, Planet, Real, Scratch, Search, Terrain, Vec3s, reference,
 };
 
 use crate::support::bits;
@@ -263,6 +263,30 @@ impl<T: Number> Query<T> {
         }
     }
 
+    /// Counts must be the lengths of the lists, where those were found.
+    fn check_counts(&self, found: Option<&Neighbors<T>>, scratch: &mut Scratch<T>) {
+        let mut counts = Vec::new();
+        let outcome = match &self.points {
+            Some(points) => self.index.count(points, self.search(), &mut counts, scratch),
+            None => self.index.count_among(self.search(), &mut counts, scratch),
+        };
+        if let Some(found) = found {
+            outcome.unwrap();
+            let lengths = (0..found.len()).map(|asker| found.indices(asker).len() as u32);
+            assert_eq!(counts, lengths.collect::<Vec<_>>());
+        }
+    }
+
+    /// Clusters must be those of the textbook over the lists, or be refused as those are.
+    fn check_clusters(&self, radius: T, min_count: usize, scratch: &mut Scratch<T>) {
+        let (mut labels, mut found) = (Vec::new(), Neighbors::new());
+        let outcome = self.index.clusters(radius, min_count, &mut labels, scratch);
+        assert_eq!(outcome, self.index.within(&self.targets, radius, &mut found));
+        let rows = |asker| found.indices(asker).iter().map(|&row| row as usize).collect();
+        let in_reach: Vec<_> = (0..found.len()).map(rows).collect();
+        assert_eq!(labels, reference::clusters(&in_reach, min_count));
+    }
+
     /// `closest` must give the first of the list for the same point, or the same refusal.
     fn check_closest(&self) {
         let Some(point) = self.askers().get(0) else { return };
@@ -288,6 +312,7 @@ fn listed<T: Real>(found: &Neighbors<T>, asker: usize) -> Vec<(usize, f64)> {
 pub fn exercise<T: Number>(planet: &Planet<T>, input: &mut Unstructured<'_>) -> Result<()> {
     let mut found = Neighbors::with_limit(limit(input)?);
     let mut sums = sums::Sums::new(input)?;
+    let mut scratch = Scratch::new();
     // The second search meets whatever the first left in the working memory.
     for _ in 0..input.int_in_range(1..=2)? {
         let query = Query::new(planet, input)?;
@@ -300,6 +325,8 @@ pub fn exercise<T: Number>(planet: &Planet<T>, input: &mut Unstructured<'_>) -> 
             query.check_first_visible(&found);
         }
         query.check_closest();
+        query.check_counts(outcome.is_ok().then_some(&found), &mut scratch);
+        query.check_clusters(length(input)?, count(input)?, &mut scratch);
         sums.exercise(&query, outcome.is_ok().then_some(&found), input)?;
     }
     Ok(())

@@ -3,6 +3,8 @@
 mod aim;
 mod aiming;
 mod cases;
+mod clusters;
+mod counts;
 mod crowds;
 mod find;
 mod model;

@@ -189,7 +189,7 @@ impl<T: Real> Model<T> {
     }
 
     /// From a point to every target, by the formulas that results are promised in.
-    fn distances(&self, planet: &Planet<T>, point: [T; 3]) -> Vec<T> {
+    pub fn distances(&self, planet: &Planet<T>, point: [T; 3]) -> Vec<T> {
         let mut distances = Vec::new();
         if !self.in_space {
             planet.distance_matrix(point, &self.targets, &mut distances).unwrap();
