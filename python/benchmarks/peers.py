@@ -6,8 +6,10 @@ and results stay in the order in which they were found.
 
 from typing import Any, TypeAlias
 
+import dbscan
 import numkong
 import numpy as np
+import vesin
 from numpy.typing import NDArray
 from pykdtree.kdtree import KDTree
 from scipy.spatial import cKDTree
@@ -117,3 +119,23 @@ def sklearn_within(lat: Array, lon: Array, angle: float) -> Array:
     """With no distances."""
     points = radians(lat, lon)
     return np.asarray(BallTree(points, metric="haversine").query_radius(points, angle))
+
+
+def vesin_pairs(lat: Array, lon: Array, angle: float) -> Array:
+    """Each pair once, with its chord."""
+    search = vesin.NeighborList(cutoff=np.sin(angle / 2), full_list=False, n_threads=1)
+    first, _, _ = search.compute(
+        sorted_vectors(lat, lon), np.zeros((3, 3)), periodic=False, quantities="ijd"
+    )
+    return np.asarray(first)
+
+
+def scipy_counts(lat: Array, lon: Array, askers: int, angle: float) -> Array:
+    """For the first few points."""
+    points = vectors(lat, lon)
+    tree = cKDTree(points, balanced_tree=False, compact_nodes=False)
+    return np.asarray(tree.query_ball_point(points[:askers], np.sin(angle / 2), return_length=True))
+
+
+def dbscan_labels(lat: Array, lon: Array, angle: float, min_samples: int) -> Array:
+    return np.asarray(dbscan.DBSCAN(vectors(lat, lon), np.sin(angle / 2), min_samples)[0])

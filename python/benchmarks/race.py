@@ -6,8 +6,9 @@ an index are timed. Entrants take turns, each keeps its best time, and all answe
 
 import os
 
-# Before anything loads OpenMP or a BLAS.
+# Before anything loads OpenMP, a BLAS or dbscan's scheduler.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["PARLAY_NUM_THREADS"] = "1"
 
 import math
 import platform
@@ -51,6 +52,8 @@ class Job:
     ours: Callable[[Planet], Any]
     digest: Callable[[Any], float]
     peers: list[Entrant]
+    # How closely the digests must agree.
+    tolerance: float = 1e-7
 
 
 def places(count: int, seed: int) -> tuple[Array, Array]:
@@ -115,8 +118,9 @@ def search_jobs() -> list[Job]:
     def once(results: int) -> float:
         return (results - count) / 2
 
-    def query_pairs() -> Entrant:
-        return Entrant("`cKDTree.query_pairs`", partial(peers.scipy_pairs, lat, lon, angle), len)
+    def pair_finders() -> list[Entrant]:
+        rivals = [("vesin", peers.vesin_pairs), ("`cKDTree.query_pairs`", peers.scipy_pairs)]
+        return [Entrant(name, partial(run, lat, lon, angle), len) for name, run in rivals]
 
     trees = [
         Entrant(name, partial(run, lat, lon, 8), mean_angle(unit))
@@ -133,15 +137,56 @@ def search_jobs() -> list[Job]:
     )
     return [
         Job("8 nearest of 100,000, a point", count, nearest, mean_angle(RADIUS), trees),
-        Job("`pairs`, 16 neighbours each, a point", count, pairs, len, [query_pairs()]),
+        Job("`pairs`, 16 neighbours each, a point", count, pairs, len, pair_finders()),
         Job(
             "`within`, the same from both sides",
             count,
             within,
             lambda indices: once(len(indices)),
-            [query_pairs(), ball_tree],
+            [*pair_finders(), ball_tree],
         ),
     ]
+
+
+def town(count: int, spread_km: float, seed: int) -> Array:
+    """Offsets north and east in degrees, which thin out from the middle."""
+    return np.random.default_rng(seed).normal(0, np.degrees(spread_km / RADIUS), (2, count))
+
+
+def count_job() -> Job:
+    lat, lon = town(400_000, 3.0, 6)
+    askers, radius = 3000, 4.0
+
+    def counts(earth: Planet) -> Array:
+        points = earth.positions(lat, lon)
+        return NeighborIndex(earth, points).count_within(points[:askers], radius)
+
+    def total(counts: Array) -> float:
+        return float(counts.sum())
+
+    scipy = partial(peers.scipy_counts, lat, lon, askers, radius / RADIUS)
+    name = "`count_within` 4 km, for 3,000 of 400,000 in a town, a count"
+    return Job(name, askers, counts, total, [Entrant("`cKDTree.query_ball_point`", scipy, total)])
+
+
+def clusters_job() -> Job:
+    count, radius, min_samples = 1_000_000, 0.05, 5
+    random = np.random.default_rng(7)
+    # Four pings in five are at one of 50 stops, and the rest are all over the town.
+    at_stops = town(50, 3.0, 8)[:, random.integers(0, 50, count)] + town(count, 0.03, 9)
+    lat, lon = np.where(random.random(count) < 0.8, at_stops, town(count, 5.0, 10))
+
+    def labels(earth: Planet) -> Array:
+        return NeighborIndex(earth, earth.positions(lat, lon)).clusters(radius, min_samples)
+
+    def clusters_and_noise(labels: Array) -> float:
+        return float(labels.max() + (labels < 0).sum())
+
+    theirs = partial(peers.dbscan_labels, lat, lon, radius / RADIUS, min_samples)
+    name = "`clusters` of a million pings, most at 50 stops, a ping"
+    rival = Entrant("dbscan", theirs, clusters_and_noise)
+    # dbscan misses a few neighbours that brute force finds, and so has a little more noise.
+    return Job(name, count, labels, clusters_and_noise, [rival], tolerance=0.002)
 
 
 def race(job: Job, planets: list[Planet]) -> list[str]:
@@ -151,7 +196,7 @@ def race(job: Job, planets: list[Planet]) -> list[str]:
     expected = job.digest(ours[0].run())
     for entrant in entrants:
         answer = entrant.digest(entrant.run())
-        if not math.isclose(answer, expected, rel_tol=1e-7):
+        if not math.isclose(answer, expected, rel_tol=job.tolerance):
             raise SystemExit(f"{job.name}: {entrant.name} gives {answer}, not {expected}")
 
     rounds, end = 0, perf_counter() + SECONDS_PER_JOB
@@ -216,10 +261,11 @@ def main() -> None:
     if planets[0].backend == "AVX-512":
         planets.append(Planet(RADIUS, threads=False, backend="AVX2"))
     backends = [earth.backend for earth in planets]
-    packages = ["numpy", "scipy", "scikit-learn", "numkong", "pykdtree"]
+    packages = ["numpy", "scipy", "scikit-learn", "numkong", "pykdtree", "vesin", "dbscan"]
     versions = ", ".join(f"{name} {version(name)}" for name in packages)
     print(f"{processor()}, Python {platform.python_version()}, {versions}")
-    rows = [race(job, planets) for job in [matrix_job(), rows_job(), *search_jobs()]]
+    jobs = [matrix_job(), rows_job(), *search_jobs(), count_job(), clusters_job()]
+    rows = [race(job, planets) for job in jobs]
     print_table(["Nanoseconds", *backends, "Quickest peer", "Others"], rows)
     print_table(["Microseconds for one point", *backends], single_calls(planets))
 

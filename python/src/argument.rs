@@ -12,9 +12,10 @@ use pyo3::types::{PyFloat, PyInt};
 
 use crate::coerce::float_array;
 use crate::error::{invalid, shape_text};
+use crate::shared::Shared;
 
 /// `f32` or `f64`.
-pub trait Float: Real + Element {
+pub trait Float: Real + Element + Shared {
     /// The other one of the two.
     type Other: Float;
 }
@@ -147,8 +148,8 @@ fn borrow<'py, T: Float>(
 }
 
 /// Whether there are arrays among `arguments`, and all are `float32`.
-pub fn all_float32(arguments: &[Argument<'_>]) -> bool {
-    let mut arrays = arguments.iter().filter_map(Argument::array).peekable();
+pub fn all_float32<'a, 'py: 'a>(arguments: impl IntoIterator<Item = &'a Argument<'py>>) -> bool {
+    let mut arrays = arguments.into_iter().filter_map(Argument::array).peekable();
     arrays.peek().is_some() && arrays.all(|array| array.is_instance_of::<PyArrayDyn<f32>>())
 }
 

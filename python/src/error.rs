@@ -34,13 +34,10 @@ pub fn try_vec<V>(len: usize) -> PyResult<Vec<V>> {
     Ok(values)
 }
 
-/// Appends `more` to `values`, or else raises `MemoryError`.
-pub fn try_extend<V>(values: &mut Vec<V>, more: impl IntoIterator<Item = V>) -> PyResult<()> {
-    for value in more {
-        values.try_reserve(1).map_err(|_| out_of_memory::<V>(values.len() + 1))?;
-        values.push(value);
-    }
-    Ok(())
+/// `len` zeros, or else a `MemoryError`. A large block comes as untouched pages, so the threads that
+/// fill it share the page faults.
+pub fn try_zeros<V: bytemuck::Zeroable>(len: usize) -> PyResult<Vec<V>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<V>(len))
 }
 
 fn out_of_memory<V>(len: usize) -> PyErr {

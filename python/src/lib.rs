@@ -4,13 +4,12 @@
 //! | File | Its job |
 //! | --- | --- |
 //! | `planet`, `operations`, `matrices`, `index` | The classes and their methods |
-//! | `rows`, `search`, `batches`, `sort` | Running row operations and searches, and laying out their results |
-//! | `coerce`, `units`, `argument`, `precision`, `column`, `output` | From Python objects to slices, and back |
-//! | `pace`, `error` | The GIL and Ctrl-C; exceptions |
+//! | `rows`, `search`, `totals`, `queries`, `sort` | Running row operations and searches, and laying out their results |
+//! | `coerce`, `units`, `argument`, `precision`, `column`, `output`, `shared` | From Python objects to slices, and back |
+//! | `pace`, `error` | The GIL, threads and Ctrl-C; exceptions |
 #![forbid(unsafe_code)]
 
 mod argument;
-mod batches;
 mod coerce;
 mod column;
 mod error;
@@ -21,9 +20,12 @@ mod output;
 mod pace;
 mod planet;
 mod precision;
+mod queries;
 mod rows;
 mod search;
+mod shared;
 mod sort;
+mod totals;
 mod units;
 
 #[pyo3::pymodule]

@@ -1,15 +1,15 @@
 //! Distances between all pairs, in bands of rows.
 
-use planetoid::{Columns, Planet as Sphere};
+use planetoid::{Columns, Planet as Sphere, Threads};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::argument::{Argument, Float, Given, Kind, broadcast};
 use crate::column::{part, with_points};
-use crate::error::{exception, invalid};
+use crate::error::{exception, invalid, try_zeros};
 use crate::operations::kernels;
 use crate::output::{self, Output};
-use crate::pace;
+use crate::pace::{self, take_front};
 use crate::planet::{Planet, at_origin};
 use crate::precision::is_float32;
 use crate::rows::{self, Latitudes, Numbers, Points};
@@ -20,8 +20,9 @@ const BAND: usize = 1 << 23;
 /// The crate prepares the columns' points for each band, so a band has at least so many rows.
 const FEWEST_ROWS: usize = 16;
 
-/// A band of a triangle computes half a square that it does not keep, so it has at most so many.
-const MOST_TRIANGLE_ROWS: usize = 256;
+/// The rows and columns of a tile of a large triangle, which stays in the cache until it is copied out.
+const TILE_ROWS: usize = 64;
+const TILE_COLUMNS: usize = 512;
 
 type Out<'py> = Option<Bound<'py, PyAny>>;
 
@@ -128,11 +129,12 @@ fn full<'py, T: Float>(
     out: Out<'py>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let [a, b] = &sets;
-    let mut output = Output::<T>::to(py, out, &[a.rows(), b.rows()].concat(), Kind::Number, &sets)?;
+    let (shape, threads) = ([a.rows(), b.rows()].concat(), planet.threads());
+    let mut output = Output::<T>::to(py, out, &shape, Kind::Number, &sets, threads)?;
     let distances = output.values();
     if !distances.is_empty() {
-        with_points(py, a, a.rows(), |from| {
-            with_points(py, b, b.rows(), |to| {
+        with_points(py, threads, a, |from| {
+            with_points(py, threads, b, |to| {
                 let (height, width) = (from.0[0].len(), to.0[0].len());
                 let bands = pace::ranges(height, (BAND / width).max(FEWEST_ROWS));
                 pace::for_each(py, distances.len(), bands, |rows| {
@@ -155,44 +157,41 @@ fn triangle<'py, T: Float>(
     let pairs = len.checked_mul(len.saturating_sub(1)).map(|twice| twice / 2);
     let pairs =
         pairs.ok_or_else(|| invalid("points", "of a length whose pairs can be counted", len))?;
-    let mut output = Output::<T>::to(py, out, &[pairs], Kind::Number, &set)?;
+    let threads = planet.threads();
+    let mut output = Output::<T>::to(py, out, &[pairs], Kind::Number, &set, threads)?;
     let mut unfilled = output.values();
-    with_points(py, &set[0], &[len], |points| {
-        let height = (BAND / len.max(1)).clamp(FEWEST_ROWS, MOST_TRIANGLE_ROWS);
-        pace::for_each(py, pairs, pace::ranges(len, height), |rows| {
-            if unfilled.is_empty() {
-                return Ok(());
-            }
-            let written =
-                triangle_band(planet, part(points, rows.start..len), rows.len(), unfilled)?;
-            unfilled = &mut std::mem::take(&mut unfilled)[written..];
-            Ok(())
+    with_points(py, threads, &set[0], |points| {
+        if pairs <= BAND {
+            let whole = || planet.pairwise_distances(points, unfilled);
+            return pace::run(py, pairs, whole).map_err(exception);
+        }
+        let jobs = pace::ranges(len, TILE_ROWS).map(|rows| {
+            let lines = rows.clone().map(|row| take_front(&mut unfilled, len - 1 - row));
+            (rows.len() * (len - rows.start), (rows.start, lines.collect()))
+        });
+        let planet = planet.with_threads(Threads::Single);
+        pace::share(py, threads, pairs, jobs, |(first, lines)| {
+            triangle_band(&planet, part(points, first..len), lines)
         })
     })?;
     output.finish()
 }
 
-/// Fills at least the first `height` rows of the triangle of `points`, and gives the number of
-/// distances in them. The later rows are the triangle of the later points.
+/// Fills the first rows of the triangle of `points`. Each of `lines` takes the distances from one
+/// point to those after it.
 fn triangle_band<T: Float>(
     planet: &Sphere<T>,
     points: Columns<'_, T, 3>,
-    height: usize,
-    out: &mut [T],
-) -> PyResult<usize> {
-    let len = points.0[0].len();
-    if out.len() <= BAND.max(height * len) {
-        planet.pairwise_distances(points, out).map_err(exception)?;
-        return Ok(out.len());
+    mut lines: Vec<&mut [T]>,
+) -> PyResult<()> {
+    let (from, mut tile) = (part(points, 0..lines.len()), try_zeros(TILE_ROWS * TILE_COLUMNS)?);
+    for columns in pace::ranges(points.0[0].len(), TILE_COLUMNS) {
+        let tile = &mut tile[..lines.len() * columns.len()];
+        planet.distance_matrix(from, part(points, columns.clone()), tile).map_err(exception)?;
+        for (row, (line, whole)) in lines.iter_mut().zip(tile.chunks(columns.len())).enumerate() {
+            let kept = &whole[(row + 1).saturating_sub(columns.start)..];
+            take_front(line, kept.len()).copy_from_slice(kept);
+        }
     }
-    // The rows are computed whole, over the room of later ones, and then closed up.
-    let whole = &mut out[..height * len];
-    planet.distance_matrix(part(points, 0..height), points, whole).map_err(exception)?;
-    let mut written = 0;
-    for row in 0..height {
-        let kept = row * len + row + 1..(row + 1) * len;
-        whole.copy_within(kept.clone(), written);
-        written += kept.len();
-    }
-    Ok(written)
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 use numpy::prelude::*;
 use numpy::{Element, PyArrayDyn, PyReadwriteArrayDyn, PyUntypedArray};
+use planetoid::Threads;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -9,7 +10,9 @@ use pyo3::types::PyTuple;
 
 use crate::argument::{Argument, Kind};
 use crate::coerce::{has_mask, np};
+use crate::column::longest_axis;
 use crate::error::shape_text;
+use crate::pace::{self, JOB};
 use crate::units::refuse_units;
 
 /// A result under way. The crate writes each of its columns side by side, in C order.
@@ -17,18 +20,23 @@ pub struct Output<'py, E: Element> {
     /// The memory that is written, with any axis of x, y and z first.
     columns: PyReadwriteArrayDyn<'py, E>,
     kind: Kind,
-    destination: Destination<'py>,
+    destination: Destination<'py, E>,
 }
 
-enum Destination<'py> {
+enum Destination<'py, E> {
     New,
     /// The caller's array, whose memory `columns` is.
     InPlace(Bound<'py, PyAny>),
     /// The caller's array, which has another layout or overlaps something, and is filled at the end.
-    Copied(Bound<'py, PyAny>),
+    /// `columns` is its view with any axis of x, y and z first.
+    Copied {
+        out: Bound<'py, PyAny>,
+        columns: Bound<'py, PyArrayDyn<E>>,
+        threads: Threads,
+    },
 }
 
-impl<'py, E: Element> Output<'py, E> {
+impl<'py, E: Element + Copy> Output<'py, E> {
     /// A new array with a `kind` of value for each of `rows`.
     pub fn new(py: Python<'py>, rows: &[usize], kind: Kind) -> PyResult<Self> {
         let shape = if kind == Kind::Vector { &[&[3], rows].concat() } else { rows };
@@ -46,6 +54,7 @@ impl<'py, E: Element> Output<'py, E> {
         rows: &[usize],
         kind: Kind,
         inputs: &[Argument<'py>],
+        threads: Threads,
     ) -> PyResult<Self> {
         let Some(out) = out else { return Self::new(py, rows, kind) };
         let mut columns = check::<E>(&out, rows, kind)?;
@@ -58,10 +67,11 @@ impl<'py, E: Element> Output<'py, E> {
         }
         // The borrow is refused if `out` lies between the first and last bytes of an array that
         // another call is using, even if the two share no element.
-        if in_place && let Ok(columns) = columns.try_into_readwrite() {
+        if in_place && let Ok(columns) = columns.try_readwrite() {
             return Ok(Self { columns, kind, destination: Destination::InPlace(out) });
         }
-        Ok(Self { destination: Destination::Copied(out), ..Self::new(py, rows, kind)? })
+        let destination = Destination::Copied { out, columns, threads };
+        Ok(Self { destination, ..Self::new(py, rows, kind)? })
     }
 
     /// All values, one column after another.
@@ -77,15 +87,31 @@ impl<'py, E: Element> Output<'py, E> {
 
     /// What the call returns.
     pub fn finish(self) -> PyResult<Bound<'py, PyAny>> {
-        let py = self.columns.py();
         match &self.destination {
             Destination::New => self.result(),
             Destination::InPlace(out) => Ok(out.clone()),
-            Destination::Copied(out) => {
-                np(py)?.call_method1("copyto", (out, self.result()?))?;
+            Destination::Copied { out, columns, threads } => {
+                self.copy_to(columns, *threads)?;
                 Ok(out.clone())
             }
         }
+    }
+
+    fn copy_to(&self, out: &Bound<'py, PyArrayDyn<E>>, threads: Threads) -> PyResult<()> {
+        let (py, len) = (out.py(), out.len());
+        let can_share = len > JOB && out.is_aligned() && has_distinct_elements(out);
+        let Some(mut out) = can_share.then(|| out.try_readwrite().ok()).flatten() else {
+            return np(py)?.call_method1("copyto", (out, self.columns.as_any())).map(drop);
+        };
+        let (mut to, from) = (out.as_array_mut(), self.columns.as_array());
+        let longest = longest_axis(from.shape());
+        // Each job takes whole cache lines of the longest axis.
+        let step = (JOB / (len / from.len_of(longest))).max(16);
+        let jobs = to.axis_chunks_iter_mut(longest, step).zip(from.axis_chunks_iter(longest, step));
+        pace::share(py, threads, len, jobs.map(|job| (2 * job.1.len(), job)), |(mut to, from)| {
+            to.assign(&from);
+            Ok(())
+        })
     }
 
     /// `columns` as users see it: with x, y and z last, and a lone number as a NumPy scalar.
@@ -127,6 +153,17 @@ pub fn split(
         }
     }
     Ok(arrays.into_iter().map(Some).collect())
+}
+
+/// Whether each axis steps over all that the shorter strides cover, as in any slice of an array.
+fn has_distinct_elements<E: Element>(array: &Bound<'_, PyArrayDyn<E>>) -> bool {
+    let strides = array.strides().iter().map(|stride| stride.unsigned_abs());
+    let mut axes: Vec<_> = strides.zip(array.shape()).filter(|&(_, &len)| len > 1).collect();
+    axes.sort_unstable();
+    let cover = |covered: usize, (stride, len): (usize, &usize)| {
+        (stride >= covered).then(|| covered + stride * (len - 1))
+    };
+    axes.into_iter().try_fold(size_of::<E>(), cover).is_some()
 }
 
 fn may_overlap(a: &Bound<'_, PyAny>, b: &Bound<'_, PyAny>) -> PyResult<bool> {

@@ -1,23 +1,20 @@
-//! The one driver of all row operations: broadcast, cut into strips, call the crate.
+//! The one driver of all row operations: broadcast, share out, cut into strips, call the crate.
 
 use std::array::from_fn;
 
-use planetoid::{ColumnsMut, Error};
+use planetoid::{ColumnsMut, Error, Threads};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::argument::{Argument, Float, Held, Kind, Values, View, broadcast};
+use crate::argument::{Argument, Float, Held, Kind, View, broadcast};
 use crate::column::readers;
 use crate::error::exception;
 use crate::output::{self, Output};
-use crate::pace;
+use crate::pace::{self, JOB, take_front};
 
 /// Rows whose copies stay in the cache until they are used.
 const STRIP: usize = 1024;
-
-/// Rows at a time where nothing is copied: enough for the crate to share between threads.
-const LONG_STRIP: usize = 1 << 20;
 
 /// The same strip of each input column in turn.
 pub type Inputs<'a, 'b, T> = &'a mut dyn Iterator<Item = &'b [T]>;
@@ -53,21 +50,31 @@ pub fn run<'py, T: Float>(
     }
     let mut outputs = Vec::with_capacity(results.len());
     for (out, &kind) in output::split(out, results.len())?.into_iter().zip(results) {
-        outputs.push(Output::<T>::to(py, out, &shape, kind, arguments)?);
+        outputs.push(Output::<T>::to(py, out, &shape, kind, arguments, planet.threads())?);
     }
 
     let columns: Vec<_> = views.iter().flat_map(|view| view.columns(&shape)).collect();
-    let contiguous = columns
-        .iter()
-        .all(|column| matches!(column, Values::Same(array) if array.is_standard_layout()));
-    let strip = if contiguous { LONG_STRIP } else { STRIP };
-    let mut readers = readers(&columns, strip)?;
-    let mut writers: Vec<_> = outputs.iter_mut().flat_map(Output::columns).collect();
-    pace::for_each(py, len, pace::ranges(len, strip), |rows| {
-        let mut inputs = readers.iter_mut().map(|column| column.read(rows.clone()));
-        let mut outputs = writers.iter_mut().map(|column| &mut column[rows.clone()]);
-        kernel(planet, &mut inputs, &mut outputs)
-            .or_else(|error| check_latitudes(&views).and(Err(exception(error))))
+    let mut unfilled: Vec<_> = outputs.iter_mut().flat_map(Output::columns).collect();
+    // A row takes about a nanosecond for each of its values.
+    let nanos = columns.len() + unfilled.len();
+    let jobs = pace::ranges(len, JOB).map(|rows| {
+        let parts: Vec<_> = unfilled.iter_mut().map(|part| take_front(part, rows.len())).collect();
+        (nanos * rows.len(), (rows.start, parts))
+    });
+    let on_one_thread = &planet.with_threads(Threads::Single);
+    pace::share(py, planet.threads(), len, jobs, |(first, mut parts)| {
+        let mut readers = readers(&columns, STRIP)?;
+        pace::ranges(parts[0].len(), STRIP).try_for_each(|strip| {
+            let rows = first + strip.start..first + strip.end;
+            let mut inputs =
+                readers.iter_mut().map(|column| column.read(rows.clone(), Threads::Single));
+            let mut outputs = parts.iter_mut().map(|column| &mut column[strip.clone()]);
+            kernel(on_one_thread, &mut inputs, &mut outputs).map_err(exception)
+        })
+    })
+    .or_else(|error| match error.is_instance_of::<PyValueError>(py) {
+        true => pace::run(py, len, || check_latitudes(&views)).and(Err(error)),
+        false => Err(error),
     })?;
     outputs.into_iter().map(Output::finish).collect()
 }

@@ -1,6 +1,7 @@
 //! Sorting lists of neighbours that lie end to end.
 
 use numpy::{PyReadonlyArray1, PyUntypedArrayMethods};
+use planetoid::Threads;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -9,7 +10,7 @@ use crate::argument::{Argument, Float, Given, Kind, all_float32};
 use crate::column::Column;
 use crate::error::try_vec;
 use crate::output::Output;
-use crate::pace;
+use crate::pace::{self, take_front};
 
 /// New `indices` and `distances`, with each list by rising distance and then row.
 #[pyfunction]
@@ -18,6 +19,7 @@ pub fn sort_lists<'py>(
     offsets: PyReadonlyArray1<'py, isize>,
     indices: PyReadonlyArray1<'py, isize>,
     distances: Given<'py>,
+    threads: bool,
 ) -> PyResult<Bound<'py, PyTuple>> {
     let distances = [Argument::new(py, "distances", Kind::Number, distances)?];
     if distances[0].shape() != indices.shape() {
@@ -29,15 +31,17 @@ pub fn sort_lists<'py>(
     if !spans_all || !offsets.is_sorted() {
         return Err(PyValueError::new_err("`offsets` must rise from 0 to the length of `indices`"));
     }
+    let threads = if threads { Threads::Auto } else { Threads::Single };
     if all_float32(&distances) {
-        sort::<f32>(py, offsets, indices, &distances[0])
+        sort::<f32>(py, threads, offsets, indices, &distances[0])
     } else {
-        sort::<f64>(py, offsets, indices, &distances[0])
+        sort::<f64>(py, threads, offsets, indices, &distances[0])
     }
 }
 
 fn sort<'py, T: Float>(
     py: Python<'py>,
+    threads: Threads,
     offsets: &[isize],
     indices: &[isize],
     distances: &Argument<'py>,
@@ -45,20 +49,29 @@ fn sort<'py, T: Float>(
     let held = distances.hold::<T>()?;
     let view = held.view();
     let mut reader = Column::new(&view.values, indices.len())?;
-    let distances = reader.read(0..indices.len());
+    let distances = reader.read(0..indices.len(), threads);
     let mut new_indices = Output::new(py, &[indices.len()], Kind::Number)?;
     let mut new_distances = Output::<T>::new(py, &[indices.len()], Kind::Number)?;
-    let mut slots = new_distances.values().iter_mut().zip(new_indices.values());
-    let mut results = distances.iter().copied().zip(indices.iter().copied());
-    let lens = offsets.windows(2).map(|ends| ends[1].abs_diff(ends[0]));
-    let mut list = try_vec(lens.clone().max().unwrap_or(0))?;
-    pace::for_each(py, indices.len(), lens, |len| {
-        list.extend(results.by_ref().take(len));
-        list.sort_unstable_by(|a: &(T, isize), b| {
-            f64::total_cmp(&a.0.into(), &b.0.into()).then(a.1.cmp(&b.1))
-        });
-        for (result, (distance, index)) in list.drain(..).zip(&mut slots) {
-            (*distance, *index) = result;
+    let (mut unfilled_indices, mut unfilled_distances) =
+        (new_indices.values(), new_distances.values());
+    let span = |list: usize| offsets[list] as usize..offsets[list + 1] as usize;
+    let runs = pace::runs_of_lists(offsets.len() - 1, |list| span(list).len());
+    let jobs = runs.map(|(lists, len)| {
+        let slots =
+            (take_front(&mut unfilled_distances, len), take_front(&mut unfilled_indices, len));
+        (2 * lists.len() + 20 * len, (lists, slots))
+    });
+    pace::share(py, threads, indices.len(), jobs, |(lists, slots)| {
+        let (spans, mut slots) = (lists.map(span), slots.0.iter_mut().zip(slots.1));
+        let mut list = try_vec(spans.clone().map(|span| span.len()).max().unwrap_or(0))?;
+        for span in spans {
+            list.extend(distances[span.clone()].iter().copied().zip(indices[span].iter().copied()));
+            list.sort_unstable_by(|a: &(T, isize), b| {
+                f64::total_cmp(&a.0.into(), &b.0.into()).then(a.1.cmp(&b.1))
+            });
+            for (result, (distance, index)) in list.drain(..).zip(&mut slots) {
+                (*distance, *index) = result;
+            }
         }
         Ok(())
     })?;

@@ -37,6 +37,9 @@ CALLS = {
     "nearest of one": lambda: many.nearest(points[0], len(many)),
     "within": lambda: few.within(points[:20_000], 4000),
     "pairs": lambda: many.pairs(50),
+    "count_within": lambda: few.count_within(narrow, 4000),
+    "sum_within": lambda: many.sum_within(radius=50, values=lat),
+    "clusters": lambda: many.clusters(50, 2),
     "sorted": found.sorted,
 }
 

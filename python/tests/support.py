@@ -40,6 +40,16 @@ def places(count, seed=0):
     return np.degrees(np.arcsin(random.uniform(-1, 1, count))), random.uniform(-180, 180, count)
 
 
+def pings(count):
+    """Latitudes and longitudes in one town, most of them at 50 stops, and many of them the same."""
+    random = np.random.default_rng(0)
+    stops = random.uniform(-0.05, 0.05, (50, 2))
+    at_stops = stops[random.integers(0, 50, count)] + random.normal(0, 3e-4, (count, 2))
+    between = random.uniform(-0.05, 0.05, (count, 2))
+    offsets = np.where(random.random((count, 1)) < 0.8, at_stops, between).round(5)
+    return 48.86 + offsets[:, 0], 2.35 + offsets[:, 1]
+
+
 def radians(lat, lon):
     return np.radians(np.column_stack([lat, lon]))
 

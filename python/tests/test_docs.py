@@ -1,6 +1,7 @@
 """The examples in the docstrings and in the manual run."""
 
 import doctest
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -34,3 +35,7 @@ def test_docstring(item):
 def test_manual(page):
     text = (Path(__file__).parent.parent / page).read_text(encoding="utf-8")
     assert_examples_pass(text.replace("```", ""), page, {})
+
+
+def test_the_typed_script_runs():
+    runpy.run_path(str(Path(__file__).with_name("typed_script.py")))

@@ -1,4 +1,4 @@
-"""Searches against brute force, across batches, and at their limits."""
+"""Searches against brute force, across blocks, and at their limits."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ def index(earth):
     return NeighborIndex(earth, earth.positions(*places(20)))
 
 
-@pytest.mark.parametrize("count", [0, 1, 500, 2**16 + 100, 2**20 + 100])
+@pytest.mark.parametrize("count", [0, 1, 500, 2**17 + 100])
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_searches_equal_brute_force(earth, count, dtype):
     targets = earth.positions(*places(10, 1)).astype(dtype)[[*range(10), 3, 3]]
@@ -33,7 +33,7 @@ def test_searches_equal_brute_force(earth, count, dtype):
         assert_same(index.nearest(points, 12, radius=radius), expected)
 
 
-def test_long_lists_cut_their_batch_up(earth):
+def test_long_lists(earth):
     targets, points = earth.positions(*places(3000, 1)), earth.positions(*places(4000, 2))
     matrix = earth.distance_matrix(points, targets)
     graph = NeighborIndex(earth, targets).within(points, 12_000).to_csr()
@@ -133,8 +133,8 @@ def test_garbled_lists_are_refused(index):
         replace(found, distances=found.distances[1:]).sorted()
 
 
-def test_the_limit_is_exact_across_batches(earth, index):
-    points = earth.positions(*places(2**16 + 1000))
+def test_the_limit_is_exact_across_blocks(earth, index):
+    points = earth.positions(*places(2**17 + 1000))
     total = len(index.within(points, 2000).indices)
     assert len(index.within(points, 2000, max_results=total).indices) == total
     with pytest.raises(MemoryError, match=f"limit of {total - 1};.*`max_results`"):

@@ -60,18 +60,27 @@ def test_ball_tree_query_radius(ball_tree, index, points, radius):
     search = radians(*QUERIES), radius / RADIUS
     found = index.within(points, radius)
     assert [set(rows) for rows, _ in found] == list(map(set, ball_tree.query_radius(*search)))
-    assert_array_equal(found.counts, ball_tree.query_radius(*search, count_only=True))
+    counts = ball_tree.query_radius(*search, count_only=True)
+    assert_array_equal(index.count_within(points, radius), counts)
 
     rows, angles = ball_tree.query_radius(*search, return_distance=True, sort_results=True)
     assert_array_equal(found.sorted().indices, np.concatenate(rows))
     assert_allclose(found.sorted().distances, np.concatenate(angles) * RADIUS, **CLOSE)
 
 
-def test_radius_neighbors_graph(index):
+def test_kneighbors_of_the_fitted_points(index):
+    angles, rows = NearestNeighbors(metric="haversine").fit(radians(*TARGETS)).kneighbors(None, 3)
+    distances, found = index.nearest(k=3)
+    assert_allclose(distances, angles * RADIUS, **CLOSE)
+    assert_array_equal(found, rows)
+
+
+@pytest.mark.parametrize("itself", [False, True])
+def test_radius_neighbors_graph(index, itself):
     theirs = radius_neighbors_graph(
-        radians(*TARGETS), 500 / RADIUS, mode="distance", metric="haversine", include_self=True
+        radians(*TARGETS), 500 / RADIUS, mode="distance", metric="haversine", include_self=itself
     ).sorted_indices()
-    ours = index.within(index.points, 500).to_csr().sorted_indices()
+    ours = index.within(index.points if itself else None, 500).to_csr().sorted_indices()
     assert ours.shape == theirs.shape
     assert_array_equal(ours.indptr, theirs.indptr)
     assert_array_equal(ours.indices, theirs.indices)
@@ -79,9 +88,10 @@ def test_radius_neighbors_graph(index):
 
 
 def assert_clusters_match(earth, lat, lon, reach, min_samples):
-    points = earth.positions(lat, lon)
-    graph = NeighborIndex(earth, points).within(points, reach).to_csr()
-    ours = DBSCAN(eps=reach, min_samples=min_samples, metric="precomputed").fit_predict(graph)
+    index = NeighborIndex(earth, earth.positions(lat, lon))
+    ours, graph = index.clusters(reach, min_samples), index.within(index.points, reach).to_csr()
+    on_graph = DBSCAN(eps=reach, min_samples=min_samples, metric="precomputed")
+    assert_array_equal(ours, on_graph.fit_predict(graph))
     theirs = DBSCAN(eps=reach / RADIUS, min_samples=min_samples, metric="haversine")
     assert_array_equal(ours, theirs.fit_predict(radians(lat, lon)))
     return ours
@@ -173,6 +183,8 @@ def test_only_scipys_upper_bound_is_exclusive(index, points):
 def test_kd_tree_query_ball_point(index, points):
     theirs = KDTree(index.points).query_ball_point(points, chord(500))
     assert [np.sort(rows).tolist() for rows, _ in index.within(points, 500)] == list(theirs)
+    counts = KDTree(index.points).query_ball_point(points, chord(500), return_length=True)
+    assert_array_equal(index.count_within(points, 500), counts)
 
 
 def test_kd_tree_query_pairs(earth, index):

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 
 from planetoid import NeighborIndex, Planet
-from support import RADIUS, assert_same, places
+from support import RADIUS, assert_same, pings, places
 
 needs_unix = pytest.mark.skipif(sys.platform == "win32", reason="SKIPPED: needs Unix")
 
@@ -56,6 +57,39 @@ def test_another_thread_runs_during_a_call_and_can_interrupt_it(name):
         watcher.join()
     signal.signal(signal.SIGINT, previous)
     assert (watched == -1).any()
+
+
+@pytest.fixture(scope="module")
+def town():
+    earth = Planet(RADIUS, threads=False, backend="portable")
+    return NeighborIndex(earth, earth.positions(*pings(1_000_000)))
+
+
+@needs_unix
+@pytest.mark.parametrize(
+    "call",
+    [
+        pytest.param(lambda i: i.nearest(k=30), id="nearest"),
+        pytest.param(lambda i: i.within(radius=0.03), id="within"),
+        pytest.param(lambda i: i.pairs(0.03, max_results=2**31), id="pairs"),
+        pytest.param(lambda i: i.count_within(radius=3), id="count_within"),
+        pytest.param(lambda i: i.sum_within(radius=0.3, values=i.points[:, 0]), id="sum_within"),
+        pytest.param(lambda i: i.sum_within(i.points[:9000], 30, i.points[:, 0]), id="few sums"),
+    ],
+)
+def test_a_signal_stops_a_call_of_many_seconds(town, call):
+    """The clocks count this process's own work, so a busy machine does not upset them."""
+    previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
+    start = time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, 0.1)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call(town)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, previous)
+    assert time.process_time() - start < 0.1 + 0.5
+    assert town.count_within(town.points[0], np.inf) == len(town)
 
 
 def test_threads_share_an_index_and_an_output(earth):

@@ -1,5 +1,6 @@
-from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeAlias, final
+from typing import Literal, SupportsFloat, SupportsIndex, TypeAlias, final, overload
 
+import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._results import Coordinates, Floats, Frames, Neighbors, Rows
@@ -11,8 +12,8 @@ _Axes: TypeAlias = Literal[
     "z_up_right_handed", "z_up_left_handed", "y_up_right_handed", "y_up_left_handed"
 ]
 _Backend: TypeAlias = Literal["portable", "AVX2", "AVX-512"]
-# An array, or a NumPy scalar if every argument is a single row.
-_Numbers: TypeAlias = Floats | Any
+# A call on single rows gives a NumPy scalar instead. Its arguments' types seldom show that.
+_Numbers: TypeAlias = Floats
 _Out: TypeAlias = Floats | None
 _Outs: TypeAlias = tuple[Floats, Floats, Floats] | None
 
@@ -57,6 +58,9 @@ class Planet:
     def coordinates(self, points: ArrayLike, *, out: _Outs = None) -> Coordinates: ...
     def frames(self, points: ArrayLike, *, out: _Outs = None) -> Frames: ...
     def distances(self, a: ArrayLike, b: ArrayLike, *, out: _Out = None) -> _Numbers: ...
+    @overload
+    def distances_deg(self, lat1: float, lon1: float, lat2: float, lon2: float) -> np.float64: ...
+    @overload
     def distances_deg(
         self,
         lat1: ArrayLike,
@@ -114,17 +118,28 @@ class NeighborIndex:
     def __len__(self) -> int: ...
     def nearest(
         self,
-        points: ArrayLike,
+        points: ArrayLike | None = None,
         k: SupportsIndex = 1,
         *,
         radius: ArrayLike | None = None,
         out: tuple[Floats, Rows] | None = None,
     ) -> tuple[Floats, Rows]: ...
     def within(
-        self, points: ArrayLike, radius: ArrayLike, *, max_results: SupportsIndex = 268435456
+        self,
+        points: ArrayLike | None = None,
+        radius: ArrayLike = ...,
+        *,
+        max_results: SupportsIndex = 268435456,
     ) -> Neighbors: ...
+    def count_within(self, points: ArrayLike | None = None, radius: ArrayLike = ...) -> Rows: ...
+    def sum_within(
+        self, points: ArrayLike | None = None, radius: ArrayLike = ..., values: ArrayLike = ...
+    ) -> _Numbers: ...
+    def clusters(self, radius: SupportsFloat, min_samples: SupportsIndex = 5) -> Rows: ...
     def pairs(
         self, radius: SupportsFloat, *, max_results: SupportsIndex = 268435456
     ) -> tuple[Rows, Rows, Floats]: ...
 
-def sort_lists(offsets: Rows, indices: Rows, distances: ArrayLike) -> tuple[Rows, Floats]: ...
+def sort_lists(
+    offsets: Rows, indices: Rows, distances: ArrayLike, threads: bool
+) -> tuple[Rows, Floats]: ...

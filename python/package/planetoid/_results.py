@@ -14,7 +14,9 @@ from ._native import sort_lists
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
+# Whether these are float32 or float64 is known only at run time. An array of `np.floating` would be
+# accepted as neither.
+Floats: TypeAlias = NDArray[Any]
 Rows: TypeAlias = NDArray[np.intp]
 
 
@@ -53,6 +55,9 @@ class Neighbors:
     distances: Floats
     target_count: int
 
+    # The planet's setting, for `sorted`. It is not a field, since it is no part of the result.
+    _threads = True
+
     @property
     def counts(self) -> Rows:
         """The number of neighbours of each query."""
@@ -70,22 +75,23 @@ class Neighbors:
 
     def sorted(self) -> Neighbors:
         """A copy in which each list has its closest first, and of equal distances the lower row."""
-        indices, distances = sort_lists(self.offsets, self.indices, self.distances)
-        return replace(self, offsets=self.offsets.copy(), indices=indices, distances=distances)
+        indices, distances = sort_lists(self.offsets, self.indices, self.distances, self._threads)
+        found = replace(self, offsets=self.offsets.copy(), indices=indices, distances=distances)
+        found._threads = self._threads
+        return found
 
-    def to_csr(self) -> csr_matrix[np.floating[Any]]:
+    def to_csr(self) -> csr_matrix[Any]:
         """A sparse matrix of distances, with a row for each query. It needs SciPy.
 
-        It is what scikit-learn's DBSCAN takes with `metric="precomputed"`: each row has its closest
-        first, and a distance of 0 is stored. OPTICS, HDBSCAN and `LocalOutlierFactor` raise an
-        error if a row has too few neighbours.
+        It is what scikit-learn's estimators take with `metric="precomputed"`: each row has its
+        closest first, and a distance of 0 is stored. OPTICS, HDBSCAN and `LocalOutlierFactor` raise
+        an error if a row has too few neighbours.
 
-        >>> from sklearn.cluster import DBSCAN
         >>> earth = Planet(6371.0088)
-        >>> points = earth.positions([0, 0, 0], [0, 1, 3])
-        >>> graph = NeighborIndex(earth, points).within(points, 150).to_csr()
-        >>> DBSCAN(eps=150, min_samples=2, metric="precomputed").fit_predict(graph)
-        array([ 0,  0, -1])
+        >>> index = NeighborIndex(earth, earth.positions([0, 0, 0], [0, 1, 3]))
+        >>> index.within(radius=150).to_csr().toarray()[:2].round()
+        array([[  0., 111.,   0.],
+               [111.,   0.,   0.]])
         """
         from scipy.sparse import csr_matrix
 
