@@ -33,6 +33,7 @@
 //! | Flocking, pushing apart, density | [`Sum`] |
 //! | How many are near; flocks, squads and DBSCAN | [`NeighborIndex::count`], [`NeighborIndex::clusters`] |
 //! | Terrain, rays and line of sight | [Ground, rays and sight](Planet#ground-rays-and-sight), [`Terrain`] |
+//! | The way round water and cliffs, for a whole crowd | [`FlowField`] |
 //! | Cells for a path finder; random points | [Cells and scattering](Planet#cells-and-scattering), [`CubeGrid`] |
 //!
 //! For someone standing on either face and looking north, east is on the right, longitude grows
@@ -69,6 +70,8 @@ mod terrain;
 
 mod grid;
 
+mod routes;
+
 pub use buffers::{
     Buffer, Columns, ColumnsMut, Coordinate, Coordinates, Frame, Frames, Gather, Input, Numbers,
     Output, Quats, Row, Rows, Transforms, Vec2s, Vec3s, Vectors, gather,
@@ -79,6 +82,7 @@ pub use grid::{CubeGrid, NO_CELL};
 pub use neighbors::{Falloff, NO_CLUSTER, NO_ROW, NeighborIndex, Neighbors, Scratch, Search, Sum};
 pub use planet::{Axes, Gravity, NO_PLANET, Planet, Tile, nearest_planet, nearest_planets};
 pub use real::Real;
+pub use routes::FlowField;
 pub use simd::Backend;
 pub use terrain::{Region, Regions, Terrain};
 

@@ -17,6 +17,7 @@ mod ground;
 mod motion;
 mod neighbors;
 mod orientation;
+mod routes;
 
 use std::array::from_fn;
 
@@ -24,6 +25,7 @@ pub use self::ground::*;
 pub use self::motion::*;
 pub use self::neighbors::*;
 pub use self::orientation::*;
+pub use self::routes::*;
 
 use crate::buffers::Parts;
 use crate::{Axes, Coordinate, Falloff, Frame, Gravity, Planet, Row};

@@ -100,7 +100,7 @@ pub(crate) struct Locator<'a, T> {
 impl<'a, T: Element> Locator<'a, T> {
     /// For an array with a value for each cell, where an index is a cell's number.
     #[inline]
-    fn of_cells(context: &'a Context<T>, grid: CubeGrid) -> Self {
+    pub fn of_cells(context: &'a Context<T>, grid: CubeGrid) -> Self {
         Self { context, grid, stride: grid.resolution() }
     }
 

@@ -30,4 +30,4 @@ pub use numbering::{CubeGrid, NO_CELL};
 pub(crate) use projection::{
     CubeFace, as_id, clamp_to_face, face_position, face_tangents, round_down,
 };
-pub(crate) use seams::{CubePoint, to_face};
+pub(crate) use seams::{CubePoint, from_face, to_face};

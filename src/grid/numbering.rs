@@ -73,9 +73,7 @@ impl CubeGrid {
     #[inline]
     #[doc(alias("neighbors", "neighbours"))]
     pub fn adjacent(self, cell: u32) -> [u32; 4] {
-        let number = |FaceCoords { face, column, row }| {
-            (face * self.resolution + row) * self.resolution + column
-        };
+        let number = |coords| self.cell_at(coords);
         self.coords_of(cell).map_or([NO_CELL; 4], |coords| self.adjacent_coords(coords).map(number))
     }
 
@@ -83,8 +81,7 @@ impl CubeGrid {
     #[inline]
     pub(crate) fn adjacent_coords(self, coords: FaceCoords) -> [FaceCoords; 4] {
         let FaceCoords { face, column, row } = coords;
-        let inner = 1..self.resolution - 1;
-        if !(inner.contains(&column) && inner.contains(&row)) {
+        if self.is_on_border(coords) {
             return self.adjacent_at_edge(coords);
         }
         let at = |column, row| FaceCoords { face, column, row };
@@ -93,15 +90,43 @@ impl CubeGrid {
 
     /// The slower path for a cell on the border of its face, which has neighbours on other faces.
     fn adjacent_at_edge(self, coords: FaceCoords) -> [FaceCoords; 4] {
-        let resolution = self.resolution as i32;
-        let [x, y] = [coords.column, coords.row].map(|index| 2 * index as i32 + 1 - resolution);
-        [[x - 2, y], [x + 2, y], [x, y - 2], [x, y + 2]]
-            .map(|center| CubePoint::folded(self, coords.face, center).on_first_face())
+        [[-1, 0], [1, 0], [0, -1], [0, 1]]
+            .map(|step| self.stepped(coords, step).expect("a cell beyond each side"))
+    }
+
+    /// Whether a cell is in the first or last column or row of its face.
+    #[inline]
+    pub(crate) fn is_on_border(self, FaceCoords { column, row, .. }: FaceCoords) -> bool {
+        let inner = 1..self.resolution - 1;
+        !(inner.contains(&column) && inner.contains(&row))
+    }
+
+    /// The cell that is a step of at most one column and one row away, on this face or the next.
+    /// Only three cells meet at a vertex of the cube, so a diagonal step across one gives `None`.
+    #[inline]
+    pub(crate) fn stepped(self, from: FaceCoords, [across, up]: [i32; 2]) -> Option<FaceCoords> {
+        let column = from.column.wrapping_add_signed(across);
+        let row = from.row.wrapping_add_signed(up);
+        match [column, row].map(|index| index < self.resolution) {
+            [true, true] => Some(FaceCoords { face: from.face, column, row }),
+            [false, false] => None,
+            _ => {
+                let from_middle = |index: u32| 2 * index as i32 + 1 - self.resolution as i32;
+                let center = CubePoint::folded(self, from.face, [column, row].map(from_middle));
+                Some(center.on_first_face())
+            }
+        }
+    }
+
+    /// The number of the cell at `coords`.
+    #[inline]
+    pub(crate) fn cell_at(self, FaceCoords { face, column, row }: FaceCoords) -> u32 {
+        (face * self.resolution + row) * self.resolution + column
     }
 
     /// The face, column and row of a cell, or `None` if there is no such cell.
     #[inline]
-    pub(super) fn coords_of(self, cell: u32) -> Option<FaceCoords> {
+    pub(crate) fn coords_of(self, cell: u32) -> Option<FaceCoords> {
         let stacked_row = cell / self.resolution;
         let face = stacked_row / self.resolution;
         (face < 6).then_some(FaceCoords {

@@ -19,7 +19,7 @@ pub(crate) fn to_face<V: Copy + Neg<Output = V>>(face: u32, v: [V; 3]) -> [V; 3]
 
 /// The inverse of [`to_face`].
 #[inline]
-fn from_face(face: u32, [x, y, z]: [i32; 3]) -> [i32; 3] {
+pub(crate) fn from_face<V: Neg<Output = V>>(face: u32, [x, y, z]: [V; 3]) -> [V; 3] {
     let [x, z] = if face.is_multiple_of(2) { [x, z] } else { [-x, -z] };
     match face / 2 {
         0 => [z, x, y],

@@ -1,0 +1,126 @@
+//! A monotone priority queue of cells: a radix heap over buckets of distance.
+//!
+//! Cells in one bucket come out in no particular order. A bucket is a fraction of the cheapest step
+//! wide, so none of them depends on another. Far from zero, where rounding would swallow such a
+//! step, buckets widen in proportion to the distance.
+//!
+//! A bucket's number is read as digits of six bits. An entry waits in the list for the highest
+//! digit in which it differs from the current bucket, and moves to a lower level when that list's
+//! turn comes. So it moves once for each factor of 64 between its cost and the cheapest, at most.
+
+use crate::Error;
+use crate::buffers::reserve;
+
+const DIGIT_BITS: u32 = 6;
+const DIGITS: usize = 1 << DIGIT_BITS;
+/// The number of buckets that have equal widths. Each later doubling of the distance has as many.
+pub(super) const EVEN_BUCKETS: u64 = 1 << 42;
+/// The bits of an `f64`'s mantissa that are finer than a bucket.
+const FINE_BITS: u32 = f64::MANTISSA_DIGITS - 1 - EVEN_BUCKETS.ilog2();
+const LEVELS: usize = (u64::BITS - FINE_BITS).div_ceil(DIGIT_BITS) as usize;
+/// The end of a list.
+const END: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    cell: u32,
+    next: u32,
+}
+
+pub(super) struct Queue {
+    /// The entries of all lists. The last to be freed is reused first, so few are ever touched.
+    entries: Vec<Entry>,
+    free: u32,
+    heads: [[u32; DIGITS]; LEVELS],
+    /// A bit for each list that is not empty.
+    occupied: [u64; LEVELS],
+    /// No entry is in a bucket before this.
+    current: u64,
+    buckets_per_unit: f64,
+}
+
+impl Queue {
+    /// A queue that holds up to `capacity` entries with no further allocation.
+    pub fn new(capacity: usize) -> Result<Self, Error> {
+        let mut entries = Vec::new();
+        reserve(&mut entries, capacity)?;
+        Ok(Self {
+            entries,
+            free: END,
+            heads: [[END; DIGITS]; LEVELS],
+            occupied: [0; LEVELS],
+            current: 0,
+            buckets_per_unit: 1.0,
+        })
+    }
+
+    /// Takes an empty queue back to distance zero.
+    pub fn restart(&mut self, bucket_width: f64) {
+        debug_assert_eq!(self.occupied, [0; LEVELS]);
+        self.entries.clear();
+        self.free = END;
+        self.buckets_per_unit = 1.0 / bucket_width;
+        self.current = self.bucket(0.0);
+    }
+
+    #[inline(always)]
+    fn bucket(&self, distance: f64) -> u64 {
+        (distance * self.buckets_per_unit + EVEN_BUCKETS as f64).to_bits() >> FINE_BITS
+    }
+
+    /// Adds a cell. If it is already in the queue, it will come out once more.
+    #[inline(always)]
+    pub fn push(&mut self, cell: u32, distance: f64) {
+        let mut entry = self.free;
+        if let Some(reused) = self.entries.get_mut(entry as usize) {
+            self.free = reused.next;
+            reused.cell = cell;
+        } else {
+            debug_assert!(self.entries.len() < self.entries.capacity());
+            entry = self.entries.len() as u32;
+            self.entries.push(Entry { cell, next: END });
+        }
+        self.link(entry, distance);
+    }
+
+    #[inline(always)]
+    fn link(&mut self, entry: u32, distance: f64) {
+        let bucket = self.bucket(distance).max(self.current);
+        let level = ((bucket ^ self.current) | 1).ilog2() / DIGIT_BITS;
+        let digit = (bucket >> (level * DIGIT_BITS)) as usize % DIGITS;
+        let head = &mut self.heads[level as usize][digit];
+        self.entries[entry as usize].next = std::mem::replace(head, entry);
+        self.occupied[level as usize] |= 1 << digit;
+    }
+
+    /// Removes a cell from the first bucket. `distance_of` gives a cell's latest distance, which
+    /// must be no more than any that it was pushed with.
+    #[inline(always)]
+    pub fn pop(&mut self, distance_of: impl Fn(u32) -> f64) -> Option<u32> {
+        loop {
+            let level = self.occupied.iter().position(|&lists| lists != 0)?;
+            let digit = self.occupied[level].trailing_zeros() as usize;
+            let shift = level as u32 * DIGIT_BITS;
+            let higher_digits = (self.current >> shift) & !(DIGITS as u64 - 1);
+            self.current = (higher_digits | digit as u64) << shift;
+
+            let first = self.heads[level][digit];
+            let Entry { cell, next } = self.entries[first as usize];
+            // A list above the lowest level spans many buckets, so it gives up a cell only if that
+            // is its only one.
+            if level == 0 || next == END {
+                self.heads[level][digit] = next;
+                self.occupied[level] &= !(u64::from(next == END) << digit);
+                self.entries[first as usize].next = std::mem::replace(&mut self.free, first);
+                return Some(cell);
+            }
+            self.heads[level][digit] = END;
+            self.occupied[level] &= !(1 << digit);
+            let mut entry = first;
+            while let Some(&Entry { cell, next }) = self.entries.get(entry as usize) {
+                self.link(entry, distance_of(cell));
+                entry = next;
+            }
+        }
+    }
+}
