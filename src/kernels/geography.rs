@@ -7,7 +7,7 @@ use crate::simd::Lanes;
 operation!(Up = up(points: 3) -> (out: 3), cost 3);
 
 #[inline(always)]
-fn up<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
+pub(crate) fn up<L: Lanes>(world: World<'_, L>, point: Vec3<L>) -> Vec3<L> {
     let offset = world.offset(point);
     world.up_by(offset.vector, axis_scale(offset.square))
 }

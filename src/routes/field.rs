@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use super::aims::{Aim, aim};
+use super::aims::{Aim, take_aims};
 use super::lookup;
 use super::march::March;
-use super::node::State;
-use super::stencil::{dot, mix};
+use super::stencil::dot;
 use crate::buffers::{Column, Points, Source, collect, common_len};
 use crate::driver::rows::share;
 use crate::real::compiled;
+use crate::simd::Element;
 use crate::{CubeGrid, Error, Input, NO_CELL, Output, Planet, Real};
 
 /// Roughly the nanoseconds for a vector of cells. It decides only when threads pay.
@@ -168,14 +168,19 @@ impl<T: Real> FlowField<T> {
     pub fn grid(&self) -> CubeGrid {
         self.march.stencils.grid
     }
+}
 
+impl<T: Element> FlowField<T> {
     fn fill(&mut self, costs: Costs<'_, T>, goals: Points<'_, T>) {
         self.march.restart(costs.column, costs.cheapest);
         for row in 0..goals.len {
             self.add_goal(goals.columns.map(|column| column.get(row)));
         }
-        self.march.run();
-        self.take_aims();
+        self.march.run(self.planet.backend());
+        let (march, basis) = (&self.march, self.basis());
+        share(&self.planet.context, AIMS_COST, [&mut self.aims[..]], &|start, [aims]| {
+            take_aims(march, basis, start, aims);
+        });
     }
 
     fn add_goal(&mut self, goal: [T; 3]) {
@@ -189,24 +194,6 @@ impl<T: Real> FlowField<T> {
         if self.march.add_goal(cell, in_planet_space) {
             self.aims[cell as usize] = Aim { target, lead: T::default() };
         }
-    }
-
-    /// Sets the aim of every cell that holds no goal.
-    fn take_aims(&mut self) {
-        let ([x, y, z], march) = (self.basis(), &self.march);
-        share(&self.planet.context, AIMS_COST, [&mut self.aims[..]], &|start, [aims]| {
-            for ((out, node), cell) in
-                aims.iter_mut().zip(&march.nodes[start..]).zip(start as u32..)
-            {
-                if node.state == State::Settled {
-                    let Aim { target, lead } = aim(march, march.stencils.coords(cell), node);
-                    let in_world = mix(mix(x, target[0], y, target[1]), 1.0, z, target[2]);
-                    *out = Aim { target: in_world.map(T::from_f64), lead: T::from_f64(lead) };
-                } else if node.state == State::Open {
-                    *out = Aim::default();
-                }
-            }
-        });
     }
 
     /// The planet's own axes in world space.

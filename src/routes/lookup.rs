@@ -12,6 +12,7 @@ use crate::driver::rows::{Run, share};
 use crate::driver::strips::{STRIP, Strips};
 use crate::driver::{Pack, kernel, later, single};
 use crate::grid::{Locations, Locator};
+use crate::kernels::geography::up;
 use crate::math::{AngleUnit, Atan2, Vec3, World};
 use crate::real::{Bits, compiled};
 use crate::simd::{Element, Lanes};
@@ -26,7 +27,7 @@ kernel!(Heading = heading(points: 3, targets: 3) -> (out: 3), cost 6);
 /// The level unit vector toward `target`, or zero if that is zero or straight overhead.
 #[inline(always)]
 fn heading<L: Lanes>(world: World<'_, L>, point: Vec3<L>, target: Vec3<L>) -> impl Pack<L> {
-    let up = world.up(world.offset(point));
+    let up = up(world, point);
     later!({
         let level = up.cross(target).cross(up);
         let square = level.square();
@@ -40,7 +41,7 @@ kernel!(AngleTo = angle_to(points: 3, targets: 3) -> (out: 1), cost 6);
 /// The radians from a point to `target`, which must not be zero.
 #[inline(always)]
 fn angle_to<L: Lanes>(world: World<'_, L>, point: Vec3<L>, target: Vec3<L>) -> impl Pack<L> {
-    let outward = world.up(world.offset(point)).times_sign_of(world.face());
+    let outward = up(world, point).times_sign_of(world.face());
     let cosine = outward.dot(target);
     let reduced = Atan2::from_squares(outward.cross(target).square(), cosine * cosine);
     later!(reduced.angle(cosine, AngleUnit::RADIANS))
@@ -57,7 +58,7 @@ fn target<T: Real>(field: &FlowField<T>, cell: u32) -> [T; 3] {
 fn distance_at<T: Real>(field: &FlowField<T>, cell: u32, angle: T) -> T {
     let Some(node) = field.march.nodes.get(cell as usize) else { return T::from(f32::NAN) };
     let measured = match node.state {
-        State::Open => return T::from(f32::INFINITY),
+        State::Open | State::Waiting => return T::from(f32::INFINITY),
         State::Settled => node.distance,
         State::Goal => 0.0,
     };

@@ -5,143 +5,221 @@
 //! since their distances are already those of real ways. On smooth ground the first update is
 //! therefore final, and most cells are updated, pushed and popped once.
 //!
+//! Updates wait in a batch until it is full, or until one of their results might be the next to be
+//! settled.
+//!
 //! Every cell that is reached ends with a side neighbour that is nearer or holds a goal. `aims.rs`
 //! relies on that.
+
+use std::hint::select_unpredictable;
 
 use super::node::{Node, State, Way};
 use super::queue::{EVEN_BUCKETS, Queue};
 use super::stencil::{Stencils, Vector, angle, turned};
-use super::update::{cheapest_way, costs_toward, greater};
-use crate::buffers::{Column, reserve};
-use crate::grid::FaceCoords;
-use crate::{CubeGrid, Error, Real};
+use super::update::{BATCH, Solve, Updates};
+use crate::buffers::{Column, collect};
+use crate::real::Bits;
+use crate::simd::{Element, dispatch};
+use crate::{Backend, CubeGrid, Error, Real};
 
 /// A bucket's width, in the cheapest steps. The neighbours that a way passes between are nearer
 /// than its cell by at least this much.
 const BUCKET_WIDTH: f64 = 0.5;
 /// No cell is charged less than this share of its distance for a step. A smaller charge would be
 /// lost in rounding, and would leave level ground beyond a cell that costs 1e30.
-const LEAST_STEP: f64 = 4.0 / EVEN_BUCKETS as f64;
-/// Cheaper cells are charged this much, so that no step underflows.
-const LEAST_COST: f64 = 1e-290;
+const LEAST_STEP: f64 = 8.0 / EVEN_BUCKETS as f64;
+/// Buckets are no narrower than this, so that its reciprocal is finite.
+const LEAST_WIDTH: f64 = 1e-300;
 
 /// A distance for each cell of a grid, and the memory in which to find them again.
 pub(super) struct March<T> {
-    pub stencils: Stencils,
+    pub stencils: Stencils<T>,
     pub nodes: Vec<Node<T>>,
     queue: Queue,
+}
+
+/// The cells that wait for an update.
+struct Waiting {
+    len: usize,
+    cells: [u32; BATCH],
+    /// For each, the distance of the settled side neighbour that called for the update.
+    origins: [f64; BATCH],
 }
 
 impl<T: Real> March<T> {
     /// Allocates all that any march over `grid` needs.
     pub fn new(grid: CubeGrid) -> Result<Self, Error> {
-        let mut nodes = Vec::new();
-        reserve(&mut nodes, grid.cell_count())?;
         // A cell is pushed once at the start at most, and then once for each side that it shares
         // with a cell that is settled before it. There are twice as many sides as cells.
         let queue = Queue::new(3 * grid.cell_count())?;
-        Ok(Self { stencils: Stencils::new(grid)?, nodes, queue })
+        let stencils = Stencils::new(grid)?;
+        let node = |cell| Node::unreached(T::default(), grid.is_on_border(stencils.coords(cell)));
+        let nodes = collect((0..grid.cell_count() as u32).map(node))?;
+        Ok(Self { stencils, nodes, queue })
+    }
+
+    /// The nodes in the ring of `cell`.
+    #[inline(always)]
+    pub fn ring(&self, cell: u32) -> [&Node<T>; 8] {
+        let (nodes, at) = (&self.nodes[..], cell as usize);
+        if nodes[at].on_border {
+            return self.stencils.ring(cell, true).map(|next| &nodes[next as usize]);
+        }
+        // Reading whole rows takes fewer bounds checks than reading each cell.
+        let stride = self.stencils.grid.resolution() as usize;
+        let around = |middle: usize| &nodes[middle - 1..][..3];
+        let (below, level, above) = (around(at - stride), around(at), around(at + stride));
+        [&level[2], &above[2], &above[1], &above[0], &level[0], &below[0], &below[1], &below[2]]
     }
 
     /// Forgets all goals and distances. `cheapest` is the least of the costs.
     pub fn restart(&mut self, costs: Column<'_, T>, cheapest: f64) {
-        self.nodes.clear();
-        let cells = 0..self.stencils.grid.cell_count();
-        self.nodes.extend(cells.map(|cell| Node::unreached(costs.get(cell))));
-        let cheapest_step = cheapest.max(LEAST_COST) * self.stencils.shortest_step();
-        self.queue.restart(BUCKET_WIDTH * cheapest_step);
+        for (cell, node) in self.nodes.iter_mut().enumerate() {
+            *node = Node::unreached(costs.get(cell), node.on_border);
+        }
+        let width = BUCKET_WIDTH * self.stencils.shortest_step() * cheapest;
+        self.queue.restart(width.max(LEAST_WIDTH));
     }
 
     /// Adds a goal that lies in `cell`, in the direction `goal` in planet space. Returns whether it
     /// is now that cell's own: of several, that is the nearest to the centre.
     pub fn add_goal(&mut self, cell: u32, goal: Vector) -> bool {
-        let coords = self.stencils.coords(cell);
         let node = &mut self.nodes[cell as usize];
-        let cost = greater(node.cost.into(), LEAST_COST);
-        if cost == f64::INFINITY {
+        if node.cost.into() == f64::INFINITY {
             return false;
         }
-        let distance = cost * angle(self.stencils.center(coords), goal);
+        let distance = node.cost.into() * angle(self.stencils.center(cell), goal);
         let is_own = node.state != State::Goal || distance < node.distance;
         if is_own {
             (node.state, node.distance) = (State::Goal, distance);
         }
-        self.measure_ring(coords, cost, goal);
+        self.measure_ring(cell, goal);
         is_own
     }
 
-    /// Gives the cells around a goal their straight distances to it. Interpolation is at its worst
-    /// there, and its error would be handed on to every cell beyond.
-    fn measure_ring(&mut self, coords: FaceCoords, own_cost: f64, goal: Vector) {
+    /// Gives the cells around a goal their straight distances to it, at the highest cost on the
+    /// way. Interpolation is at its worst there, and would hand its error on to every cell beyond.
+    fn measure_ring(&mut self, home: u32, goal: Vector) {
         let Self { stencils, nodes, .. } = self;
-        let (cell, ring) = (stencils.grid.cell_at(coords), stencils.ring(coords));
-        let costs = costs_toward(ring.map(|next| nodes[next as usize].cost.into()));
+        let Node { cost: home_cost, on_border, .. } = nodes[home as usize];
+        let ring = stencils.ring(home, on_border);
         // The sides come first, because a diagonal must end up farther than one that is beside it.
         for place in [0, 2, 4, 6, 1, 3, 5, 7] {
-            if nodes[ring[place] as usize].state == State::Goal {
+            let [before, node, after] =
+                [-1, 0, 1].map(|by| nodes[ring[turned(place, by)] as usize]);
+            if node.state == State::Goal {
                 continue;
             }
-            let next = stencils.neighbor(coords, place);
-            let mut distance = greater(own_cost, costs[place]) * angle(stencils.center(next), goal);
+            let (mut cost, mut floor) = (home_cost.into().max(node.cost.into()), 0.0);
             if place % 2 == 1 {
-                let beside = |turn| nodes[ring[turned(place, turn)] as usize].distance;
-                distance = greater(distance, beside(-1).min(beside(1)).next_up());
+                cost = cost.max(before.cost.into()).max(after.cost.into());
+                floor = before.distance.min(after.distance).next_up();
             }
-            let around = stencils.ring(next);
-            let back = around.iter().position(|&other| other == cell).expect("mutual neighbours");
-            nodes[ring[place] as usize].offer(distance, Way::toward(back));
+            let cell = ring[place];
+            let distance = greater(floor, cost * angle(stencils.center(cell), goal));
+            let back = stencils.ring(cell, node.on_border).iter().position(|&next| next == home);
+            nodes[cell as usize].offer(distance, Way::toward(back.expect("mutual neighbours")));
         }
     }
+}
 
+impl<T: Element> March<T> {
     /// Finds the distance of every cell that has a way to a goal.
-    pub fn run(&mut self) {
-        for (cell, node) in (0..).zip(&self.nodes).filter(|(_, node)| node.is_reached()) {
+    pub fn run(&mut self, backend: Backend) {
+        for (cell, node) in (0..).zip(&self.nodes).filter(|(_, node)| node.distance.is_finite()) {
             self.queue.push(cell, node.distance);
         }
-        while let Some(cell) = self.queue.pop(|cell| self.nodes[cell as usize].distance) {
-            let node = &mut self.nodes[cell as usize];
+        let mut updates = Updates::new();
+        let mut waiting = Waiting { len: 0, cells: [0; BATCH], origins: [0.0; BATCH] };
+        loop {
+            self.settle(&mut waiting);
+            if waiting.len == 0 {
+                return;
+            }
+            self.gather(&waiting, &mut updates);
+            let spacing = T::from_f64(self.stencils.spacing);
+            dispatch(backend, Solve { updates: &mut updates, len: waiting.len, spacing });
+            self.scatter(&waiting, &updates);
+        }
+    }
+
+    /// Settles cells in order, and lists their side neighbours that a step might improve. It lists
+    /// none only when the march is over.
+    #[inline(never)]
+    fn settle(&mut self, waiting: &mut Waiting) {
+        let Self { stencils, nodes, queue } = self;
+        let (nodes, half_step) = (&mut nodes[..], 0.5 * stencils.shortest_step());
+        // No update that is waiting can give a distance below the horizon.
+        let (mut len, mut horizon) = (0, f64::INFINITY);
+        while len + 4 <= BATCH
+            && let Some(cell) = queue.pop_before(horizon, |cell| nodes[cell as usize].distance)
+        {
+            let node = &mut nodes[cell as usize];
             match node.state {
                 State::Settled => continue,
-                State::Open => node.state = State::Settled,
+                State::Open | State::Waiting => node.state = State::Settled,
                 State::Goal => {}
             }
-            self.update_sides(cell);
+            let Node { distance, cost, on_border, .. } = *node;
+            let at_side = distance + cost.into() * half_step;
+            let [right, _, up, _, left, _, down, _] = stencils.ring(cell, on_border);
+            // Which sides pass is hard to predict, so each is written down before it is counted.
+            for side in [right, up, left, down] {
+                let next = &mut nodes[side as usize];
+                let may_improve = at_side + next.cost.into() * half_step < next.distance;
+                let joins = may_improve & (next.state == State::Open);
+                next.state = select_unpredictable(joins, State::Waiting, next.state);
+                (waiting.cells[len % BATCH], waiting.origins[len % BATCH]) = (side, distance);
+                len += usize::from(joins);
+            }
+            if len > 0 && at_side < horizon {
+                horizon = at_side;
+            }
         }
+        waiting.len = len;
     }
 
-    /// Updates each side neighbour of `cell` that a step from there might improve.
-    #[inline(always)]
-    fn update_sides(&mut self, cell: u32) {
-        let Self { stencils, nodes, queue } = self;
-        let Node { distance, cost, .. } = nodes[cell as usize];
-        let (grid, half_step) = (stencils.grid, 0.5 * stencils.shortest_step());
-        let at_side = distance + cost.into() * half_step;
-        let sides = grid.adjacent_coords(stencils.coords(cell));
-
-        // Which sides pass is hard to predict, so they are all tested before any branch.
-        let mut to_update = 0_u32;
-        for (side, &coords) in sides.iter().enumerate() {
-            let next = &nodes[grid.cell_at(coords) as usize];
-            let may_improve = at_side + next.cost.into() * half_step < next.distance;
-            to_update |= u32::from(may_improve & (next.state == State::Open)) << side;
-        }
-
-        let least_cost = greater(distance * (LEAST_STEP / half_step), LEAST_COST);
-        while to_update != 0 {
-            let coords = sides[to_update.trailing_zeros() as usize % 4];
-            to_update &= to_update - 1;
-            let next = grid.cell_at(coords);
-            let ring = stencils.ring(coords).map(|cell| &nodes[cell as usize]);
-            let (total, way) = cheapest_way(
-                &stencils.triangles(coords),
-                greater(nodes[next as usize].cost.into(), least_cost),
-                ring.map(|node| node.distance),
-                ring.map(|node| node.cost.into()),
-            );
-            let total = greater(total, distance.next_up());
-            if nodes[next as usize].offer(total, way) {
-                queue.push(next, total);
+    /// Distances are measured from each cell's origin, so that `f32` lanes lose nothing of a step.
+    #[inline(never)]
+    fn gather(&self, waiting: &Waiting, updates: &mut Updates<T>) {
+        let least_cost_per_distance = LEAST_STEP / self.stencils.shortest_step();
+        for row in 0..waiting.len.min(BATCH) {
+            let (cell, origin) = (waiting.cells[row], waiting.origins[row]);
+            for (place, next) in self.ring(cell).into_iter().enumerate() {
+                updates.costs[place][row] = next.cost;
+                updates.distances[place][row] = T::from_f64(next.distance - origin);
+            }
+            let (node, coords) = (&self.nodes[cell as usize], self.stencils.coords(cell));
+            updates.own_costs[row] =
+                greater(node.cost, T::from_f64(origin * least_cost_per_distance));
+            if node.on_border {
+                updates.set_triangles(row, self.stencils.border_triangles(coords));
+            } else {
+                let [x, y, _] = self.stencils.on_face(coords);
+                updates.set_position(row, x, y);
             }
         }
     }
+
+    #[inline(never)]
+    fn scatter(&mut self, waiting: &Waiting, updates: &Updates<T>) {
+        for row in 0..waiting.len.min(BATCH) {
+            let (cell, origin) = (waiting.cells[row], waiting.origins[row]);
+            let node = &mut self.nodes[cell as usize];
+            if node.state == State::Waiting {
+                node.state = State::Open;
+                let (rest, way) = updates.result(row);
+                let distance = greater(origin + rest, origin.step(1));
+                if node.offer(distance, way) {
+                    self.queue.push(cell, distance);
+                }
+            }
+        }
+    }
+}
+
+/// The greater of two numbers, or `b` if either is NaN. Unlike `f64::max`, it is one instruction.
+#[inline(always)]
+pub(super) fn greater<T: Real>(a: T, b: T) -> T {
+    if a > b { a } else { b }
 }

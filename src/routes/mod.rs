@@ -6,14 +6,13 @@
 //! | `stencil.rs` | The eight cells around each cell, and how far away they are |
 //! | `node.rs` | What the march knows of a cell |
 //! | `march.rs` | Fast marching from the goals outward, which gives each cell its distance |
-//! | `update.rs` | One cell's distance, from those of its neighbours |
+//! | `update.rs` | Cells' distances from those of their neighbours, in SIMD lanes |
 //! | `queue.rs` | The order in which cells are settled |
 //! | `aims.rs` | The point that each cell's walkers head for, and why they arrive |
 //! | `lookup.rs` | The direction and the distance at each point |
 //!
-//! The march is scalar `f64` in both precisions. Beyond ground that costs a million, `f32` could
-//! not tell one cheap cell's distance from the next. It uses only arithmetic and square roots,
-//! which give the same bits on every processor. Its lengths are angles, in radians.
+//! The march adds up costs in `f64` in both precisions. Beyond ground that costs a million, `f32`
+//! could not tell one cheap cell's distance from the next. Its lengths are angles, in radians.
 
 mod aims;
 mod field;

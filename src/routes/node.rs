@@ -6,72 +6,70 @@ use crate::Real;
 pub(super) enum State {
     /// Its distance may still fall.
     Open,
+    /// It is open, and waits in a batch for an update.
+    Waiting,
     Settled,
     /// It holds a goal, so its distance is known from the start.
     Goal,
 }
 
-/// Where the way from a cell's centre crosses the ring of its neighbours' centres.
+/// Where the way from a cell's centre crosses the ring of its neighbours' centres: a place in the
+/// ring, in fixed point.
 #[derive(Clone, Copy)]
-pub(super) struct Way {
-    /// One of the stencil's eight.
-    pub triangle: usize,
-    /// From 0 at the triangle's side neighbour to 1 at its diagonal one.
-    pub lean: f64,
-}
+pub(super) struct Way(pub u16);
 
 impl Way {
+    /// The number of ways in each triangle.
+    pub const PER_PLACE: usize = 1 << 13;
+
     /// Straight to the centre at a place in the ring.
     #[inline(always)]
     pub fn toward(place: usize) -> Self {
-        Self { triangle: place, lean: (place % 2) as f64 }
+        Self((place * Self::PER_PLACE) as u16)
     }
 
-    /// The place of the triangle's side neighbour.
+    /// The place of the side neighbour that it passes nearest to.
     #[inline(always)]
     pub fn side(self) -> usize {
-        self.triangle.next_multiple_of(2) % 8
+        (usize::from(self.0) / Self::PER_PLACE + 1) & 6
     }
 
-    /// The place of the triangle's diagonal neighbour.
+    /// The place of the diagonal neighbour that it passes nearest to.
     #[inline(always)]
     pub fn diagonal(self) -> usize {
-        (self.triangle | 1) % 8
+        (usize::from(self.0) / Self::PER_PLACE) | 1
     }
 
-    /// The place of the second cell that lies beside the diagonal.
+    /// The place of the second cell that lies beside that diagonal.
     #[inline(always)]
     pub fn other_side(self) -> usize {
         (2 * self.diagonal() + 8 - self.side()) % 8
     }
+
+    /// From 0 at the side neighbour to 1 at the diagonal one.
+    #[inline(always)]
+    pub fn lean(self) -> f64 {
+        let from_side = self.0.wrapping_sub(Self::toward(self.side()).0).cast_signed();
+        f64::from(from_side.unsigned_abs()) / Self::PER_PLACE as f64
+    }
 }
 
-/// One cell. The way is packed so that an `f32` node takes 16 bytes.
+/// One cell. It takes 16 bytes in `f32`.
 #[derive(Clone, Copy)]
 pub(super) struct Node<T> {
     /// The cost of the way from its centre, or infinity if it has not been reached.
     pub distance: f64,
     pub cost: T,
+    pub way: Way,
     pub state: State,
-    triangle: u8,
-    lean: u16,
+    /// Whether it is on the border of its face. It would take two divisions to find that out.
+    pub on_border: bool,
 }
 
 impl<T: Real> Node<T> {
     #[inline(always)]
-    pub fn unreached(cost: T) -> Self {
-        Self { distance: f64::INFINITY, cost, state: State::Open, triangle: 0, lean: 0 }
-    }
-
-    #[inline(always)]
-    pub fn is_reached(&self) -> bool {
-        self.distance < f64::INFINITY
-    }
-
-    #[inline(always)]
-    pub fn way(&self) -> Way {
-        let lean = f64::from(self.lean) * (1.0 / f64::from(u16::MAX));
-        Way { triangle: self.triangle.into(), lean }
+    pub fn unreached(cost: T, on_border: bool) -> Self {
+        Self { distance: f64::INFINITY, cost, way: Way(0), state: State::Open, on_border }
     }
 
     /// Takes a way if it is cheaper than the one that it has, and says whether it was.
@@ -79,9 +77,7 @@ impl<T: Real> Node<T> {
     pub fn offer(&mut self, distance: f64, way: Way) -> bool {
         let is_cheaper = distance < self.distance;
         if is_cheaper {
-            self.distance = distance;
-            self.triangle = way.triangle as u8;
-            self.lean = (way.lean * f64::from(u16::MAX)) as u16;
+            (self.distance, self.way) = (distance, way);
         }
         is_cheaper
     }

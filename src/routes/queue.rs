@@ -93,27 +93,42 @@ impl Queue {
         self.occupied[level as usize] |= 1 << digit;
     }
 
-    /// Removes a cell from the first bucket. `distance_of` gives a cell's latest distance, which
-    /// must be no more than any that it was pushed with.
+    /// Removes a cell from the first bucket, if that is the current one or ends before `horizon`.
+    /// `distance_of` gives a cell's latest distance, which must be no more than any that it was
+    /// pushed with.
     #[inline(always)]
-    pub fn pop(&mut self, distance_of: impl Fn(u32) -> f64) -> Option<u32> {
+    pub fn pop_before(&mut self, horizon: f64, distance_of: impl Fn(u32) -> f64) -> Option<u32> {
         loop {
-            let level = self.occupied.iter().position(|&lists| lists != 0)?;
-            let digit = self.occupied[level].trailing_zeros() as usize;
-            let shift = level as u32 * DIGIT_BITS;
-            let higher_digits = (self.current >> shift) & !(DIGITS as u64 - 1);
-            self.current = (higher_digits | digit as u64) << shift;
-
-            let first = self.heads[level][digit];
-            let Entry { cell, next } = self.entries[first as usize];
-            // A list above the lowest level spans many buckets, so it gives up a cell only if that
-            // is its only one.
-            if level == 0 || next == END {
-                self.heads[level][digit] = next;
-                self.occupied[level] &= !(u64::from(next == END) << digit);
+            let digit = self.current as usize % DIGITS;
+            if let Some(&Entry { cell, next }) = self.entries.get(self.heads[0][digit] as usize) {
+                let first = std::mem::replace(&mut self.heads[0][digit], next);
                 self.entries[first as usize].next = std::mem::replace(&mut self.free, first);
                 return Some(cell);
             }
+            self.occupied[0] &= !(1 << digit);
+            self.advance(horizon, &distance_of)?;
+        }
+    }
+
+    /// Moves on to the first list that is not empty, unless there is none before `horizon`. If that
+    /// list spans many buckets, it spreads the entries over the levels below.
+    #[inline]
+    fn advance(&mut self, horizon: f64, distance_of: impl Fn(u32) -> f64) -> Option<()> {
+        let level = self.occupied.iter().position(|&lists| lists != 0)?;
+        let digit = self.occupied[level].trailing_zeros() as usize;
+        let shift = level as u32 * DIGIT_BITS;
+        let higher_digits = (self.current >> shift) & !(DIGITS as u64 - 1);
+        let mut start = (higher_digits | digit as u64) << shift;
+        let first = self.heads[level][digit];
+        // A lone entry need not pass through every level.
+        if let Entry { cell, next: END } = self.entries[first as usize] {
+            start = start.max(self.bucket(distance_of(cell)));
+        }
+        if start >= self.bucket(horizon) && horizon < f64::INFINITY {
+            return None;
+        }
+        self.current = start;
+        if level > 0 {
             self.heads[level][digit] = END;
             self.occupied[level] &= !(1 << digit);
             let mut entry = first;
@@ -122,5 +137,6 @@ impl Queue {
                 entry = next;
             }
         }
+        Some(())
     }
 }

@@ -1,4 +1,5 @@
-//! One cell's distance from those of its neighbours: the semi-Lagrangian update of fast marching.
+//! Cells' distances from those of their neighbours: the semi-Lagrangian update of fast marching,
+//! with one cell in each SIMD lane.
 //!
 //! A way runs straight from the cell's centre to a point on the ring of its neighbours' centres,
 //! and the distance at that point is interpolated. Half of the way is charged at the cell's own
@@ -6,75 +7,190 @@
 //! other way is charged at the highest cost of the three cells round the corner that it leans
 //! toward, since walkers who follow it may cross any of them. So no way passes a blocked corner.
 
-use std::array::from_fn;
-
 use super::node::Way;
 use super::stencil::{Triangles, turned};
+use crate::Real;
+use crate::grid::as_id;
+use crate::real::Bits;
+use crate::simd::{Lanes, Mask, Register, Task};
 
-/// The greater of two numbers that are not NaN. It is one instruction, which `f64::max` is not.
-#[inline(always)]
-pub(super) fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
+/// The most cells that are updated together. It is the same on every back end, because those of
+/// one batch do not see each other's results.
+pub(super) const BATCH: usize = 32;
+
+type Column<T> = [T; BATCH];
+
+/// The inputs and results of a batch of updates, with a row for each cell.
+#[repr(align(64))]
+pub(super) struct Updates<T> {
+    pub own_costs: Column<T>,
+    /// For each place in the ring.
+    pub costs: [Column<T>; 8],
+    /// For each place in the ring. They may be measured from any origin, which `totals` then share.
+    pub distances: [Column<T>; 8],
+    /// Where the cell is on its face. `x` is NaN for a cell that has `triangles` instead.
+    x: Column<T>,
+    y: Column<T>,
+    triangles: Triangles<Column<T>>,
+    /// The cost of the cheapest way.
+    totals: Column<T>,
+    /// The ways, as ids.
+    ways: Column<T>,
 }
 
-/// The cost that applies to a way toward each place in the ring, beyond the cell itself.
-#[inline(always)]
-pub(super) fn costs_toward(costs: [f64; 8]) -> [f64; 8] {
-    from_fn(|place| match place % 2 {
-        0 => costs[place],
-        _ => greater(costs[place], greater(costs[turned(place, -1)], costs[turned(place, 1)])),
-    })
+impl<T: Real> Updates<T> {
+    pub fn new() -> Self {
+        let one = [T::from(1.0); BATCH];
+        let (ring, triangles) = ([one; 8], Triangles { lengths: [one; 8], dots: [one; 8] });
+        Self {
+            own_costs: one,
+            costs: ring,
+            distances: ring,
+            x: one,
+            y: one,
+            triangles,
+            totals: one,
+            ways: one,
+        }
+    }
+
+    /// Gives a row the shape of a cell inside a face.
+    #[inline(always)]
+    pub fn set_position(&mut self, row: usize, x: f64, y: f64) {
+        (self.x[row], self.y[row]) = (T::from_f64(x), T::from_f64(y));
+    }
+
+    /// Gives a row any other shape.
+    #[inline(always)]
+    pub fn set_triangles(&mut self, row: usize, triangles: &Triangles<T>) {
+        self.x[row] = T::from(f32::NAN);
+        for k in 0..8 {
+            self.triangles.lengths[k][row] = triangles.lengths[k];
+            self.triangles.dots[k][row] = triangles.dots[k];
+        }
+    }
+
+    /// A row's cheapest way and its whole cost, once [`Solve`] has run.
+    #[inline(always)]
+    pub fn result(&self, row: usize) -> (f64, Way) {
+        (self.totals[row].into(), Way(self.ways[row].to_id() as u16))
+    }
 }
 
-/// The cheapest way from a cell, and its whole cost. `distances` and `costs` are its ring's.
-#[inline(always)]
-pub(super) fn cheapest_way(
-    triangles: &Triangles,
-    own_cost: f64,
-    distances: [f64; 8],
-    costs: [f64; 8],
-) -> (f64, Way) {
-    let Triangles { lengths, dots } = triangles;
-    let rates = costs_toward(costs).map(|cost| 0.5 * own_cost + 0.5 * cost);
-    let totals: [f64; 8] = from_fn(|place| distances[place] + rates[place] * lengths[place]);
-    let best = place_of_least(totals);
+/// Finds the results of the first `len` rows.
+pub(super) struct Solve<'a, T> {
+    pub updates: &'a mut Updates<T>,
+    pub len: usize,
+    /// The angle from one column to the next, in the middle of a face.
+    pub spacing: T,
+}
 
-    // The cheapest way of all lies in a triangle beside the cheapest way to a centre.
-    let mut cheapest = (totals[best], Way::toward(best));
-    for (triangle, other) in [(best, turned(best, 1)), (turned(best, -1), turned(best, -1))] {
-        let [side, diagonal] = if best.is_multiple_of(2) { [best, other] } else { [other, best] };
-        let (total, lean) = across_triangle(
-            [lengths[side], lengths[diagonal]],
-            dots[triangle],
-            [distances[side], distances[diagonal]],
-            rates[diagonal],
-        );
-        if (0.0 < lean) & (lean < 1.0) & (total < cheapest.0) {
-            cheapest = (total, Way { triangle, lean });
+impl<T: Real> Task<T> for Solve<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) {
+        let Self { updates, len, spacing } = self;
+        for at in (0..BATCH).step_by(R::LEN).take_while(|&at| at < len) {
+            let (x, y) = (R::load(token, &updates.x[at..]), R::load(token, &updates.y[at..]));
+            let mut triangles = Triangles::inside_face(x, y, R::splat(token, spacing));
+            let is_inside = x.eq(x);
+            if !is_inside.all() {
+                let lengths = load_ring(token, &updates.triangles.lengths, at);
+                let dots = load_ring(token, &updates.triangles.dots, at);
+                for k in 0..8 {
+                    triangles.lengths[k] = R::select(is_inside, triangles.lengths[k], lengths[k]);
+                    triangles.dots[k] = R::select(is_inside, triangles.dots[k], dots[k]);
+                }
+            }
+            let cheapest = cheapest_way(
+                &triangles,
+                R::load(token, &updates.own_costs[at..]),
+                &load_ring(token, &updates.costs, at),
+                &load_ring(token, &updates.distances, at),
+            );
+            cheapest.total.store(&mut updates.totals[at..]);
+            as_id(cheapest.place * x.constant(Way::PER_PLACE as f64))
+                .store(&mut updates.ways[at..]);
+        }
+    }
+}
+
+#[inline(always)]
+fn load_ring<L: Lanes>(token: L::Token, columns: &[Column<L::Scalar>; 8], at: usize) -> [L; 8] {
+    let mut ring = [L::splat(token, L::Scalar::default()); 8];
+    for (lanes, column) in ring.iter_mut().zip(columns) {
+        *lanes = L::load(token, &column[at..]);
+    }
+    ring
+}
+
+/// The cheapest way so far, and its fractional place in the ring.
+struct Cheapest<L> {
+    total: L,
+    place: L,
+}
+
+impl<L: Lanes> Cheapest<L> {
+    /// A `total` that is NaN is never taken.
+    #[inline(always)]
+    fn offer(&mut self, total: L, place: L) {
+        let is_cheaper = total.lt(self.total);
+        self.total = L::select(is_cheaper, total, self.total);
+        self.place = L::select(is_cheaper, place, self.place);
+    }
+}
+
+#[inline(always)]
+fn cheapest_way<L: Lanes>(
+    Triangles { lengths, dots }: &Triangles<L>,
+    own_cost: L,
+    costs: &[L; 8],
+    distances: &[L; 8],
+) -> Cheapest<L> {
+    let (half, one) = (own_cost.constant(0.5), own_cost.constant(1.0));
+    let own_half = own_cost * half;
+    let mut cheapest = Cheapest { total: one.constant(f64::INFINITY), place: one.constant(0.0) };
+    for diagonal in [1, 3, 5, 7] {
+        let (before, after) = (turned(diagonal, -1), turned(diagonal, 1));
+        let place = one.constant(diagonal as f64);
+        let straight_rate = costs[before].mul_add(half, own_half);
+        cheapest.offer(straight_rate.mul_add(lengths[before], distances[before]), place - one);
+
+        let rate = costs[diagonal].max(costs[before].max(costs[after])).mul_add(half, own_half);
+        cheapest.offer(rate.mul_add(lengths[diagonal], distances[diagonal]), place);
+        let inverse_rate = one / rate;
+        for (side, triangle, turn) in [(before, before, -one), (after, diagonal, one)] {
+            let (total, t) = across_triangle(
+                [lengths[diagonal], lengths[side]],
+                dots[triangle],
+                [distances[diagonal], distances[side]],
+                [rate, inverse_rate],
+            );
+            cheapest.offer(total, t.mul_add(turn, place));
         }
     }
     cheapest
 }
 
-/// Which of eight numbers is the least, to within a few roundings. They must not be negative or NaN.
-/// Such numbers compare as their bits do, so the place can ride in the lowest bits with no branch.
+/// Minimises `lerp(distances, t) + rate * |lerp(offsets, t)|`, for two offsets with these lengths
+/// and this dot product. Returns the minimum and `t`. The minimum is NaN unless `t` is between 0
+/// and 1.
 #[inline(always)]
-fn place_of_least(numbers: [f64; 8]) -> usize {
-    let tagged: [u64; 8] = from_fn(|place| numbers[place].to_bits() & !7 | place as u64);
-    (tagged.into_iter().fold(u64::MAX, u64::min) & 7) as usize
-}
-
-/// Minimises `lerp(distances, t) + rate * |lerp(offsets, t)|` over all `t`, for two offsets with
-/// these lengths and this dot product. Returns the minimum and `t`, which is NaN or infinite if
-/// there is no minimum.
-#[inline(always)]
-fn across_triangle(lengths: [f64; 2], dot: f64, distances: [f64; 2], rate: f64) -> (f64, f64) {
-    let [first_square, second_square] = lengths.map(|length| length * length);
-    let base_square = first_square + second_square - 2.0 * dot;
+fn across_triangle<L: Lanes>(
+    [first, second]: [L; 2],
+    dot: L,
+    distances: [L; 2],
+    [rate, inverse_rate]: [L; 2],
+) -> (L, L) {
+    let (first_square, second_square) = (first * first, second * second);
+    let base_square = (first_square - dot) + (second_square - dot);
     let twice_area_squared = first_square * second_square - dot * dot;
     let rise = distances[1] - distances[0];
-    let slope = rise / rate;
+    let slope = rise * inverse_rate;
     let length = (twice_area_squared / (base_square - slope * slope)).sqrt();
-    let t = (first_square - dot - slope * length) * (1.0 / base_square);
-    (distances[0] + (rise * t + rate * length), t)
+    let t = ((first_square - dot) - slope * length) / base_square;
+    let total = rate.mul_add(length, rise.mul_add(t, distances[0]));
+    let is_between = t.constant(0.0).lt(t) & t.lt(t.constant(1.0));
+    (L::select(is_between, total, t.constant(f64::NAN)), t)
 }
