@@ -6,8 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use planetoid::{
-    Coordinates, CubeGrid, Error, Falloff, Frames, NeighborIndex, Neighbors, Planet, Scratch,
-    Search, Sum, Terrain, Threads, Transforms, Vec3s, gather, nearest_planets,
+    Coordinates, CubeGrid, Error, Falloff, FlowField, Frames, NeighborIndex, Neighbors, Planet,
+    Scratch, Search, Sum, Terrain, Threads, Transforms, Vec3s, gather, nearest_planets,
 };
 
 /// Smaller allocations do not grow with the input, and are left to succeed.
@@ -293,6 +293,16 @@ fn ground(planet: &Planet<f32>) {
     }
 }
 
+fn routes(planet: &Planet<f32>) {
+    let points = crowd(planet, 1000);
+    let build = |resolution| FlowField::new(planet, CubeGrid::new(resolution)?, 1.0, [1.0; 3]);
+    let answers = |field: &FlowField<f32>| (field.grid(), field.distance([0.0, 1.0, 0.0]));
+    check(planet, || build(1).unwrap(), |field| build(48).map(|new| *field = new), answers);
+    let field = build(8).unwrap();
+    check_outputs(planet, one_vector(), |out| field.directions(&points, out));
+    check_outputs(planet, one_number(), |out| field.distances(&points, out));
+}
+
 /// One test, since the countdown is the whole process's.
 #[test]
 fn each_large_allocation_can_fail() {
@@ -306,5 +316,6 @@ fn each_large_allocation_can_fail() {
         searches_and_sums(&planet);
         counts_and_clusters(&planet);
         ground(&planet);
+        routes(&planet);
     }
 }

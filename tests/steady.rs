@@ -5,8 +5,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use planetoid::{
-    Coordinates, Error, Frames, Gravity, NeighborIndex, Neighbors, Planet, Quats, Scratch, Search,
-    Sum, Threads, Vec2s, Vec3s,
+    Coordinates, CubeGrid, Error, FlowField, Frames, Gravity, NeighborIndex, Neighbors, Planet,
+    Quats, Scratch, Search, Sum, Threads, Vec2s, Vec3s,
 };
 
 thread_local! {
@@ -56,6 +56,7 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
     let teams: Vec<u32> = (0..len).map(|row| 1 << (row % 2)).collect();
     let mut terrain = planetoid::Terrain::from_fn(48, |[x, y, _]| 0.1 * x * y)?;
     let (sea, mut seen) = (planetoid::Terrain::flat(), Vec::new());
+    let mut field = FlowField::new(&planet, CubeGrid::new(4)?, 1.0, &birds)?;
     let mut before = 0;
     let mut in_space = NeighborIndex::in_space(&planet, &birds)?;
     for tick in 0..12 {
@@ -121,6 +122,9 @@ fn allocations(planet: Planet<f32>, len: usize) -> Result<usize, Error> {
             planet.cast_rays(terrain, &birds, &velocities, 1.0, &mut numbers)?;
             planet.visible(terrain, &birds, [0.0, 2.0, 0.0], &mut seen)?;
         }
+        field.rebuild(&planet, 1.0 + tick as f32, &birds)?;
+        field.directions(&birds, &mut vectors)?;
+        field.distances(&birds, &mut numbers)?;
         birds.copy_to_rows(&mut rows)?;
     }
     assert!(before > 0);
@@ -163,5 +167,23 @@ fn a_spikes_memory_is_given_back() -> Result<(), Error> {
     }
     assert!(held() < NEEDED / 20.0, "{}", held());
     assert!(found.pairs().eq(copy.pairs()));
+    Ok(())
+}
+
+#[test]
+fn a_field_takes_at_most_16_numbers_a_cell_whatever_it_is_rebuilt_with() -> Result<(), Error> {
+    let (planet, grid) = (Planet::new(1.0_f32)?.with_threads(Threads::Single), CubeGrid::new(32)?);
+    let mut centers = Vec3s::new();
+    planet.cell_centers(grid, &mut centers)?;
+    let rough = |cell: usize| 10_f32.powi((cell * cell / 7 % 7) as i32);
+    let costs: Vec<_> = (0..grid.cell_count()).map(rough).collect();
+
+    let start = BYTES.get();
+    let mut field = FlowField::new(&planet, grid, 1.0, &Vec3s::new())?;
+    assert!((BYTES.get() - start) as usize <= 16 * size_of::<f32>() * grid.cell_count());
+    let before = ALLOCATIONS.get();
+    field.rebuild(&planet, &costs, planet.north_pole())?;
+    field.rebuild(&planet, &costs, &centers)?;
+    assert_eq!(ALLOCATIONS.get(), before);
     Ok(())
 }

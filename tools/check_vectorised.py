@@ -28,6 +28,7 @@ LANES = re.compile(
     r"|terrain::rays::(step|line|ray|flat|clip)|neighbors::search::(view|walk::nearest))::"
     r"|core::core_arch::)(?!.*::concrete)"
     r"|^planetoid::(grid|terrain)::\w+::(locate|cell_center|scatter|normal)::<"
+    r"|^planetoid::routes::(update::\w+|lookup::(heading|angle_to))::<"
     r"| as planetoid::neighbors::search::pair_test::PairTest<\w+>>::\w+::<.*>$"
 )
 # Only these enter a back end on purpose. Any other entry is a `snippet!` that was left as a call.

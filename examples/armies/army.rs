@@ -1,9 +1,11 @@
 //! The walkers, and each stage of their tick.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use planetoid::{
-    Error, Falloff, Gather, NeighborIndex, Neighbors, Quats, Scratch, Search, Sum, Vec2s, Vec3s,
-    gather,
+    Columns, ColumnsMut, Error, Falloff, Gather, NeighborIndex, Neighbors, Quats, Scratch, Search,
+    Sum, Vec2s, Vec3s, gather,
 };
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
@@ -53,7 +55,7 @@ pub struct Armies {
     spare: Walkers,
 }
 
-/// What each walker keeps from tick to tick.
+/// What each walker keeps from tick to tick. Each team's rows are together: see [`rows_of`].
 #[derive(Default)]
 pub struct Walkers {
     pub positions: Vec3s<f32>,
@@ -102,13 +104,18 @@ struct Work {
     camps: Vec3s<f32>,
 }
 
+/// A team's rows, of `len` in all.
+fn rows_of(team: usize, len: usize) -> Range<usize> {
+    team * len / TEAMS..(team + 1) * len / TEAMS
+}
+
 impl Armies {
     pub fn new(islands: Islands, len: usize) -> Result<Self, Error> {
         let mut rng = SmallRng::seed_from_u64(1);
         // With no health, all of them spawn.
         let walkers = Walkers {
             positions: Vec3s::from(&vec![[0.0; 3]; len][..]),
-            teams: (0..len).map(|row| 1 << (row % TEAMS)).collect(),
+            teams: (0..TEAMS).flat_map(|team| rows_of(team, len).map(move |_| 1 << team)).collect(),
             sizes: (0..len).map(|_| rng.random_range(0.5..1.5)).collect(),
             strays: (0..len).map(|_| rng.random_range(-40.0..40.0)).collect(),
             health: vec![0.0; len],
@@ -147,16 +154,22 @@ impl Armies {
         Ok(())
     }
 
-    /// Renumbers the walkers by the last tick's index, which is then stale.
+    /// Renumbers each team's walkers by the last tick's index, which is then stale.
     pub fn sort_now_and_then(&mut self) -> Result<(), Error> {
         fn sort<C: Gather<C>>(column: &mut C, order: &[u32], spare: &mut C) -> Result<(), Error> {
             gather(column, order, spare).map(|()| std::mem::swap(column, spare))
         }
         if self.ticks % TICKS_BETWEEN_SORTS == 1 {
-            let Self { walkers, spare, .. } = self;
-            let order = self.index.order();
+            let Self { walkers, spare, work: Work { rows: order, .. }, .. } = self;
+            let len = walkers.teams.len();
+            let mut next_rows: [_; TEAMS] = std::array::from_fn(|team| rows_of(team, len).start);
+            order.resize(len, 0);
+            for &row in self.index.order() {
+                let next = &mut next_rows[walkers.teams[row as usize].trailing_zeros() as usize];
+                order[*next] = row;
+                *next += 1;
+            }
             sort(&mut walkers.positions, order, &mut spare.positions)?;
-            sort(&mut walkers.teams, order, &mut spare.teams)?;
             sort(&mut walkers.sizes, order, &mut spare.sizes)?;
             sort(&mut walkers.strays, order, &mut spare.strays)?;
             sort(&mut walkers.health, order, &mut spare.health)?;
@@ -231,15 +244,15 @@ impl Armies {
         Ok(())
     }
 
-    /// Each walks the way that its team's flow field runs in its cell, and faces whom it has
-    /// picked.
+    /// Each walks the way that its team's flow field runs, and faces whom it has picked.
     pub fn follow_flow(&mut self) -> Result<(), Error> {
-        let Self { islands: Islands { planet, grid, flow, .. }, walkers, work, .. } = self;
-        planet.cells(*grid, &walkers.positions, &mut work.rows)?;
-        for (cell, team) in work.rows.iter_mut().zip(&walkers.teams) {
-            *cell += team.trailing_zeros() * grid.cell_count() as u32;
+        let Self { islands: Islands { planet, fields, .. }, walkers, work, .. } = self;
+        for (team, field) in fields.iter().enumerate() {
+            let rows = rows_of(team, walkers.teams.len());
+            let positions = walkers.positions.columns().map(|column| &column[rows.clone()]);
+            let headings = work.headings.columns_mut().map(|column| &mut column[rows.clone()]);
+            field.directions(Columns(positions), &mut ColumnsMut(headings))?;
         }
-        gather(flow, &work.rows, &mut work.headings)?;
         planet.turn(&mut work.headings, &walkers.positions, &walkers.strays)?;
         planet.add_scaled(&mut walkers.positions, &work.headings, &walkers.speeds)?;
         planet.add_scaled(&mut work.headings, &walkers.aims, 1.0)

@@ -21,6 +21,7 @@ fn corners(grid: CubeGrid, cell: usize) -> [[usize; 3]; 4] {
 /// A cell tries the way to each side neighbour's centre, and sixteen ways toward each diagonal one
 /// from each side. Half of a way is charged at the cell's cost, and half at the highest cost among
 /// the neighbours that it might cross. Cells that touch a goal's cell also try the arc to the goal.
+/// No cell is nearer than all four of its side neighbours, since a walker must leave by a side.
 pub fn flow_field(
     planet: &Planet<f64>,
     grid: CubeGrid,
@@ -60,21 +61,24 @@ pub fn flow_field(
         settled[nearest] = true;
         let ring = corners[nearest].into_iter().flatten();
         for from in ring.filter(|&at| !settled[at] && !homes.contains(&at)) {
-            for corner in corners[from].into_iter().filter(|corner| corner.contains(&nearest)) {
-                let [a, b, diagonal] = corner;
-                for (side, step) in
-                    [a, b].into_iter().flat_map(|side| (0..=16).map(move |step| (side, step)))
-                {
+            if !grid.adjacent(from as u32).iter().any(|&side| settled[side as usize]) {
+                continue;
+            }
+            for corner @ [a, b, diagonal] in corners[from] {
+                for (side, step) in (0..=16).flat_map(|step| [(a, step), (b, step)]) {
                     let t = f64::from(step) / 16.0;
                     let (rest, beyond) = match step {
                         0 => (ways[side].0, costs[side]),
                         16 => (ways[diagonal].0, highest(&corner)),
                         _ => (ways[side].0 * (1.0 - t) + ways[diagonal].0 * t, highest(&corner)),
                     };
-                    let to = mix(centers[side], 1.0 - t, centers[diagonal], t);
-                    offer(&mut ways, from, to, (costs[from] + beyond) / 2.0, rest);
+                    if rest < ways[from].0 {
+                        let to = mix(centers[side], 1.0 - t, centers[diagonal], t);
+                        offer(&mut ways, from, to, (costs[from] + beyond) / 2.0, rest);
+                    }
                 }
             }
+            ways[from].0 = ways[from].0.max(ways[nearest].0);
         }
     }
 

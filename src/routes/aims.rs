@@ -10,14 +10,12 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::march::{March, greater};
+use super::march::March;
 use super::node::{Node, State, Way};
-use super::stencil::{Vector, angle, dot, mix, turned};
+use super::stencil::{Vector, angle, dot, mix};
 use crate::Real;
 use crate::grid::{FaceCoords, to_face};
 
-/// On smooth ground, the lowest cost in a cell and its ring is at least this share of the highest.
-const SMOOTH_RATIO: f32 = 0.75;
 /// How much of the way to the ring a near aim lies. Where grid lines bend at the cube's edges, a
 /// neighbour's centre can be in line with this cell's side, so that a walker would graze that.
 const NEAR_REACH: f64 = 0.875;
@@ -29,6 +27,14 @@ pub(super) struct Aim<T> {
     pub target: [T; 3],
     /// The angle to the target from where the cell's distance was measured.
     pub lead: T,
+}
+
+impl Aim<f64> {
+    #[inline(always)]
+    fn in_axes<T: Real>(self, [x, y, z]: [Vector; 3]) -> Aim<T> {
+        let along = |axis| T::from_f64(dot(axis, self.target));
+        Aim { target: [along(x), along(y), along(z)], lead: T::from_f64(self.lead) }
+    }
 }
 
 /// Sets the aims of a run of cells from `start` on, except for those that hold goals. `basis` is
@@ -44,16 +50,12 @@ pub(super) fn take_aims<T: Real>(
         let first = march.stencils.coords(cell);
         let rest_of_row = (march.stencils.grid.resolution() - first.column) as usize;
         let row = aims.split_off_mut(..rest_of_row.min(aims.len())).expect("within the slice");
-        // The world's axes, in those of the face.
-        let [x, y, z] = [0, 1, 2].map(|axis| to_face(first.face, basis.map(|own| own[axis])));
+        let axes = world_axes(basis).map(|axis| to_face(first.face, axis));
         for (out, column) in row.iter_mut().zip(first.column..) {
             match march.nodes[cell as usize].state {
                 State::Goal => {}
                 State::Settled => {
-                    let Aim { target, lead } = aim(march, cell, FaceCoords { column, ..first });
-                    let in_world = |axis| T::from_f64(dot(axis, target));
-                    let target = [in_world(x), in_world(y), in_world(z)];
-                    *out = Aim { target, lead: T::from_f64(lead) };
+                    *out = aim(march, cell, FaceCoords { column, ..first }).in_axes(axes)
                 }
                 State::Open | State::Waiting => *out = Aim::default(),
             }
@@ -62,37 +64,55 @@ pub(super) fn take_aims<T: Real>(
     }
 }
 
+/// Where walkers step straight into the goal's cell `home`, moves their aim from its centre halfway
+/// to the goal. If they aimed at a goal in a corner of the cell, they could step right over that.
+pub(super) fn lean_to_goal<T: Real>(
+    march: &March<T>,
+    basis: [Vector; 3],
+    home: u32,
+    aims: &mut [Aim<T>],
+) {
+    let March { stencils, nodes, .. } = march;
+    let (goal, center) =
+        (in_planet_space(basis, aims[home as usize].target), stencils.center(home));
+    let target = mix(center, 1.0 / dot(center, center).sqrt(), goal, 1.0);
+    for cell in stencils.grid.adjacent(home) {
+        let Node { way, state, on_border, .. } = nodes[cell as usize];
+        // Two cells that meet at an edge of the cube do not make a convex shape.
+        let is_on_same_face = stencils.coords(cell).face == stencils.coords(home).face;
+        if state == State::Settled
+            && is_on_same_face
+            && stencils.ring(cell, on_border)[way.side()] == home
+        {
+            let lead = angle(stencils.center(cell), target);
+            aims[cell as usize] = Aim { target, lead }.in_axes(world_axes(basis));
+        }
+    }
+}
+
+/// A direction in world space, in the axes of a planet that has this `basis`.
+pub(super) fn in_planet_space<T: Real>(basis: [Vector; 3], direction: [T; 3]) -> Vector {
+    basis.map(|axis| dot(axis, direction.map(Into::into)))
+}
+
+/// The world's axes, in those of a planet that has this `basis`.
+fn world_axes(basis: [Vector; 3]) -> [Vector; 3] {
+    [0, 1, 2].map(|axis| basis.map(|own| own[axis]))
+}
+
 /// The aim of a settled cell, in the axes of its face.
 #[inline(always)]
 fn aim<T: Real>(march: &March<T>, cell: u32, coords: FaceCoords) -> Aim<f64> {
-    let (stencils, node, ring) = (&march.stencils, &march.nodes[cell as usize], march.ring(cell));
-    let is_smooth = is_smooth(node, &ring);
-    let way = if is_smooth { node.way } else { descending_way(node, &ring) };
-    let [side, diagonal] =
-        [stencils.on_ring(coords, way.side()), stencils.on_ring(coords, way.diagonal())];
-    let (center, ahead) =
-        (stencils.on_face(coords), mix(side, 1.0 - way.lean(), diagonal, way.lean()));
-    if is_smooth {
+    let (stencils, node) = (&march.stencils, &march.nodes[cell as usize]);
+    let center = stencils.on_face(coords);
+    if node.way.is_smooth() {
+        let ahead = stencils.crossing(coords, node.on_border, node.way);
         let target = mix(ahead, dot(center, center), center, -dot(ahead, center));
         return Aim { target, lead: FRAC_PI_2 };
     }
+    let ahead = stencils.crossing(coords, node.on_border, descending_way(node, &march.ring(cell)));
     let target = mix(center, 1.0 - NEAR_REACH, ahead, NEAR_REACH);
     Aim { target, lead: angle(center, target) }
-}
-
-/// Whether the whole ring costs about what the cell does, and slopes the way that it goes.
-#[inline(always)]
-fn is_smooth<T: Real>(node: &Node<T>, ring: &[&Node<T>; 8]) -> bool {
-    let (mut lowest, mut highest) = (node.cost, node.cost);
-    for next in ring {
-        lowest = if next.cost < lowest { next.cost } else { lowest };
-        highest = greater(next.cost, highest);
-    }
-    let distance = |eighths| ring[turned(node.way.side(), eighths)].distance;
-    (highest * T::from(SMOOTH_RATIO) <= lowest)
-        && (distance(0) < node.distance)
-            & (distance(2) < distance(3))
-            & (distance(-2) < distance(-3))
 }
 
 /// The cell's own way if it crosses only nearer cells, and otherwise a step to one that is nearer.

@@ -2,14 +2,15 @@
 
 use std::fmt;
 
-use super::aims::{Aim, take_aims};
+use super::aims::{Aim, in_planet_space, lean_to_goal, take_aims};
 use super::lookup;
 use super::march::March;
-use super::stencil::dot;
+use super::node::State;
+use super::stencil::Vector;
 use crate::buffers::{Column, Points, Source, collect, common_len};
 use crate::driver::rows::share;
 use crate::real::compiled;
-use crate::simd::Element;
+use crate::simd::{Element, dispatch};
 use crate::{CubeGrid, Error, Input, NO_CELL, Output, Planet, Real};
 
 /// Roughly the nanoseconds for a vector of cells. It decides only when threads pay.
@@ -168,36 +169,39 @@ impl<T: Real> FlowField<T> {
     pub fn grid(&self) -> CubeGrid {
         self.march.stencils.grid
     }
-}
 
-impl<T: Element> FlowField<T> {
-    fn fill(&mut self, costs: Costs<'_, T>, goals: Points<'_, T>) {
+    fn fill(&mut self, costs: Costs<'_, T>, goals: Points<'_, T>)
+    where
+        T: Element,
+    {
         self.march.restart(costs.column, costs.cheapest);
-        for row in 0..goals.len {
-            self.add_goal(goals.columns.map(|column| column.get(row)));
+        let goals = (0..goals.len).map(|row| goals.columns.map(|column| column.get(row)));
+        for goal in goals.clone() {
+            self.add_goal(goal);
         }
-        self.march.run(self.planet.backend());
+        dispatch(self.planet.backend(), &mut self.march);
         let (march, basis) = (&self.march, self.basis());
         share(&self.planet.context, AIMS_COST, [&mut self.aims[..]], &|start, [aims]| {
             take_aims(march, basis, start, aims);
         });
+        for home in goals.map(|goal| self.planet.cell(march.stencils.grid, goal)) {
+            if march.nodes.get(home as usize).is_some_and(|node| node.state == State::Goal) {
+                lean_to_goal(march, basis, home, &mut self.aims);
+            }
+        }
     }
 
     fn add_goal(&mut self, goal: [T; 3]) {
         let cell = self.planet.cell(self.grid(), goal);
-        if cell == NO_CELL {
-            return;
-        }
         // These are the bits that a lookup at the goal computes, so its distance is exactly zero.
         let target = self.planet.up(goal).map(|part| part * self.planet.context.sphere.face);
-        let in_planet_space = self.basis().map(|axis| dot(axis, target.map(Into::into)));
-        if self.march.add_goal(cell, in_planet_space) {
+        if cell != NO_CELL && self.march.add_goal(cell, in_planet_space(self.basis(), target)) {
             self.aims[cell as usize] = Aim { target, lead: T::default() };
         }
     }
 
     /// The planet's own axes in world space.
-    fn basis(&self) -> [[f64; 3]; 3] {
+    fn basis(&self) -> [Vector; 3] {
         self.planet.context.sphere.basis.map(|axis| axis.map(Into::into))
     }
 }

@@ -16,18 +16,15 @@ use std::hint::select_unpredictable;
 use super::node::{Node, State, Way};
 use super::queue::{EVEN_BUCKETS, Queue};
 use super::stencil::{Stencils, Vector, angle, turned};
-use super::update::{BATCH, Solve, Updates};
+use super::update::{BATCH, Updates};
 use crate::buffers::{Column, collect};
 use crate::real::Bits;
-use crate::simd::{Element, dispatch};
-use crate::{Backend, CubeGrid, Error, Real};
+use crate::simd::{Register, Task};
+use crate::{CubeGrid, Error, Real};
 
-/// A bucket's width, in the cheapest steps. The neighbours that a way passes between are nearer
-/// than its cell by at least this much.
-const BUCKET_WIDTH: f64 = 0.5;
-/// No cell is charged less than this share of its distance for a step. A smaller charge would be
+/// No cell is charged less than this share of its distance for half a step. A smaller charge would be
 /// lost in rounding, and would leave level ground beyond a cell that costs 1e30.
-const LEAST_STEP: f64 = 8.0 / EVEN_BUCKETS as f64;
+const LEAST_HALF_STEP: f64 = 4.0 / EVEN_BUCKETS as f64;
 /// Buckets are no narrower than this, so that its reciprocal is finite.
 const LEAST_WIDTH: f64 = 1e-300;
 
@@ -77,7 +74,7 @@ impl<T: Real> March<T> {
         for (cell, node) in self.nodes.iter_mut().enumerate() {
             *node = Node::unreached(costs.get(cell), node.on_border);
         }
-        let width = BUCKET_WIDTH * self.stencils.shortest_step() * cheapest;
+        let width = self.stencils.half_step() * cheapest;
         self.queue.restart(width.max(LEAST_WIDTH));
     }
 
@@ -123,11 +120,17 @@ impl<T: Real> March<T> {
     }
 }
 
-impl<T: Element> March<T> {
-    /// Finds the distance of every cell that has a way to a goal.
-    pub fn run(&mut self, backend: Backend) {
-        for (cell, node) in (0..).zip(&self.nodes).filter(|(_, node)| node.distance.is_finite()) {
-            self.queue.push(cell, node.distance);
+/// Finds the distance of every cell that has a way to a goal. Most of the code is scalar, but it
+/// too is faster with the back end's instruction set.
+impl<T: Real> Task<T> for &mut March<T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<R: Register<Scalar = T>>(self, token: R::Token) {
+        for (cell, node) in (0..).zip(&self.nodes) {
+            if node.distance < f64::INFINITY {
+                self.queue.push(cell, node.window(self.stencils.half_step()));
+            }
         }
         let mut updates = Updates::new();
         let mut waiting = Waiting { len: 0, cells: [0; BATCH], origins: [0.0; BATCH] };
@@ -137,52 +140,56 @@ impl<T: Element> March<T> {
                 return;
             }
             self.gather(&waiting, &mut updates);
-            let spacing = T::from_f64(self.stencils.spacing);
-            dispatch(backend, Solve { updates: &mut updates, len: waiting.len, spacing });
+            updates.solve(waiting.len, R::splat(token, T::from_f64(self.stencils.spacing)));
             self.scatter(&waiting, &updates);
         }
     }
+}
 
+impl<T: Real> March<T> {
     /// Settles cells in order, and lists their side neighbours that a step might improve. It lists
     /// none only when the march is over.
-    #[inline(never)]
+    #[inline(always)]
     fn settle(&mut self, waiting: &mut Waiting) {
         let Self { stencils, nodes, queue } = self;
-        let (nodes, half_step) = (&mut nodes[..], 0.5 * stencils.shortest_step());
+        let (nodes, half_step) = (&mut nodes[..], stencils.half_step());
         // No update that is waiting can give a distance below the horizon.
         let (mut len, mut horizon) = (0, f64::INFINITY);
         while len + 4 <= BATCH
-            && let Some(cell) = queue.pop_before(horizon, |cell| nodes[cell as usize].distance)
+            && let Some(cell) =
+                queue.pop_before(horizon, |cell| nodes[cell as usize].window(half_step))
         {
-            let node = &mut nodes[cell as usize];
-            match node.state {
-                State::Settled => continue,
-                State::Open | State::Waiting => node.state = State::Settled,
-                State::Goal => {}
+            let node = nodes[cell as usize];
+            if node.state == State::Settled {
+                continue;
             }
-            let Node { distance, cost, on_border, .. } = *node;
-            let at_side = distance + cost.into() * half_step;
-            let [right, _, up, _, left, _, down, _] = stencils.ring(cell, on_border);
-            // Which sides pass is hard to predict, so each is written down before it is counted.
-            for side in [right, up, left, down] {
-                let next = &mut nodes[side as usize];
+            let at_side = node.distance + node.cost.into() * half_step;
+            let [right, _, up, _, left, _, down, _] = stencils.ring(cell, node.on_border);
+            let read = |side: u32| {
+                let next = &nodes[side as usize];
                 let may_improve = at_side + next.cost.into() * half_step < next.distance;
-                let joins = may_improve & (next.state == State::Open);
-                next.state = select_unpredictable(joins, State::Waiting, next.state);
-                (waiting.cells[len % BATCH], waiting.origins[len % BATCH]) = (side, distance);
+                (side, next.state, may_improve & (next.state == State::Open))
+            };
+            // Which sides join is hard to predict, so each is written down before it is counted.
+            for (side, state, joins) in [read(right), read(up), read(left), read(down)] {
+                nodes[side as usize].state = select_unpredictable(joins, State::Waiting, state);
+                (waiting.cells[len % BATCH], waiting.origins[len % BATCH]) = (side, node.distance);
                 len += usize::from(joins);
             }
-            if len > 0 && at_side < horizon {
-                horizon = at_side;
+            if node.state != State::Goal {
+                nodes[cell as usize].state = State::Settled;
+            }
+            if len > 0 {
+                horizon = lesser(horizon, node.distance);
             }
         }
         waiting.len = len;
     }
 
     /// Distances are measured from each cell's origin, so that `f32` lanes lose nothing of a step.
-    #[inline(never)]
+    #[inline(always)]
     fn gather(&self, waiting: &Waiting, updates: &mut Updates<T>) {
-        let least_cost_per_distance = LEAST_STEP / self.stencils.shortest_step();
+        let least_cost_per_distance = LEAST_HALF_STEP / self.stencils.half_step();
         for row in 0..waiting.len.min(BATCH) {
             let (cell, origin) = (waiting.cells[row], waiting.origins[row]);
             for (place, next) in self.ring(cell).into_iter().enumerate() {
@@ -201,8 +208,9 @@ impl<T: Element> March<T> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn scatter(&mut self, waiting: &Waiting, updates: &Updates<T>) {
+        let half_step = self.stencils.half_step();
         for row in 0..waiting.len.min(BATCH) {
             let (cell, origin) = (waiting.cells[row], waiting.origins[row]);
             let node = &mut self.nodes[cell as usize];
@@ -211,7 +219,7 @@ impl<T: Element> March<T> {
                 let (rest, way) = updates.result(row);
                 let distance = greater(origin + rest, origin.step(1));
                 if node.offer(distance, way) {
-                    self.queue.push(cell, distance);
+                    self.queue.push(cell, node.window(half_step));
                 }
             }
         }
@@ -220,6 +228,12 @@ impl<T: Element> March<T> {
 
 /// The greater of two numbers, or `b` if either is NaN. Unlike `f64::max`, it is one instruction.
 #[inline(always)]
-pub(super) fn greater<T: Real>(a: T, b: T) -> T {
+fn greater<T: Real>(a: T, b: T) -> T {
     if a > b { a } else { b }
+}
+
+/// The lesser of two numbers, as [`greater`].
+#[inline(always)]
+fn lesser<T: Real>(a: T, b: T) -> T {
+    if a < b { a } else { b }
 }

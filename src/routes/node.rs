@@ -1,5 +1,7 @@
 //! What the march knows of a cell.
 
+use std::ops::Range;
+
 use crate::Real;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,13 +16,19 @@ pub(super) enum State {
 }
 
 /// Where the way from a cell's centre crosses the ring of its neighbours' centres: a place in the
-/// ring, in fixed point.
+/// ring, in fixed point. The lowest bit is not part of that, and says whether the ground is smooth.
 #[derive(Clone, Copy)]
 pub(super) struct Way(pub u16);
 
 impl Way {
-    /// The number of ways in each triangle.
+    /// The fixed-point value of one place.
     pub const PER_PLACE: usize = 1 << 13;
+
+    /// Whether the whole ring costs about what the cell does, and slopes the way that this goes.
+    #[inline(always)]
+    pub fn is_smooth(self) -> bool {
+        self.0 & 1 == 1
+    }
 
     /// Straight to the centre at a place in the ring.
     #[inline(always)]
@@ -49,8 +57,21 @@ impl Way {
     /// From 0 at the side neighbour to 1 at the diagonal one.
     #[inline(always)]
     pub fn lean(self) -> f64 {
-        let from_side = self.0.wrapping_sub(Self::toward(self.side()).0).cast_signed();
-        f64::from(from_side.unsigned_abs()) / Self::PER_PLACE as f64
+        self.places_from(self.side())
+    }
+
+    /// The columns and the rows to where it crosses the ring, each from -1 to 1.
+    #[inline(always)]
+    pub fn step(self) -> [f64; 2] {
+        let along = |place| (2.0 - self.places_from(place)).clamp(-1.0, 1.0);
+        [along(0), along(2)]
+    }
+
+    /// How far it is from `place`, the short way round the ring.
+    #[inline(always)]
+    fn places_from(self, place: usize) -> f64 {
+        let apart = (self.0 & !1).wrapping_sub(Self::toward(place).0).cast_signed();
+        (f64::from(apart) / Self::PER_PLACE as f64).abs()
     }
 }
 
@@ -70,6 +91,13 @@ impl<T: Real> Node<T> {
     #[inline(always)]
     pub fn unreached(cost: T, on_border: bool) -> Self {
         Self { distance: f64::INFINITY, cost, way: Way(0), state: State::Open, on_border }
+    }
+
+    /// The distances of the march's front at which the cell may be settled. Once the front is
+    /// within the cost of half a step, no way from there can be cheaper than the one that it has.
+    #[inline(always)]
+    pub fn window(&self, half_step: f64) -> Range<f64> {
+        (self.distance - self.cost.into() * half_step).max(0.0)..self.distance
     }
 
     /// Takes a way if it is cheaper than the one that it has, and says whether it was.

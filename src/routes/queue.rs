@@ -1,12 +1,17 @@
 //! A monotone priority queue of cells: a radix heap over buckets of distance.
 //!
 //! Cells in one bucket come out in no particular order. A bucket is a fraction of the cheapest step
-//! wide, so none of them depends on another. Far from zero, where rounding would swallow such a
-//! step, buckets widen in proportion to the distance.
+//! wide. Far from zero, where rounding would swallow such a step, buckets widen in proportion to the
+//! distance.
+//!
+//! A cell has a window of distances in which it may come out, and goes in the bucket there whose
+//! number is roundest. So costly cells, whose windows are wide, share buckets as cheap ones do.
 //!
 //! A bucket's number is read as digits of six bits. An entry waits in the list for the highest
 //! digit in which it differs from the current bucket, and moves to a lower level when that list's
-//! turn comes. So it moves once for each factor of 64 between its cost and the cheapest, at most.
+//! turn comes.
+
+use std::ops::Range;
 
 use crate::Error;
 use crate::buffers::reserve;
@@ -68,9 +73,18 @@ impl Queue {
         (distance * self.buckets_per_unit + EVEN_BUCKETS as f64).to_bits() >> FINE_BITS
     }
 
+    /// The bucket with the most trailing zeros that is after the one where `window` starts, and
+    /// not after the one where it ends. It is never before the current one.
+    #[inline(always)]
+    fn bucket_in(&self, window: Range<f64>) -> u64 {
+        let (first, last) = (self.bucket(window.start), self.bucket(window.end));
+        let zeros = ((first ^ last) | 1).ilog2();
+        (last >> zeros << zeros).max(self.current)
+    }
+
     /// Adds a cell. If it is already in the queue, it will come out once more.
     #[inline(always)]
-    pub fn push(&mut self, cell: u32, distance: f64) {
+    pub fn push(&mut self, cell: u32, window: Range<f64>) {
         let mut entry = self.free;
         if let Some(reused) = self.entries.get_mut(entry as usize) {
             self.free = reused.next;
@@ -80,12 +94,12 @@ impl Queue {
             entry = self.entries.len() as u32;
             self.entries.push(Entry { cell, next: END });
         }
-        self.link(entry, distance);
+        self.link(entry, window);
     }
 
     #[inline(always)]
-    fn link(&mut self, entry: u32, distance: f64) {
-        let bucket = self.bucket(distance).max(self.current);
+    fn link(&mut self, entry: u32, window: Range<f64>) {
+        let bucket = self.bucket_in(window);
         let level = ((bucket ^ self.current) | 1).ilog2() / DIGIT_BITS;
         let digit = (bucket >> (level * DIGIT_BITS)) as usize % DIGITS;
         let head = &mut self.heads[level as usize][digit];
@@ -93,11 +107,15 @@ impl Queue {
         self.occupied[level as usize] |= 1 << digit;
     }
 
-    /// Removes a cell from the first bucket, if that is the current one or ends before `horizon`.
-    /// `distance_of` gives a cell's latest distance, which must be no more than any that it was
+    /// Removes a cell from the first bucket, if that is the current one or starts before `horizon`'s.
+    /// `window_of` gives a cell's latest window, which must be no later than any that it was
     /// pushed with.
     #[inline(always)]
-    pub fn pop_before(&mut self, horizon: f64, distance_of: impl Fn(u32) -> f64) -> Option<u32> {
+    pub fn pop_before(
+        &mut self,
+        horizon: f64,
+        window_of: impl Fn(u32) -> Range<f64>,
+    ) -> Option<u32> {
         loop {
             let digit = self.current as usize % DIGITS;
             if let Some(&Entry { cell, next }) = self.entries.get(self.heads[0][digit] as usize) {
@@ -106,14 +124,14 @@ impl Queue {
                 return Some(cell);
             }
             self.occupied[0] &= !(1 << digit);
-            self.advance(horizon, &distance_of)?;
+            self.advance(horizon, &window_of)?;
         }
     }
 
     /// Moves on to the first list that is not empty, unless there is none before `horizon`. If that
     /// list spans many buckets, it spreads the entries over the levels below.
     #[inline]
-    fn advance(&mut self, horizon: f64, distance_of: impl Fn(u32) -> f64) -> Option<()> {
+    fn advance(&mut self, horizon: f64, window_of: impl Fn(u32) -> Range<f64>) -> Option<()> {
         let level = self.occupied.iter().position(|&lists| lists != 0)?;
         let digit = self.occupied[level].trailing_zeros() as usize;
         let shift = level as u32 * DIGIT_BITS;
@@ -122,7 +140,7 @@ impl Queue {
         let first = self.heads[level][digit];
         // A lone entry need not pass through every level.
         if let Entry { cell, next: END } = self.entries[first as usize] {
-            start = start.max(self.bucket(distance_of(cell)));
+            start = start.max(self.bucket_in(window_of(cell)));
         }
         if start >= self.bucket(horizon) && horizon < f64::INFINITY {
             return None;
@@ -133,7 +151,7 @@ impl Queue {
             self.occupied[level] &= !(1 << digit);
             let mut entry = first;
             while let Some(&Entry { cell, next }) = self.entries.get(entry as usize) {
-                self.link(entry, distance_of(cell));
+                self.link(entry, window_of(cell));
                 entry = next;
             }
         }

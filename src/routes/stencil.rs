@@ -10,6 +10,7 @@
 use std::array::from_fn;
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 
+use super::node::Way;
 use crate::buffers::collect;
 use crate::grid::{FaceCoords, from_face, to_face};
 use crate::simd::Lanes;
@@ -115,11 +116,11 @@ impl<T: Real> Stencils<T> {
         }
     }
 
-    /// A lower bound on the angle between adjacent centres. Cells are narrowest in the middle of
-    /// an edge of the cube.
+    /// A lower bound on the angle from a cell's centre to its side. Cells are narrowest in the
+    /// middle of an edge of the cube.
     #[inline(always)]
-    pub fn shortest_step(&self) -> f64 {
-        self.spacing * FRAC_1_SQRT_2
+    pub fn half_step(&self) -> f64 {
+        self.spacing * (0.5 * FRAC_1_SQRT_2)
     }
 
     #[inline(always)]
@@ -140,19 +141,19 @@ impl<T: Real> Stencils<T> {
         from_face(coords.face, self.on_face(coords))
     }
 
-    /// The [centre](Self::center) at a place in a cell's ring, in the axes of that cell's face.
+    /// The point of a cell's ring that `way` passes through, in the axes of the cell's face.
     #[inline(always)]
-    pub fn on_ring(&self, coords: FaceCoords, place: usize) -> Vector {
-        let along = |index: u32, step| self.tangents.get(index.wrapping_add_signed(step) as usize);
-        let [across, up] = STEPS[place];
-        match (along(coords.column, across), along(coords.row, up)) {
-            (Some(&x), Some(&y)) => [x, y, 1.0],
-            _ => self.over_edge(coords, place),
+    pub fn crossing(&self, coords: FaceCoords, on_border: bool, way: Way) -> Vector {
+        if on_border {
+            let [side, diagonal] = [way.side(), way.diagonal()].map(|at| self.on_ring(coords, at));
+            return mix(side, 1.0 - way.lean(), diagonal, way.lean());
         }
+        let ([x, y, z], [across, up]) = (self.on_face(coords), way.step());
+        [x + across * self.spacing * (1.0 + x * x), y + up * self.spacing * (1.0 + y * y), z]
     }
 
-    #[cold]
-    fn over_edge(&self, coords: FaceCoords, place: usize) -> Vector {
+    /// The centre at a place in the ring of a cell on the border, in the axes of that cell's face.
+    fn on_ring(&self, coords: FaceCoords, place: usize) -> Vector {
         to_face(coords.face, self.center(self.border_ring(self.grid.cell_at(coords))[place]))
     }
 

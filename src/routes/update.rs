@@ -12,11 +12,13 @@ use super::stencil::{Triangles, turned};
 use crate::Real;
 use crate::grid::as_id;
 use crate::real::Bits;
-use crate::simd::{Lanes, Mask, Register, Task};
+use crate::simd::{Lanes, Mask};
 
 /// The most cells that are updated together. It is the same on every back end, because those of
 /// one batch do not see each other's results.
-pub(super) const BATCH: usize = 32;
+pub(super) const BATCH: usize = 64;
+/// On smooth ground, the lowest cost in a cell and its ring is at least this share of the highest.
+const SMOOTH_RATIO: f64 = 0.75;
 
 type Column<T> = [T; BATCH];
 
@@ -70,50 +72,66 @@ impl<T: Real> Updates<T> {
         }
     }
 
-    /// A row's cheapest way and its whole cost, once [`Solve`] has run.
+    /// A row's cheapest way and its whole cost, once [`Self::solve`] has run.
     #[inline(always)]
     pub fn result(&self, row: usize) -> (f64, Way) {
         (self.totals[row].into(), Way(self.ways[row].to_id() as u16))
     }
-}
 
-/// Finds the results of the first `len` rows.
-pub(super) struct Solve<'a, T> {
-    pub updates: &'a mut Updates<T>,
-    pub len: usize,
-    /// The angle from one column to the next, in the middle of a face.
-    pub spacing: T,
-}
-
-impl<T: Real> Task<T> for Solve<'_, T> {
-    type Output = ();
-
+    /// Finds the results of the first `len` rows. `spacing` is the angle from one column to the
+    /// next in the middle of a face.
     #[inline(always)]
-    fn run<R: Register<Scalar = T>>(self, token: R::Token) {
-        let Self { updates, len, spacing } = self;
-        for at in (0..BATCH).step_by(R::LEN).take_while(|&at| at < len) {
-            let (x, y) = (R::load(token, &updates.x[at..]), R::load(token, &updates.y[at..]));
-            let mut triangles = Triangles::inside_face(x, y, R::splat(token, spacing));
+    pub fn solve<L: Lanes<Scalar = T>>(&mut self, len: usize, spacing: L) {
+        let token = spacing.token();
+        let mut at = 0;
+        while at < len.min(BATCH) {
+            let (x, y) = (L::load(token, &self.x[at..]), L::load(token, &self.y[at..]));
+            let mut triangles = Triangles::inside_face(x, y, spacing);
             let is_inside = x.eq(x);
             if !is_inside.all() {
-                let lengths = load_ring(token, &updates.triangles.lengths, at);
-                let dots = load_ring(token, &updates.triangles.dots, at);
+                let lengths = load_ring(token, &self.triangles.lengths, at);
+                let dots = load_ring(token, &self.triangles.dots, at);
                 for k in 0..8 {
-                    triangles.lengths[k] = R::select(is_inside, triangles.lengths[k], lengths[k]);
-                    triangles.dots[k] = R::select(is_inside, triangles.dots[k], dots[k]);
+                    triangles.lengths[k] = L::select(is_inside, triangles.lengths[k], lengths[k]);
+                    triangles.dots[k] = L::select(is_inside, triangles.dots[k], dots[k]);
                 }
             }
-            let cheapest = cheapest_way(
-                &triangles,
-                R::load(token, &updates.own_costs[at..]),
-                &load_ring(token, &updates.costs, at),
-                &load_ring(token, &updates.distances, at),
-            );
-            cheapest.total.store(&mut updates.totals[at..]);
-            as_id(cheapest.place * x.constant(Way::PER_PLACE as f64))
-                .store(&mut updates.ways[at..]);
+            let own_cost = L::load(token, &self.own_costs[at..]);
+            let costs = load_ring(token, &self.costs, at);
+            let distances = load_ring(token, &self.distances, at);
+            let Cheapest { total, place } = cheapest_way(&triangles, own_cost, &costs, &distances);
+            let is_smooth = has_even_costs(own_cost, &costs) & !is_on_ridge(place, &distances);
+            let half_way = (place * x.constant(Way::PER_PLACE as f64 / 2.0)).whole();
+            total.store(&mut self.totals[at..]);
+            as_id(half_way + half_way + x.constant(1.0).keep(is_smooth))
+                .store(&mut self.ways[at..]);
+            at += L::LEN;
         }
     }
+}
+
+#[inline(always)]
+fn has_even_costs<L: Lanes>(own_cost: L, costs: &[L; 8]) -> L::Mask {
+    let (mut lowest, mut highest) = (own_cost, own_cost);
+    for &cost in costs {
+        (lowest, highest) = (lowest.min(cost), highest.max(cost));
+    }
+    (highest * own_cost.constant(SMOOTH_RATIO)).le(lowest)
+}
+
+/// Whether the ground on either flank of a way slopes backward. The way from that flank may then
+/// run against this one.
+#[inline(always)]
+fn is_on_ridge<L: Lanes>(place: L, distances: &[L; 8]) -> L::Mask {
+    let mut on_ridge = place.lt(place);
+    for side in [0, 2, 4, 6] {
+        let from_side = (place - place.constant(side as f64)).abs();
+        let is_ahead = from_side.le(place.constant(1.0)) | place.constant(7.0).le(from_side);
+        let on_left = distances[turned(side, 3)].lt(distances[turned(side, 2)]);
+        let on_right = distances[turned(side, -3)].lt(distances[turned(side, -2)]);
+        on_ridge = on_ridge | (is_ahead & (on_left | on_right));
+    }
+    on_ridge
 }
 
 #[inline(always)]
@@ -159,16 +177,17 @@ fn cheapest_way<L: Lanes>(
 
         let rate = costs[diagonal].max(costs[before].max(costs[after])).mul_add(half, own_half);
         cheapest.offer(rate.mul_add(lengths[diagonal], distances[diagonal]), place);
-        let inverse_rate = one / rate;
-        for (side, triangle, turn) in [(before, before, -one), (after, diagonal, one)] {
-            let (total, t) = across_triangle(
-                [lengths[diagonal], lengths[side]],
-                dots[triangle],
-                [distances[diagonal], distances[side]],
-                [rate, inverse_rate],
-            );
-            cheapest.offer(total, t.mul_add(turn, place));
-        }
+
+        // Of the two triangles beside the diagonal, try the one into which the cost falls faster.
+        let gain = (distances[after] - distances[before]) * lengths[diagonal];
+        let is_before = ((dots[before] - dots[diagonal]) * rate).lt(gain);
+        let (total, t) = across_triangle(
+            [lengths[diagonal], L::select(is_before, lengths[before], lengths[after])],
+            L::select(is_before, dots[before], dots[diagonal]),
+            [distances[diagonal], L::select(is_before, distances[before], distances[after])],
+            rate,
+        );
+        cheapest.offer(total, place + L::select(is_before, -t, t));
     }
     cheapest
 }
@@ -181,13 +200,13 @@ fn across_triangle<L: Lanes>(
     [first, second]: [L; 2],
     dot: L,
     distances: [L; 2],
-    [rate, inverse_rate]: [L; 2],
+    rate: L,
 ) -> (L, L) {
     let (first_square, second_square) = (first * first, second * second);
     let base_square = (first_square - dot) + (second_square - dot);
     let twice_area_squared = first_square * second_square - dot * dot;
     let rise = distances[1] - distances[0];
-    let slope = rise * inverse_rate;
+    let slope = rise / rate;
     let length = (twice_area_squared / (base_square - slope * slope)).sqrt();
     let t = ((first_square - dot) - slope * length) / base_square;
     let total = rate.mul_add(length, rise.mul_add(t, distances[0]));

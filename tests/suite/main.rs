@@ -30,6 +30,7 @@ mod ground;
 mod matrices;
 mod motion;
 mod neighbors;
+mod routes;
 #[cfg(feature = "serde")]
 mod stored;
 mod tables;

@@ -2,6 +2,7 @@
 //! is the same on every back end and processor.
 
 mod ground;
+mod routes;
 
 use planetoid::{
     Backend, Coordinates, Error, Falloff, Frames, Gravity, NeighborIndex, Neighbors, Planet, Quats,
@@ -139,5 +140,6 @@ pub fn play<T: Real>(backend: Backend) -> Result<u64, Error> {
     }
     ground::play(&planet, &mut hash)?;
     ground::play(&planet.inverted(), &mut hash)?;
+    routes::play(&planet, &mut hash)?;
     Ok(hash.0)
 }

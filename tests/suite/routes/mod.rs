@@ -1,0 +1,7 @@
+//! Flow fields.
+
+mod accuracy;
+mod arguments;
+mod consistency;
+mod scene;
+mod walkers;
