@@ -94,4 +94,5 @@ pub use terrain::{Region, Regions, Terrain};
 #[doc = include_str!("../docs/neighbors.md")]
 #[doc = include_str!("../docs/sums.md")]
 #[doc = include_str!("../docs/ground.md")]
+#[doc = include_str!("../docs/routes.md")]
 struct Manual;

@@ -135,13 +135,25 @@ impl<T: Real> Task<T> for &mut March<T> {
         let mut updates = Updates::new();
         let mut waiting = Waiting { len: 0, cells: [0; BATCH], origins: [0.0; BATCH] };
         loop {
-            self.settle(&mut waiting);
+            R::apart(
+                token,
+                #[inline(always)]
+                || self.settle(&mut waiting),
+            );
             if waiting.len == 0 {
                 return;
             }
-            self.gather(&waiting, &mut updates);
+            R::apart(
+                token,
+                #[inline(always)]
+                || self.gather(&waiting, &mut updates),
+            );
             updates.solve(waiting.len, R::splat(token, T::from_f64(self.stencils.spacing)));
-            self.scatter(&waiting, &updates);
+            R::apart(
+                token,
+                #[inline(always)]
+                || self.scatter(&waiting, &updates),
+            );
         }
     }
 }

@@ -7,6 +7,7 @@
 #![no_main]
 
 mod ground;
+mod routes;
 mod search;
 mod sums;
 #[path = "../../support/mod.rs"]
@@ -108,10 +109,11 @@ fn planet<T: Number>(input: &mut Unstructured<'_>) -> Result<Planet<T>> {
 
 fn exercise<T: Number>(input: &mut Unstructured<'_>) -> Result<()> {
     let planet = planet::<T>(input)?;
-    match input.int_in_range(0..=3)? {
+    match input.int_in_range(0..=4)? {
         0 => search::exercise(&planet, input),
         1 => ground::exercise(&planet, input),
         2 => row_by_row(&planet, input),
+        3 => routes::exercise(&planet, input),
         _ => whole_sets(planet, input),
     }
 }
