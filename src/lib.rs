@@ -34,7 +34,7 @@
 //! | How many are near; flocks, squads and DBSCAN | [`NeighborIndex::count`], [`NeighborIndex::clusters`] |
 //! | Terrain, rays and line of sight | [Ground, rays and sight](Planet#ground-rays-and-sight), [`Terrain`] |
 //! | The way round water and cliffs, for a whole crowd | [`FlowField`] |
-//! | Cells for a path finder; random points | [Cells and scattering](Planet#cells-and-scattering), [`CubeGrid`] |
+//! | Cells of a grid; random points | [Cells and scattering](Planet#cells-and-scattering), [`CubeGrid`] |
 //!
 //! For someone standing on either face and looking north, east is on the right, longitude grows
 //! eastward, bearings run clockwise, and height grows upward. [`Axes`] matches that to an engine.

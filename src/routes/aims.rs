@@ -2,7 +2,8 @@
 //!
 //! On smooth ground, a cell aims a quarter of the way round the planet. Its walkers then move in
 //! parallel, and form no lanes. They may drift into any neighbour that lies ahead, which is
-//! harmless: it costs about the same, and its own way runs on in the same direction.
+//! harmless: it costs about the same, and its own way runs on in the same direction. `update.rs`
+//! decides which ground is smooth.
 //!
 //! Beside a wall, a jump in cost or a ridge between two ways, a cell aims at a point in its ring
 //! instead. Every cell that a straight line to that point can cross is open, and is nearer to a goal

@@ -14,7 +14,7 @@ use crate::simd::{Element, dispatch};
 use crate::{CubeGrid, Error, Input, NO_CELL, Output, Planet, Real};
 
 /// Roughly the nanoseconds for a vector of cells. It decides only when threads pay.
-const AIMS_COST: usize = 100;
+const AIMS_COST: usize = 80;
 
 /// The cheapest way from every point of a planet to a goal, over ground that has costs and walls.
 /// One field serves any number of walkers who share their goals.
