@@ -47,7 +47,8 @@ pub fn flow_field(
         for [a, b, diagonal] in corners[home] {
             for crossed in [&[a, home][..], &[b, home], &[diagonal, a, b, home]] {
                 if !homes.contains(&crossed[0]) {
-                    offer(&mut ways, crossed[0], goal, highest(crossed), 0.0);
+                    let rate = (costs[crossed[0]] + highest(crossed)) / 2.0;
+                    offer(&mut ways, crossed[0], goal, rate, 0.0);
                 }
             }
         }

@@ -6,8 +6,8 @@
 //! decides which ground is smooth.
 //!
 //! Beside a wall, a jump in cost or a ridge between two ways, a cell aims at a point in its ring
-//! instead. Every cell that a straight line to that point can cross is open, and is nearer to a goal
-//! than this one. So walkers there never cut a corner, and never come back.
+//! instead. Every cell that a straight line to that point can cross is open, and is nearer to a
+//! goal than this one. So walkers there never cut a corner, and never come back.
 
 use std::f64::consts::FRAC_PI_2;
 

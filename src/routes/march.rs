@@ -22,8 +22,8 @@ use crate::real::Bits;
 use crate::simd::{Register, Task};
 use crate::{CubeGrid, Error, Real};
 
-/// No cell is charged less than this share of its distance for half a step. A smaller charge would be
-/// lost in rounding, and would leave level ground beyond a cell that costs 1e30.
+/// No cell is charged less than this share of its distance for half a step. A smaller charge would
+/// be lost in rounding, and would leave level ground beyond a cell that costs 1e30.
 const LEAST_HALF_STEP: f64 = 4.0 / EVEN_BUCKETS as f64;
 /// Buckets are no narrower than this, so that its reciprocal is finite.
 const LEAST_WIDTH: f64 = 1e-300;
@@ -94,8 +94,9 @@ impl<T: Real> March<T> {
         is_own
     }
 
-    /// Gives the cells around a goal their straight distances to it, at the highest cost on the
-    /// way. Interpolation is at its worst there, and would hand its error on to every cell beyond.
+    /// Gives the cells around a goal their straight distances to it. Interpolation is at its worst
+    /// there, and would hand its error on to every cell beyond. Ways are charged as in `update.rs`,
+    /// but at no less than the cell's own cost, since the goal may be just over its side.
     fn measure_ring(&mut self, home: u32, goal: Vector) {
         let Self { stencils, nodes, .. } = self;
         let Node { cost: home_cost, on_border, .. } = nodes[home as usize];
@@ -107,13 +108,13 @@ impl<T: Real> March<T> {
             if node.state == State::Goal {
                 continue;
             }
-            let (mut cost, mut floor) = (home_cost.into().max(node.cost.into()), 0.0);
+            let (mut highest, mut floor) = (greater(home_cost, node.cost), 0.0);
             if place % 2 == 1 {
-                cost = cost.max(before.cost.into()).max(after.cost.into());
+                highest = greater(highest, greater(before.cost, after.cost));
                 floor = before.distance.min(after.distance).next_up();
             }
-            let cell = ring[place];
-            let distance = greater(floor, cost * angle(stencils.center(cell), goal));
+            let (cell, rate) = (ring[place], 0.5 * node.cost.into() + 0.5 * highest.into());
+            let distance = greater(floor, rate * angle(stencils.center(cell), goal));
             let back = stencils.ring(cell, node.on_border).iter().position(|&next| next == home);
             nodes[cell as usize].offer(distance, Way::toward(back.expect("mutual neighbours")));
         }

@@ -1,8 +1,8 @@
 //! A monotone priority queue of cells: a radix heap over buckets of distance.
 //!
 //! Cells in one bucket come out in no particular order. A bucket is a fraction of the cheapest step
-//! wide. Far from zero, where rounding would swallow such a step, buckets widen in proportion to the
-//! distance.
+//! wide. Far from zero, where rounding would swallow such a step, buckets widen in proportion to
+//! the distance.
 //!
 //! A cell has a window of distances in which it may come out, and goes in the bucket there whose
 //! number is roundest. So costly cells, whose windows are wide, share buckets as cheap ones do.
@@ -107,7 +107,7 @@ impl Queue {
         self.occupied[level as usize] |= 1 << digit;
     }
 
-    /// Removes a cell from the first bucket, if that is the current one or starts before `horizon`'s.
+    /// Removes a cell from the first bucket, if that is the current one or is before `horizon`'s.
     /// `window_of` gives a cell's latest window, which must be no later than any that it was
     /// pushed with.
     #[inline(always)]

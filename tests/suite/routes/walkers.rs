@@ -39,12 +39,14 @@ fn joined_to<T: Real>(scene: &Scene<T>, costs: &[T], goals: &[DVec3]) -> Vec<boo
 /// Walks from many places, and returns how many had a way. Just those that are joined to a goal
 /// must have one.
 fn arrivals<T: Real>(scene: &mut Scene<T>, costs: &[T], goals: &[DVec3]) -> usize {
+    // A walk along a cell's very edge, to a goal on that edge, is in either cell by rounding.
+    let home = |goal| scene.centers[scene.planet.cell(scene.grid, scene.point(goal)) as usize];
+    let goals: &[DVec3] = &Vec::from_iter(goals.iter().map(|&goal| goal.lerp(home(goal), 0.02)));
     let joined = joined_to(scene, costs, goals);
     let distances = scene.distances(&scene.field(costs, goals), &scene.centers);
     assert!(distances.iter().map(|&distance| distance < BLOCKED).eq(joined.iter().copied()));
 
-    let mut starts = scene.places(300);
-    starts.retain(|start| goals.iter().all(|goal| goal.distance(*start) > 1e-4));
+    let starts = scene.places(300);
     let walks = scene.walk(costs, goals, &starts);
     for (&start, walk) in starts.iter().zip(&walks) {
         let cell = scene.planet.cell(scene.grid, scene.point(start));
