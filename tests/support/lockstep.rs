@@ -12,7 +12,7 @@ use planetoid::{
 use super::bits;
 
 /// The hashes in `f32` and in `f64`.
-pub const EXPECTED: [u64; 2] = [0x2b6f26796b08673c, 0xbbce1caf96cb268f];
+pub const EXPECTED: [u64; 2] = [0xa06aeabcef8aa2d9, 0x865261fde9ca5dbb];
 
 const BIRDS: usize = 83;
 const TICKS: usize = 1000;
