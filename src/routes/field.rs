@@ -89,7 +89,7 @@ impl<T: Real> FlowField<T> {
     /// let planet = Planet::new(100.0_f32)?;
     /// let mut field = FlowField::new(&planet, CubeGrid::new(16)?, 1.0, planet.north_pole())?;
     /// assert!(field.direction(planet.east_pole())[1] > 0.99);
-    /// field.rebuild(&planet, 1.0, planet.south_pole())?;
+    /// field.rebuild(&planet, 1.0, [0.0, -100.0, 0.0])?;
     /// assert!(field.direction(planet.east_pole())[1] < -0.99);
     /// # Ok::<(), Error>(())
     /// ```
