@@ -34,7 +34,6 @@ LANES = re.compile(
 # Only these enter a back end on purpose. Any other entry is a `snippet!` that was left as a call.
 ENTRIES = re.compile(
     r"x86::enter<|ListNearest<|hot_loop<|pair_loop<|SortedLists<|::(weigh|remove_half_turns)\b"
-    r"|routes::march::March<"
 )
 PACKED = re.compile(r"\sv?(mul|sub|add|fn?m(add|sub)\d+)p[sd] ")
 SCALAR = re.compile(r"\sv?(sub|add|sqrt|fn?m(add|sub)\d+)s[sd] ")

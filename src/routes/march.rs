@@ -121,8 +121,8 @@ impl<T: Real> March<T> {
     }
 }
 
-/// Finds the distance of every cell that has a way to a goal. Most of the code is scalar, but it
-/// too is faster with the back end's instruction set.
+/// Finds the distance of every cell that has a way to a goal. The scalar stages are functions of
+/// their own, so that each has all the registers to itself.
 impl<T: Real> Task<T> for &mut March<T> {
     type Output = ();
 
@@ -136,25 +136,13 @@ impl<T: Real> Task<T> for &mut March<T> {
         let mut updates = Updates::new();
         let mut waiting = Waiting { len: 0, cells: [0; BATCH], origins: [0.0; BATCH] };
         loop {
-            R::apart(
-                token,
-                #[inline(always)]
-                || self.settle(&mut waiting),
-            );
+            self.settle(&mut waiting);
             if waiting.len == 0 {
                 return;
             }
-            R::apart(
-                token,
-                #[inline(always)]
-                || self.gather(&waiting, &mut updates),
-            );
+            self.gather(&waiting, &mut updates);
             updates.solve(waiting.len, R::splat(token, T::from_f64(self.stencils.spacing)));
-            R::apart(
-                token,
-                #[inline(always)]
-                || self.scatter(&waiting, &updates),
-            );
+            self.scatter(&waiting, &updates);
         }
     }
 }
@@ -162,7 +150,7 @@ impl<T: Real> Task<T> for &mut March<T> {
 impl<T: Real> March<T> {
     /// Settles cells in order, and lists their side neighbours that a step might improve. It lists
     /// none only when the march is over.
-    #[inline(always)]
+    #[inline(never)]
     fn settle(&mut self, waiting: &mut Waiting) {
         let Self { stencils, nodes, queue } = self;
         let (nodes, half_step) = (&mut nodes[..], stencils.half_step());
@@ -200,7 +188,7 @@ impl<T: Real> March<T> {
     }
 
     /// Distances are measured from each cell's origin, so that `f32` lanes lose nothing of a step.
-    #[inline(always)]
+    #[inline(never)]
     fn gather(&self, waiting: &Waiting, updates: &mut Updates<T>) {
         let least_cost_per_distance = LEAST_HALF_STEP / self.stencils.half_step();
         for row in 0..waiting.len.min(BATCH) {
@@ -221,7 +209,7 @@ impl<T: Real> March<T> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn scatter(&mut self, waiting: &Waiting, updates: &Updates<T>) {
         let half_step = self.stencils.half_step();
         for row in 0..waiting.len.min(BATCH) {

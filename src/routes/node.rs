@@ -97,7 +97,8 @@ impl<T: Real> Node<T> {
     /// within the cost of half a step, no way from there can be cheaper than the one that it has.
     #[inline(always)]
     pub fn window(&self, half_step: f64) -> Range<f64> {
-        (self.distance - self.cost.into() * half_step).max(0.0)..self.distance
+        let start = self.distance - self.cost.into() * half_step;
+        (if start > 0.0 { start } else { 0.0 })..self.distance
     }
 
     /// Takes a way if it is cheaper than the one that it has, and says whether it was.
