@@ -116,7 +116,7 @@ fn down_corridors_one_cell_wide<T: Real>() {
 /// Between two goals the ways run in opposite directions, and a walker could go back and forth.
 /// It takes the way of its cell's centre, which may lead to the farther goal by a cell's diagonal.
 fn from_the_ridge_between_two_goals<T: Real>() {
-    for seed in seeds(140).flat_map(|seed| seed..seed + 4) {
+    for seed in seeds(140).chain((1..=2).map(|draw| 140 + 1000 * draw)).flat_map(|at| at..at + 4) {
         let mut scene = Scene::<T>::new(seed, 64);
         let (costs, width) = (scene.costs(|_, _| 1.0), scene.cell_width());
         let (mut goals, mut starts) = (Vec::new(), Vec::new());
