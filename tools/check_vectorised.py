@@ -49,9 +49,9 @@ def run(*command: str) -> str:
 
 
 def build() -> str:
-    """The path of the library, built with symbols that name their types."""
+    """The path of the library."""
     options = ["--release", "--lib", "--quiet", "--message-format=json"]
-    messages = run("cargo", "rustc", *options, "--", "-Csymbol-mangling-version=v0")
+    messages = run("cargo", "build", *options)
     artifacts = [json.loads(line) for line in messages.splitlines()]
     library: str = [a["filenames"][0] for a in artifacts if "filenames" in a][-1]
     return library

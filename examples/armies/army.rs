@@ -2,28 +2,19 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
 use planetoid::{
-    Columns, ColumnsMut, Error, Falloff, Gather, NeighborIndex, Neighbors, Quats, Scratch, Search,
-    Sum, Vec2s, Vec3s, gather,
+    Columns, ColumnsMut, Error, Falloff, Gather, NeighborIndex, Quats, Scratch, Search, Sum, Vec2s,
+    Vec3s, gather,
 };
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
+use crate::combat::Combat;
 use crate::islands::{CAMP_RADIUS, Islands, TEAMS};
 
 /// The length of a step, which is one tick.
-const SPEED: f32 = 0.3;
+pub const SPEED: f32 = 0.3;
 /// The share of an overlap that each of the two gives way by in a tick.
 const GIVE: f32 = 0.4;
-const EYE_HEIGHT: f32 = 1.7;
-/// On level ground, the horizon is 58 away from there.
-const SIGHT: f32 = 60.0;
-/// Each walker looks once in this many ticks, at this many of its nearest enemies.
-const TICKS_BETWEEN_LOOKS: usize = 4;
-const CANDIDATES: usize = 4;
-/// A walker that sees an enemy this near stands and shoots. It takes 1 in damage to fall.
-const RANGE: f32 = 14.0;
-const DAMAGE: f32 = 0.03;
 const DROWNING_DEPTH: f32 = 4.0;
 /// Walkers that are near each other are quicker to work on if they are near in memory too.
 const TICKS_BETWEEN_SORTS: usize = 16;
@@ -31,11 +22,12 @@ const TICKS_BETWEEN_SORTS: usize = 16;
 type Stage = fn(&mut Armies) -> Result<(), Error>;
 
 /// A tick.
-pub const STAGES: [(&str, Stage); 7] = [
+pub const STAGES: [(&str, Stage); 8] = [
     ("sort now and then", Armies::sort_now_and_then),
     ("build the index", Armies::build_index),
     ("push apart", Armies::push_apart),
     ("look and shoot", Armies::look_and_shoot),
+    ("fly the bullets", Armies::fly_bullets),
     ("follow the flow", Armies::follow_flow),
     ("die and spawn", Armies::die_and_spawn),
     ("stand on the slope", Armies::stand),
@@ -49,6 +41,7 @@ pub struct Armies {
     pub rotations: Quats<f32>,
     pub tally: Tally,
     index: NeighborIndex<f32>,
+    combat: Combat,
     rng: SmallRng,
     work: Work,
     /// The other half of each sort.
@@ -68,7 +61,9 @@ pub struct Walkers {
     /// 0 for those who stand and shoot.
     pub speeds: Vec<f32>,
     /// From each to the enemy that it picked, or zero.
-    aims: Vec3s<f32>,
+    pub aims: Vec3s<f32>,
+    /// The way that each faces, of any length.
+    pub forwards: Vec3s<f32>,
     /// Of the ground under each.
     heights: Vec<f32>,
 }
@@ -76,8 +71,9 @@ pub struct Walkers {
 /// Counts over the whole run.
 #[derive(Default)]
 pub struct Tally {
-    pub lines: usize,
     pub sightings: usize,
+    pub shots: usize,
+    pub hits: usize,
     pub fallen: usize,
     pub drowned: usize,
 }
@@ -87,19 +83,10 @@ pub struct Tally {
 struct Work {
     scratch: Scratch<f32>,
     overlaps: Vec3s<f32>,
-    headings: Vec3s<f32>,
     normals: Vec3s<f32>,
     /// Row numbers, and points for them.
     rows: Vec<u32>,
     points: Vec3s<f32>,
-    enemies: Vec<u32>,
-    found: Neighbors<f32>,
-    eyes: Vec3s<f32>,
-    /// The lookers that have yet to see anyone, by their numbers in `found`, and whom each tries.
-    looking: Vec<u32>,
-    candidates: Vec<u32>,
-    their_eyes: Vec3s<f32>,
-    seen: Vec<bool>,
     random: Vec2s<f32>,
     camps: Vec3s<f32>,
 }
@@ -121,6 +108,7 @@ impl Armies {
             health: vec![0.0; len],
             speeds: vec![0.0; len],
             aims: Vec3s::from(&vec![[0.0; 3]; len][..]),
+            forwards: Vec3s::from(&vec![[0.0; 3]; len][..]),
             heights: vec![0.0; len],
         };
         let mut armies = Self {
@@ -130,11 +118,11 @@ impl Armies {
             walkers,
             rotations: Quats::new(),
             tally: Tally::default(),
+            combat: Combat::default(),
             rng,
             work: Work::default(),
             spare: Walkers::default(),
         };
-        armies.work.headings.resize(len, [0.0; 3]);
         // Some land in deep water, and try again.
         for _ in 0..8 {
             armies.die_and_spawn()?;
@@ -175,12 +163,13 @@ impl Armies {
             sort(&mut walkers.health, order, &mut spare.health)?;
             sort(&mut walkers.speeds, order, &mut spare.speeds)?;
             sort(&mut walkers.aims, order, &mut spare.aims)?;
+            sort(&mut walkers.forwards, order, &mut spare.forwards)?;
             sort(&mut walkers.heights, order, &mut spare.heights)?;
         }
         Ok(())
     }
 
-    /// The one index that serves both pushing and looking.
+    /// The one index that serves pushing, looking and bullets.
     pub fn build_index(&mut self) -> Result<(), Error> {
         self.index.rebuild(&self.islands.planet, &self.walkers.positions)?;
         self.index.set_groups(&self.walkers.teams)?;
@@ -194,68 +183,28 @@ impl Armies {
         islands.planet.add_scaled(&mut walkers.positions, &work.overlaps, -GIVE)
     }
 
-    /// Some of the walkers each pick the first that they can see of their nearest enemies.
     pub fn look_and_shoot(&mut self) -> Result<(), Error> {
-        let Self { islands: Islands { planet, terrain, .. }, walkers, work, tally, .. } = self;
-        let first = self.ticks % TICKS_BETWEEN_LOOKS;
-        work.rows.clear();
-        work.rows.extend((first as u32..walkers.teams.len() as u32).step_by(TICKS_BETWEEN_LOOKS));
-        gather(&walkers.positions, &work.rows, &mut work.points)?;
-        gather(&walkers.teams, &work.rows, &mut work.enemies)?;
-        work.enemies.iter_mut().for_each(|team| *team = !*team);
-        let search = Search::within(SIGHT).nearest(CANDIDATES).matching(&work.enemies);
-        self.index.find(&work.points, search, &mut work.found)?;
-
-        for &row in &work.rows {
-            walkers.aims.set(row as usize, [0.0; 3]);
-            walkers.speeds[row as usize] = SPEED;
-        }
-        work.looking.clear();
-        work.looking.extend(0..work.rows.len() as u32);
-        // Those who cannot see the nearest try the second nearest, and so on.
-        for rank in 0..CANDIDATES {
-            let candidate = |&looker: &u32| work.found.indices(looker as usize).get(rank).copied();
-            work.looking.retain(|looker| candidate(looker).is_some());
-            work.candidates.clear();
-            work.candidates.extend(work.looking.iter().filter_map(candidate));
-            gather(&work.points, &work.looking, &mut work.eyes)?;
-            gather(&walkers.positions, &work.candidates, &mut work.their_eyes)?;
-            for eyes in [&mut work.eyes, &mut work.their_eyes] {
-                planet.ups(&eyes, &mut work.normals)?;
-                planet.add_scaled(eyes, &work.normals, EYE_HEIGHT)?;
-            }
-            planet.visible(terrain, &work.eyes, &work.their_eyes, &mut work.seen)?;
-
-            let lines = work.eyes.iter().zip(work.their_eyes.iter());
-            for (line, (from, to)) in lines.enumerate().filter(|&(line, _)| work.seen[line]) {
-                let row = work.rows[work.looking[line] as usize] as usize;
-                let aim = Vec3::from(to) - Vec3::from(from);
-                walkers.aims.set(row, aim);
-                if aim.length_squared() < RANGE * RANGE {
-                    walkers.speeds[row] = 0.0;
-                    walkers.health[work.candidates[line] as usize] -= DAMAGE;
-                }
-            }
-            let mut seen = work.seen.iter();
-            work.looking.retain(|_| seen.next() == Some(&false));
-            tally.lines += work.seen.len();
-            tally.sightings += work.seen.len() - work.looking.len();
-        }
+        self.combat.look(&self.islands, &self.index, &self.walkers, self.ticks)?;
+        self.combat.fire(&mut self.walkers, &mut self.rng, &mut self.tally);
         Ok(())
+    }
+
+    pub fn fly_bullets(&mut self) -> Result<(), Error> {
+        self.combat.fly(&self.islands, &self.index, &mut self.walkers.health, &mut self.tally)
     }
 
     /// Each walks the way that its team's flow field runs, and faces whom it has picked.
     pub fn follow_flow(&mut self) -> Result<(), Error> {
-        let Self { islands: Islands { planet, fields, .. }, walkers, work, .. } = self;
+        let Self { islands: Islands { planet, fields, .. }, walkers, .. } = self;
         for (team, field) in fields.iter().enumerate() {
             let rows = rows_of(team, walkers.teams.len());
             let positions = walkers.positions.columns().map(|column| &column[rows.clone()]);
-            let headings = work.headings.columns_mut().map(|column| &mut column[rows.clone()]);
-            field.directions(Columns(positions), &mut ColumnsMut(headings))?;
+            let forwards = walkers.forwards.columns_mut().map(|column| &mut column[rows.clone()]);
+            field.directions(Columns(positions), &mut ColumnsMut(forwards))?;
         }
-        planet.turn(&mut work.headings, &walkers.positions, &walkers.strays)?;
-        planet.add_scaled(&mut walkers.positions, &work.headings, &walkers.speeds)?;
-        planet.add_scaled(&mut work.headings, &walkers.aims, 1.0)
+        planet.turn(&mut walkers.forwards, &walkers.positions, &walkers.strays)?;
+        planet.add_scaled(&mut walkers.positions, &walkers.forwards, &walkers.speeds)?;
+        planet.add_scaled(&mut walkers.forwards, &walkers.aims, 1.0)
     }
 
     /// A recruit at one of its team's camps takes the row of each who has fallen or drowned.
@@ -287,6 +236,6 @@ impl Armies {
         let Self { islands: Islands { planet, terrain, .. }, walkers, work, .. } = self;
         planet.ground(terrain, &walkers.positions, &mut walkers.heights, &mut work.normals)?;
         planet.set_heights(&mut walkers.positions, &walkers.heights)?;
-        planet.orientations_on(&work.normals, &work.headings, &mut self.rotations)
+        planet.orientations_on(&work.normals, &walkers.forwards, &mut self.rotations)
     }
 }

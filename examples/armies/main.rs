@@ -3,6 +3,7 @@
 //! `cargo run --release --example armies` prints the time of each stage and draws `armies.png`.
 
 mod army;
+mod combat;
 mod islands;
 mod picture;
 
@@ -48,9 +49,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let each_tick = |count: usize| count / TICKS as usize;
     let tally = &armies.tally;
     println!(
-        "\nEach tick, {} lines of sight were tried and {} were clear; {} fell, and {} drowned.",
-        each_tick(tally.lines),
+        "\nEach tick, {} saw an enemy, {} fired and {} hit; {} fell, and {} drowned.",
         each_tick(tally.sightings),
+        each_tick(tally.shots),
+        each_tick(tally.hits),
         each_tick(tally.fallen),
         each_tick(tally.drowned),
     );

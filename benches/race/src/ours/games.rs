@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use planetoid::{
-    Error, Falloff, NeighborIndex, Planet, Quats, Scratch, Search, Sum, Terrain, Vec2s, Vec3s,
-    gather,
+    Error, Falloff, NeighborIndex, Neighbors, Planet, Quats, Scratch, Search, Sum, Terrain, Vec2s,
+    Vec3s, gather,
 };
 use race::{Job, Request, data};
 
-use crate::army::Armies;
+use crate::army::{Armies, Walkers};
 use crate::islands::Islands;
 use crate::timed;
 
@@ -30,6 +30,20 @@ pub fn job(settings: Planet<f32>, request: &Request) -> Option<Job> {
             let mut tick = move || armies.tick(|_| ());
             (0..100).try_for_each(|_| tick()).ok()?;
             Box::new(tick)
+        }
+        // A quarter of the walkers ask for their four nearest enemies in sight.
+        "nearest_enemies" => {
+            let mut armies = Armies::new(Islands::new(planet).ok()?, 100_000).ok()?;
+            (0..50).try_for_each(|_| armies.tick(|_| ())).ok()?;
+            let Walkers { positions, teams, .. } = armies.walkers;
+            let mut index = NeighborIndex::in_space(&planet, &positions).ok()?;
+            index.set_groups(&teams).ok()?;
+            let askers: Vec3s<f32> = positions.iter().step_by(4).collect();
+            let enemies: Vec<u32> = teams.iter().step_by(4).map(|team| !team).collect();
+            let mut found = Neighbors::new();
+            return timed(move || {
+                index.find(&askers, Search::within(60.0).matching(&enemies).nearest(4), &mut found)
+            });
         }
         _ => return None,
     };

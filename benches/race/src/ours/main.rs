@@ -2,6 +2,8 @@
 
 #[path = "../../../../examples/armies/army.rs"]
 mod army;
+#[path = "../../../../examples/armies/combat.rs"]
+mod combat;
 #[path = "../../../../examples/simulation/flock.rs"]
 #[allow(dead_code, reason = "only its tick is raced")]
 mod flock;

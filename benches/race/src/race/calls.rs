@@ -109,6 +109,13 @@ pub fn threads(sides: &mut Sides) {
         }
     }
 
+    if chosen("games") {
+        table("The searches of armies on AVX2", "Job | One thread | Default threads | Ratio");
+        let request = "job=nearest_enemies f32 avx2";
+        let [single, shared] = sides.race(request, 25_000, [(Ours, ""), (Ours, "threads")]);
+        row("4 nearest enemies", &[single, shared, single / shared]);
+    }
+
     table(
         "Speed with default threading over `Threads::Single` (f32 / f64)",
         "Job | Back to back | 16 ms apart",
