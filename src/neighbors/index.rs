@@ -234,8 +234,8 @@ impl<T: Real> NeighborIndex<T> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::TooManyPairs`] past [`Scratch::limit`]. A search with [`Search::once`] is refused,
-    /// as is a [`Falloff`](crate::Falloff) that means nothing. On any error, all outputs are as they were.
+    /// [`Error::TooManyPairs`] past [`Scratch::limit`]. A search with [`Search::once`] or
+    /// [`Search::along`] is refused, as is a [`Falloff`](crate::Falloff) that means nothing. On any error, all outputs are as they were.
     pub fn sum(
         &self,
         points: impl Input<[T; 3]>,
