@@ -22,18 +22,19 @@ LOOPS = re.compile(
     r"sweep::Sweep<|march::Round<|TileTask<|short::Band<"
     r"|StagedLists<.*>::fill::|Visits>::scan::|Members<.*>::select::|Accumulator<.*>::add::"
 )
-# A function of lanes that exists on its own was not inlined. Each `concrete` is a public entry.
+# A function of lanes that exists on its own was not inlined. Each `concrete` is a public entry,
+# and the other two that are left out are scalar.
 LANES = re.compile(
     r"^<*(planetoid::(math|kernels|simd::pair|grid::projection"
     r"|terrain::rays::(step|line|ray|flat|clip)|neighbors::search::(view|walk::nearest))::"
-    r"|core::core_arch::)(?!.*::concrete)"
+    r"|core::core_arch::)(?!.*::(concrete|largest_radius|diagonal_squared))"
     r"|^planetoid::(grid|terrain)::\w+::(locate|cell_center|scatter|normal)::<"
     r"|^planetoid::routes::(update::\w+|lookup::(heading|angle_to))::<"
     r"| as planetoid::neighbors::search::pair_test::PairTest<\w+>>::\w+::<.*>$"
 )
 # Only these enter a back end on purpose. Any other entry is a `snippet!` that was left as a call.
 ENTRIES = re.compile(
-    r"x86::enter<|ListNearest<|hot_loop<|pair_loop<|SortedLists<|::(weigh|remove_half_turns)\b"
+    r"x86::enter<|ListNearest<|nearest::Job<|hot_loop<|pair_loop<|SortedLists<|::(weigh|remove_half_turns)\b"
 )
 PACKED = re.compile(r"\sv?(mul|sub|add|fn?m(add|sub)\d+)p[sd] ")
 SCALAR = re.compile(r"\sv?(sub|add|sqrt|fn?m(add|sub)\d+)s[sd] ")

@@ -78,7 +78,7 @@ impl<T: Real> Metric<T> {
     }
 
     /// Positions as they are stored, and NaN throughout if not finite.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn store<L: Lanes<Scalar = T>>(&self, positions: Vec3<L>) -> Vec3<L> {
         let token = positions.x.token();
         match self.kind {
@@ -95,7 +95,7 @@ impl<T: Real> Metric<T> {
     }
 
     /// The distance between stored points, by the formula that results are promised in.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn distance<L: Lanes<Scalar = T>>(&self, a: Vec3<L>, b: Vec3<L>) -> L {
         match self.kind {
             MetricKind::Surface => Chord::between(a, b).arc_on(&self.arc),
@@ -167,7 +167,7 @@ impl<T: Real> Metric<T> {
 
     /// An upper bound on the square of any pair within `distance`, and on the
     /// [square](Self::square_for_nearest) to any box that holds such a target.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn square_upper_bound<L: Lanes<Scalar = T>>(&self, distance: L) -> L {
         let length = distance * L::splat(distance.token(), self.per_unit);
         if !self.on_surface() {
@@ -258,7 +258,7 @@ impl<T: Real> Metric<T> {
     /// Near the antipode every square rounds to 4, so `nearest` could skip no box of a crowd there.
     /// The chord from the antipode keeps its digits. So there this gives [`FAR_SQUARE`] over that
     /// chord's square, which also rises with distance, and is never less than the square itself.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn square_for_nearest<L: Lanes<Scalar = T>>(&self, bounds: Bounds<L>, point: Vec3<L>) -> L {
         let square = bounds.square_to_point(point);
         let far = square.constant(FAR_SQUARE).lt(square);

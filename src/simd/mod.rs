@@ -7,6 +7,7 @@
 //!
 //! The one exception is a function whose body is a [`snippet!`]. It has
 //! `#[cfg_attr(not(unoptimized), inline(always))]`, which keeps a debug build's stack frames small.
+//! So do the parts of a search that are inlined many times over.
 
 mod backend;
 mod pair;

@@ -203,8 +203,15 @@ fn every_call_fits_a_small_stack<T: Real>() {
             let mut index = NeighborIndex::in_space(&planet, &many).unwrap();
             index.set_radii(T::from(0.1)).unwrap();
             let (mut offsets, mut pulls, mut ways) = (Vec3s::new(), Vec3s::new(), Vec3s::new());
-            for search in [Search::within(T::from(0.1)), Search::touching(T::default()).nearest(60)]
-            {
+            let (near, east) = (Search::within(T::from(0.1)), [1.0, 0.0, 0.0].map(T::from));
+            let cone = near.facing(east, T::from(30.0));
+            for search in [cone, near.along(east, T::from(1.0))] {
+                index.closest(east, search).unwrap();
+                index.find(&few, search.nearest(2), &mut found).unwrap();
+                index.count_among(search, &mut Vec::new(), &mut Scratch::new()).unwrap();
+            }
+            index.clusters(T::from(0.1), 3, &mut Vec::new(), &mut Scratch::new()).unwrap();
+            for search in [near, cone.nearest(2), Search::touching(T::default()).nearest(60)] {
                 let sums = &mut [
                     Sum::offsets(&mut offsets),
                     Sum::offsets(&mut pulls).weighted(Falloff::Overlap),

@@ -204,7 +204,7 @@ impl<'a, T: Real> QuerySet<'a, T> {
     }
 
     /// Loads a leaf. `None` for an unsorted query that is not finite.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn leaf<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &self,
         token: L::Token,
@@ -261,7 +261,7 @@ impl<'a, T: Real> QuerySet<'a, T> {
     }
 
     /// The one scope of all a leaf's queries, in every lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn leaf_scope<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &self,
         tree: &TreeView<'_, T>,
@@ -281,7 +281,7 @@ impl<'a, T: Real> QuerySet<'a, T> {
 
     /// The scopes of the leaves in a node of `sorted`, which is the queries' own tree, and then the
     /// one scope of the whole node.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn node_scopes<L: Lanes<Scalar = T>, P: PairTest<T>>(
         &self,
         token: L::Token,

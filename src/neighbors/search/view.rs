@@ -65,7 +65,7 @@ impl<'a, T: Real> TreeView<'a, T> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn targets<L: Lanes<Scalar = T>>(&self, token: L::Token, places: Pick) -> Targets<L> {
         // With the length of the points, the other columns need no bounds checks of their own.
         let len = self.points[0].len();
@@ -132,13 +132,13 @@ impl<'a, T: Real> TreeView<'a, T> {
     }
 
     /// A leaf that is likely to be near the stored point in the first lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn leaf_near<L: Lanes<Scalar = T>>(&self, Vec3 { x, y, z }: Vec3<L>) -> usize {
         self.leaf_at(self.directory.place_near([x.first(), y.first(), z.first()]))
     }
 
     /// The same for a position in world space, so that the lookup need not wait for a square root.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn leaf_near_position(&self, position: [T; 3]) -> usize {
         self.leaf_at(self.directory.place_near(self.metric.store_roughly(position)))
     }
@@ -164,7 +164,7 @@ pub(crate) struct LevelView<'a, T> {
 
 impl<T: Real> LevelView<'_, T> {
     /// Consecutive boxes must start at the first of a node.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn boxes<L: Lanes<Scalar = T>>(&self, token: L::Token, numbers: Pick) -> Boxes<L> {
         let slots = numbers.plus(self.first_slot);
         Boxes {

@@ -334,7 +334,7 @@ impl<T: Real> SearchTask<T> for FindClosest<'_, T> {
 }
 
 /// Of two leaves to start a walk from, the nearer of those that may hold a neighbour.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn better_start<L: Lanes, P: PairTest<L::Scalar>>(
     tree: &TreeView<'_, L::Scalar>,
     test: &P,

@@ -97,7 +97,7 @@ impl<T: Real, B: BallTest<T>> PairTest<T> for Facing<'_, T, B> {
     type Shape<L: Lanes<Scalar = T>> = Cone<L>;
     const OPTIONS: Options = B::OPTIONS;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn shapes<L: Lanes<Scalar = T>>(
         &self,
         metric: &Metric<T>,

@@ -104,7 +104,7 @@ pub(crate) struct Scope<L, S> {
 
 impl<L: Lanes, S: Copy> Queries<L, S> {
     /// Each query's own scope.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn scope<P: PairTest<L::Scalar, Shape<L> = S>>(
         &self,
         tree: &TreeView<'_, L::Scalar>,

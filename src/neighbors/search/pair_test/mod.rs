@@ -45,7 +45,7 @@ pub(crate) enum Options {
     All,
 }
 
-/// One kind of search. Every method must be `#[inline(always)]`.
+/// One kind of search. Every method must be inlined, as `simd/mod.rs` says.
 ///
 /// [`Self::test_pairs`] and the two methods after it define the results. The last three methods only
 /// save work, so each must be conservative: it may keep a box with no neighbour in it, but never
@@ -156,7 +156,7 @@ pub(crate) trait PairTest<T: Real>: Copy + Sync {
 
 /// Whether each pair counts: it passes the test, the target is not the query itself, and it is in a
 /// group that the query asks for. `nearest` may still drop it for nearer ones.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn admits<L: Lanes, P: PairTest<L::Scalar>>(
     tree: &TreeView<'_, L::Scalar>,
     test: &P,
@@ -173,7 +173,7 @@ pub(crate) fn admits<L: Lanes, P: PairTest<L::Scalar>>(
 
 /// [`admits`] for a search that lists each pair once, under its lower row. Either side's mask may
 /// be the one that matches, so this needs the targets' masks if they have groups.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn admits_once<L: Lanes, P: PairTest<L::Scalar>>(
     tree: &TreeView<'_, L::Scalar>,
     test: &P,
@@ -192,7 +192,7 @@ pub(crate) fn admits_once<L: Lanes, P: PairTest<L::Scalar>>(
 
 /// Whether each box may hold a target that some query in `scope` [`admits`]. `square` is as for
 /// [`PairTest::test_boxes`].
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn may_admit<L: Lanes, P: PairTest<L::Scalar>>(
     tree: &TreeView<'_, L::Scalar>,
     test: &P,

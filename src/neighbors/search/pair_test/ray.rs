@@ -61,7 +61,7 @@ impl<L: Lanes> Shape<L> for Ray<L> {
 impl<L: Lanes> Ray<L> {
     /// How far it goes before it is within `reach` of a target at `offset`, whatever its range. That is
     /// infinite if it never is. A longer reach never gives more, not even by a rounding.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn entry(&self, metric: &Metric<L::Scalar>, offset: Vec3<L>, reach: L) -> L {
         let token = reach.token();
         let (zero, never) = (reach.constant(0.0), reach.constant(f64::INFINITY));
@@ -95,7 +95,7 @@ impl<T: Real> PairTest<T> for Along<'_, T> {
     type Shape<L: Lanes<Scalar = T>> = Ray<L>;
     const IS_RAY: bool = true;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn shapes<L: Lanes<Scalar = T>>(
         &self,
         _: &Metric<T>,

@@ -173,7 +173,7 @@ impl<T: Real> Priority<T> {
 }
 
 /// The priorities of a node's boxes.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn open<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>>(
     tree: &TreeView<'_, L::Scalar>,
     test: &P,
@@ -194,7 +194,7 @@ fn open<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>>(
 
 /// Whether the box with some number on some level may hold a target that comes before the cutoff
 /// of any query.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn may_improve<L: Lanes, P: PairTest<L::Scalar>, B: Best<L>>(
     tree: &TreeView<'_, L::Scalar>,
     test: &P,
