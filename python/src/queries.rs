@@ -17,6 +17,9 @@ const BLOCK: usize = 1 << 17;
 /// The most results of a call whose memory an index keeps for the next.
 const SPARE_RESULTS: usize = 1 << 12;
 
+/// The most results that `within` holds twice: as the crate found them, and as arrays.
+const KEPT_RESULTS: usize = 1 << 16;
+
 /// What is searched.
 pub struct Targets<T: Float> {
     pub tree: Tree<T>,
@@ -26,8 +29,9 @@ pub struct Targets<T: Float> {
     spare: Mutex<Option<Box<Memory<T>>>>,
 }
 
-/// The crate's working memory, with no limits.
+/// The crate's working memory.
 pub struct Memory<T: Float> {
+    /// Its limit is [`KEPT_RESULTS`], which does not bind lists that are handed over as they are found.
     pub lists: Neighbors<T>,
     pub scratch: Scratch<T>,
     pub counts: Vec<u32>,
@@ -41,8 +45,9 @@ impl<T: Float> Targets<T> {
     pub fn take_memory(&self) -> Box<Memory<T>> {
         let spare = self.spare.try_lock().ok().and_then(|mut spare| spare.take());
         spare.unwrap_or_else(|| {
+            let lists = Neighbors::with_limit(KEPT_RESULTS);
             let scratch = Scratch::with_limit(usize::MAX);
-            Box::new(Memory { lists: Neighbors::new(), scratch, counts: Vec::new() })
+            Box::new(Memory { lists, scratch, counts: Vec::new() })
         })
     }
 

@@ -13,9 +13,12 @@ use crate::argument::{Float, Kind};
 use crate::error::exception;
 use crate::output::{self, Output};
 use crate::pace::{self, take_front};
-use crate::queries::{Queries, Targets};
+use crate::queries::{Block, Memory, Queries, Targets};
 use crate::shared::Shared;
 use crate::totals::count_block;
+
+/// The most queries for which `within` tries to keep the lists. They are all in one block.
+const FEW_QUERIES: usize = 1 << 10;
 
 /// The distances and rows of all results, which any thread can write.
 struct Results<'a, T: Float> {
@@ -69,22 +72,29 @@ pub fn nearest<'py, T: Float>(
     PyTuple::new(py, [distances.finish()?, indices.finish()?])
 }
 
-/// Counts all lists and then fills them, so that a large or refused search takes little memory on the
-/// way.
+/// A small call finds its lists once, and copies them out. Any other counts them and then finds them,
+/// which is quicker than keeping them, and takes little memory on the way even if it is refused.
 pub fn within<'py, T: Float>(
     py: Python<'py>,
     targets: &Targets<T>,
     queries: &Queries<'py>,
     limit: usize,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let mut offsets = Output::new(py, &[queries.len() + 1], Kind::Number)?;
+    let len = queries.len();
+    let mut offsets = Output::new(py, &[len + 1], Kind::Number)?;
     let starts: &mut [isize] = offsets.values();
-    let (mut total, mut memory) = (0_usize, targets.take_memory());
+    let (mut total, mut are_kept, mut memory) = (0_usize, false, targets.take_memory());
     starts[0] = 0;
     queries.for_each_block(py, targets, |block| {
-        let counts = count_block(targets, &block, &mut memory)?;
-        for (end, &count) in starts[block.first_row + 1..].iter_mut().zip(counts) {
-            total = total.saturating_add(count as usize);
+        are_kept = len <= FEW_QUERIES && try_to_keep_lists(targets, &block, &mut memory.lists)?;
+        if !are_kept {
+            count_up_to(limit - total, targets, &block, &mut memory)?;
+        }
+        for (query, end) in starts[block.first_row + 1..][..block.len].iter_mut().enumerate() {
+            total = total.saturating_add(match are_kept {
+                true => memory.lists.indices(query).len(),
+                false => memory.counts[query] as usize,
+            });
             *end = total as isize;
         }
         if total > limit { Err(exception(Error::TooManyResults { limit })) } else { Ok(()) }
@@ -93,15 +103,20 @@ pub fn within<'py, T: Float>(
     let mut indices = Output::new(py, &[total], Kind::Number)?;
     let mut distances = Output::new(py, &[total], Kind::Number)?;
     let results = Results::new(&mut distances, &mut indices);
-    queries.for_each_block(py, targets, |block| {
-        let starts = &starts[block.first_row..];
-        let write = |query: usize, rows: &[u32], distances: &[T]| {
-            let places = starts[query] as usize..starts[query + 1] as usize;
-            results.write(places, entries(distances, rows));
-        };
-        for_each_list(&targets.tree, block.points, block.search, &mut memory.lists, write)
+    let write = |query: usize, rows: &[u32], distances: &[T]| {
+        results.write(starts[query] as usize..starts[query + 1] as usize, entries(distances, rows));
+    };
+    let lists = &mut memory.lists;
+    if are_kept {
+        (0..len).for_each(|query| write(query, lists.indices(query), lists.distances(query)));
+    } else {
+        queries.for_each_block(py, targets, |Block { first_row, points, search, .. }| {
+            for_each_list(&targets.tree, points, search, lists, |query, rows, distances| {
+                write(first_row + query, rows, distances);
+            })
             .map_err(exception)
-    })?;
+        })?;
+    }
     targets.give_back(memory, queries, total);
 
     static CLASS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
@@ -111,6 +126,41 @@ pub fn within<'py, T: Float>(
         found.setattr(intern!(py, "_threads"), false)?;
     }
     Ok(found)
+}
+
+/// Finds the lists of a block, and says whether they are within the limit of `found`.
+fn try_to_keep_lists<T: Float>(
+    targets: &Targets<T>,
+    block: &Block<'_, T>,
+    found: &mut Neighbors<T>,
+) -> PyResult<bool> {
+    let outcome = match block.points {
+        Some(points) => targets.tree.find(points, block.search, found),
+        None => targets.tree.find_among(block.search, found),
+    };
+    match outcome {
+        Err(Error::TooManyResults { .. }) => Ok(false),
+        outcome => outcome.map(|()| true).map_err(exception),
+    }
+}
+
+/// Puts the counts of a block in `memory`. They may be cut short if they still come to more than
+/// `limit`, since in a dense crowd whole counts take far longer than a refusal should.
+fn count_up_to<T: Float>(
+    limit: usize,
+    targets: &Targets<T>,
+    block: &Block<'_, T>,
+    memory: &mut Memory<T>,
+) -> PyResult<()> {
+    // A sixteenth of the queries pass the limit if they have this many each.
+    let most = (limit / block.len + 1).saturating_mul(16);
+    let counts =
+        count_block(targets, &Block { search: block.search.nearest(most), ..*block }, memory)?;
+    let total: u64 = counts.iter().map(|&count| u64::from(count)).sum();
+    if total <= limit as u64 && counts.iter().any(|&count| count as usize == most) {
+        count_block(targets, block, memory)?;
+    }
+    Ok(())
 }
 
 pub fn pairs<'py, T: Float>(

@@ -1,12 +1,13 @@
 """Searches against brute force, across blocks, and at their limits."""
 
+import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from planetoid import NeighborIndex
-from support import assert_same, places
+from support import assert_same, pings, places
 
 
 @pytest.fixture
@@ -142,6 +143,27 @@ def test_the_limit_is_exact_across_blocks(earth, index):
     assert len(index.pairs(np.inf, max_results=190)[0]) == 190
     with pytest.raises(MemoryError, match="limit of 189"):
         index.pairs(np.inf, max_results=189)
+
+
+@pytest.mark.parametrize("count", [50, 1000, 2000])
+def test_the_limit_is_exact_where_one_list_is_nearly_all(earth, count):
+    index = NeighborIndex(earth, earth.positions(*places(70_000)))
+    for longest in [3000, np.inf]:
+        points, radii = index.points[:count], np.r_[longest, np.zeros(count - 1)]
+        counts = index.count_within(points, radii)
+        assert_same(index.within(points, radii, max_results=counts.sum()).counts, counts)
+        with pytest.raises(MemoryError, match=f"limit of {counts.sum() - 1};"):
+            index.within(points, radii, max_results=counts.sum() - 1)
+
+
+def test_a_refusal_does_not_wait_for_every_count(earth):
+    index = NeighborIndex(earth, earth.positions(*pings(400_000)))
+    start = time.process_time()
+    index.count_within(index.points[:40_000], 3)
+    a_tenth_of_the_counts = time.process_time() - start
+    with pytest.raises(MemoryError, match="limit of"):
+        index.within(radius=3)
+    assert time.process_time() - start < a_tenth_of_the_counts
 
 
 def test_a_radius_in_the_wrong_unit_meets_the_default_limit(earth):
