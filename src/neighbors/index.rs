@@ -323,8 +323,8 @@ impl<T: Real> NeighborIndex<T> {
     /// `radius` of it. Those are scikit-learn's labels. A target that is not finite is in no cluster.
     ///
     /// With a `min_count` of 1, it finds the groups that are connected by steps of `radius`: flocks,
-    /// squads, or with a radius of 0 duplicates. Memory grows with the targets alone, and a dense crowd
-    /// takes no longer than a sparse one.
+    /// squads, or with a radius of 0 duplicates. Memory grows with the targets alone. Time grows with
+    /// them and slowly with `min_count`, but not with how dense they are.
     ///
     /// ```
     /// # use planetoid::*;
