@@ -1,5 +1,8 @@
 //! Where a result goes: a new array, or the caller's `out`.
 
+use std::ops::Range;
+
+use numpy::ndarray::{ArrayViewMut1, Axis, Ix2, aview1};
 use numpy::prelude::*;
 use numpy::{Element, PyArrayDyn, PyReadwriteArrayDyn, PyUntypedArray};
 use planetoid::Threads;
@@ -8,14 +11,15 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::argument::{Argument, Kind};
+use crate::argument::{Argument, Float, Kind};
 use crate::coerce::{has_mask, np};
 use crate::column::longest_axis;
-use crate::error::shape_text;
+use crate::error::{shape_text, try_zeros};
 use crate::pace::{self, JOB};
 use crate::units::refuse_units;
 
-/// A result under way. The crate writes each of its columns side by side, in C order.
+/// A result under way. Each of its columns lies side by side in C order, unless it is from
+/// [`Output::to_any_stride`].
 pub struct Output<'py, E: Element> {
     /// The memory that is written, with any axis of x, y and z first.
     columns: PyReadwriteArrayDyn<'py, E>,
@@ -56,12 +60,40 @@ impl<'py, E: Element + Copy> Output<'py, E> {
         inputs: &[Argument<'py>],
         threads: Threads,
     ) -> PyResult<Self> {
+        Self::in_place_if(|columns| columns.is_c_contiguous(), py, out, rows, kind, inputs, threads)
+    }
+
+    /// As [`Self::to`], for a caller that takes [`Self::columns`] and not [`Self::values`]. An `out`
+    /// with one axis of rows is then written in place, whatever its strides.
+    pub fn to_any_stride(
+        py: Python<'py>,
+        out: Option<Bound<'py, PyAny>>,
+        rows: &[usize],
+        kind: Kind,
+        inputs: &[Argument<'py>],
+        threads: Threads,
+    ) -> PyResult<Self> {
+        let suits = |columns: &Bound<'py, PyArrayDyn<E>>| {
+            columns.is_c_contiguous() || rows.len() == 1 && has_distinct_elements(columns)
+        };
+        Self::in_place_if(suits, py, out, rows, kind, inputs, threads)
+    }
+
+    fn in_place_if(
+        layout_suits: impl Fn(&Bound<'py, PyArrayDyn<E>>) -> bool,
+        py: Python<'py>,
+        out: Option<Bound<'py, PyAny>>,
+        rows: &[usize],
+        kind: Kind,
+        inputs: &[Argument<'py>],
+        threads: Threads,
+    ) -> PyResult<Self> {
         let Some(out) = out else { return Self::new(py, rows, kind) };
         let mut columns = check::<E>(&out, rows, kind)?;
         if kind == Kind::Vector {
             columns = np(py)?.call_method1("moveaxis", (columns, -1, 0))?.cast_into()?;
         }
-        let mut in_place = columns.is_c_contiguous() && columns.is_aligned();
+        let mut in_place = layout_suits(&columns) && columns.is_aligned();
         for input in inputs.iter().filter_map(Argument::array) {
             in_place = in_place && !may_overlap(input, &out)?;
         }
@@ -80,9 +112,15 @@ impl<'py, E: Element + Copy> Output<'py, E> {
     }
 
     /// The one column, or the three.
-    pub fn columns(&mut self) -> impl Iterator<Item = &mut [E]> {
-        let len = self.columns.len() / self.kind.width();
-        self.values().chunks_mut(len.max(1))
+    pub fn columns(&mut self) -> Vec<ArrayViewMut1<'_, E>> {
+        if self.columns.is_c_contiguous() {
+            let len = self.columns.len() / self.kind.width();
+            return self.values().chunks_mut(len.max(1)).map(ArrayViewMut1::from).collect();
+        }
+        let all = self.columns.as_array_mut();
+        let table = if self.kind == Kind::Vector { all } else { all.insert_axis(Axis(0)) };
+        let table = table.into_dimensionality::<Ix2>().expect("it has one axis of rows");
+        table.into_outer_iter_mut().collect()
     }
 
     /// What the call returns.
@@ -124,6 +162,36 @@ impl<'py, E: Element + Copy> Output<'py, E> {
             Ok(self.columns.permute(Some(axes))?.into_any())
         } else {
             Ok(self.columns.as_any().clone())
+        }
+    }
+}
+
+/// Gives the crate a slice for each strip of some rows of a column.
+pub struct Writer<'a, T> {
+    rows: ArrayViewMut1<'a, T>,
+    /// Room for a strip, if the rows do not lie side by side.
+    copy: Vec<T>,
+}
+
+impl<'a, T: Float> Writer<'a, T> {
+    /// A writer for strips of up to `longest` rows.
+    pub fn new(rows: ArrayViewMut1<'a, T>, longest: usize) -> PyResult<Self> {
+        let copy = try_zeros(if rows.is_standard_layout() { 0 } else { longest })?;
+        Ok(Self { rows, copy })
+    }
+
+    /// Where to write `strip`, which must then be passed to [`Self::flush`].
+    pub fn slice(&mut self, strip: Range<usize>) -> &mut [T] {
+        match self.rows.as_slice_mut() {
+            Some(all) => &mut all[strip],
+            None => &mut self.copy[..strip.len()],
+        }
+    }
+
+    pub fn flush(&mut self, strip: Range<usize>) {
+        if !self.copy.is_empty() {
+            let written = aview1(&self.copy[..strip.len()]);
+            self.rows.slice_axis_mut(Axis(0), strip.into()).assign(&written);
         }
     }
 }

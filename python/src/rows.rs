@@ -2,6 +2,7 @@
 
 use std::array::from_fn;
 
+use numpy::ndarray::Axis;
 use planetoid::{ColumnsMut, Error, Threads};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -10,8 +11,8 @@ use pyo3::types::PyTuple;
 use crate::argument::{Argument, Float, Held, Kind, View, broadcast};
 use crate::column::readers;
 use crate::error::exception;
-use crate::output::{self, Output};
-use crate::pace::{self, JOB, take_front};
+use crate::output::{self, Output, Writer};
+use crate::pace::{self, JOB};
 
 /// Rows whose copies stay in the cache until they are used.
 const STRIP: usize = 1024;
@@ -50,7 +51,14 @@ pub fn run<'py, T: Float>(
     }
     let mut outputs = Vec::with_capacity(results.len());
     for (out, &kind) in output::split(out, results.len())?.into_iter().zip(results) {
-        outputs.push(Output::<T>::to(py, out, &shape, kind, arguments, planet.threads())?);
+        outputs.push(Output::<T>::to_any_stride(
+            py,
+            out,
+            &shape,
+            kind,
+            arguments,
+            planet.threads(),
+        )?);
     }
 
     let columns: Vec<_> = views.iter().flat_map(|view| view.columns(&shape)).collect();
@@ -58,18 +66,23 @@ pub fn run<'py, T: Float>(
     // A row takes about a nanosecond for each of its values.
     let nanos = columns.len() + unfilled.len();
     let jobs = pace::ranges(len, JOB).map(|rows| {
-        let parts: Vec<_> = unfilled.iter_mut().map(|part| take_front(part, rows.len())).collect();
-        (nanos * rows.len(), (rows.start, parts))
+        let parts: Vec<_>;
+        (parts, unfilled) = unfilled.drain(..).map(|all| all.split_at(Axis(0), rows.len())).unzip();
+        (nanos * rows.len(), (rows, parts))
     });
     let on_one_thread = &planet.with_threads(Threads::Single);
-    pace::share(py, planet.threads(), len, jobs, |(first, mut parts)| {
+    pace::share(py, planet.threads(), len, jobs, |(job, parts)| {
         let mut readers = readers(&columns, STRIP)?;
-        pace::ranges(parts[0].len(), STRIP).try_for_each(|strip| {
-            let rows = first + strip.start..first + strip.end;
+        let writers = parts.into_iter().map(|part| Writer::new(part, STRIP));
+        let mut writers = writers.collect::<PyResult<Vec<_>>>()?;
+        pace::ranges(job.len(), STRIP).try_for_each(|strip| {
+            let rows = job.start + strip.start..job.start + strip.end;
             let mut inputs =
                 readers.iter_mut().map(|column| column.read(rows.clone(), Threads::Single));
-            let mut outputs = parts.iter_mut().map(|column| &mut column[strip.clone()]);
-            kernel(on_one_thread, &mut inputs, &mut outputs).map_err(exception)
+            let mut outputs = writers.iter_mut().map(|column| column.slice(strip.clone()));
+            kernel(on_one_thread, &mut inputs, &mut outputs).map_err(exception)?;
+            writers.iter_mut().for_each(|column| column.flush(strip.clone()));
+            Ok(())
         })
     })
     .or_else(|error| match error.is_instance_of::<PyValueError>(py) {

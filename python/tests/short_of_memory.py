@@ -27,6 +27,7 @@ CALLS = {
     "positions": lambda: earth.positions(lat, lon),
     "a list": lambda: earth.distances_deg([0.0] * len(lon), lon, 10, 20),
     "a strided out": lambda: earth.positions(lat, lon, out=np.empty((len(lat), 3))),
+    "a copied out": lambda: earth.positions(lat[None], lon, out=np.empty((1, len(lat), 3))),
     "frames": lambda: earth.frames(narrow),
     "distance_matrix": lambda: earth.distance_matrix(narrow, points[:3]),
     "a wide matrix": lambda: earth.distance_matrix_deg(lat[:3], lon[:3], lat, lon),

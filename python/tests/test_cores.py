@@ -34,6 +34,7 @@ CALLS = {
     "an outer product": lambda x: x.earth.bearings(x.points[:999, None], x.c_order[:1001]),
     "a short last axis": lambda x: x.earth.distances(x.points[:, None], x.points[:2]),
     "a strided out": lambda x: x.earth.positions(x.lat, x.lon, out=np.empty((COUNT, 3))),
+    "a copied out": lambda x: x.earth.positions(x.lat[None], x.lon, out=np.empty((1, COUNT, 3))),
     "a wide matrix": lambda x: x.earth.distance_matrix(x.points[:2], x.c_order),
     "a tall matrix": lambda x: x.earth.distance_matrix(x.c_order, x.points[:2]),
     "pairwise_distances": lambda x: x.earth.pairwise_distances(x.points[:4200]),

@@ -112,14 +112,18 @@ def peak_bytes(call):
 def test_no_large_arrays_are_made_on_the_way(earth):
     degrees, rows = places(10**6), np.empty(10**6)
     points, matrix = earth.positions(*degrees), np.empty((1000, 1000))
+    table = np.empty((10**6, 4))
 
     def calls():
         earth.distances_deg(*degrees, 0, 0, out=rows)
         earth.positions(*degrees, out=points)
         earth.distances(points, points, out=rows)
+        earth.positions(*degrees, out=table[:, :3])
+        earth.distances(points, points, out=table[::-1, 3])
         earth.distance_matrix(points[:1000], points[:1000], out=matrix)
 
     assert peak_bytes(calls) < 100_000
+    assert_same(table, np.column_stack([points, rows[::-1]]))
 
 
 def test_mixed_precisions_make_no_large_arrays(earth):
