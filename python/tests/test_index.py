@@ -161,6 +161,7 @@ def test_a_refusal_does_not_wait_for_every_count(earth):
     start = time.process_time()
     index.count_within(index.points[:40_000], 3)
     a_tenth_of_the_counts = time.process_time() - start
+    start = time.process_time()
     with pytest.raises(MemoryError, match="limit of"):
         index.within(radius=3)
     assert time.process_time() - start < a_tenth_of_the_counts
