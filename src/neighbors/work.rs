@@ -95,6 +95,7 @@ fn a_ring_just_out_of_reach_of_a_crowd_is_not_tested_pair_by_pair() {
     });
     for index in indexes(town(LEN, 1e-9).chain(ring)) {
         // The curve cuts the crowd into some dozens of cliques, each of which meets the ring once.
+        // A walk that did not split the larger node of each pair would open hundreds for each target.
         assert_clusters_in(4.0, &index, 0.01, 5);
     }
 }
