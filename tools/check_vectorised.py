@@ -51,10 +51,11 @@ def run(*command: str) -> str:
 
 def build() -> str:
     """The path of the library."""
-    options = ["--release", "--lib", "--quiet", "--message-format=json"]
-    messages = run("cargo", "build", *options)
-    artifacts = [json.loads(line) for line in messages.splitlines()]
-    library: str = [a["filenames"][0] for a in artifacts if "filenames" in a][-1]
+    # Built for an example, it has the same features as for all the others, and is compiled only once.
+    options = ["--release", "--example=minimal", "--quiet", "--message-format=json"]
+    artifacts = [json.loads(line) for line in run("cargo", "build", *options).splitlines()]
+    files = [file for artifact in artifacts for file in artifact.get("filenames", [])]
+    library: str = next(file for file in files if re.search(r"libplanetoid\b.*\.rlib$", file))
     return library
 
 
