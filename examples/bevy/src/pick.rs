@@ -58,7 +58,7 @@ pub fn pick(
         let marked = meshes.add(models::bird(YELLOW)?.scaled_by(Vec3::splat(2.5)));
         commands.entity(entities[row as usize]).insert((Picked, Mesh3d(marked)));
     } else if to_land.is_finite() {
-        commands.trigger(Dig(planet.add_scaled_one(eye, toward, to_land).into()));
+        commands.trigger(Dig(ray.get_point(to_land)));
     }
     Ok(())
 }

@@ -58,7 +58,7 @@ pub fn fly(
 
     let from = plane.translation;
     let speed = if keys.pressed(KeyCode::Space) { BOOST } else { CRUISE };
-    plane.translation = planet.add_scaled_one(from, *plane.forward(), speed * dt).into();
+    plane.translation = from + plane.forward() * speed * dt;
     if !planet.is_inverted() || planet.height(plane.translation) < HIGH {
         follow_the_ground(&planet, &mut plane, from, dt);
     }

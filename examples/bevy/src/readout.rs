@@ -36,7 +36,7 @@ pub fn write(
 
 fn describe(planet: &Planet<f32>, flier: &Transform) -> String {
     let Coordinate { latitude_deg, longitude_deg, height } = planet.coordinate(flier.translation);
-    let ahead = planet.add_scaled_one(flier.translation, *flier.forward(), 1.0);
+    let ahead = flier.translation + *flier.forward();
     let bearing = planet.bearing(flier.translation, ahead).round() % 360.0;
     format!(
         "lat {latitude_deg:5.1}  lon {longitude_deg:6.1}  height {height:3.0} m  bearing {bearing:03}"
