@@ -5,7 +5,7 @@ use bevy::{prelude::*, render::view::Tonemapping};
 use crate::{globe::Globe, plane::Plane};
 
 /// Where the camera is, from the plane, in the camera's own axes.
-const OFFSET: Vec3 = vec3(0.0, 3.5, 18.0);
+const OFFSET: Vec3 = vec3(0.0, 5.0, 14.0);
 const CLEARANCE: f32 = 2.0;
 
 pub fn spawn(mut commands: Commands, globe: Res<Globe>, plane: Single<&Transform, With<Plane>>) {
@@ -13,9 +13,9 @@ pub fn spawn(mut commands: Commands, globe: Res<Globe>, plane: Single<&Transform
     commands.insert_resource(ClearColor(Color::srgb(0.02, 0.02, 0.05)));
     commands.spawn((
         Camera3d::default(),
-        Projection::Perspective(PerspectiveProjection { fov: 1.2, ..default() }),
+        Projection::Perspective(PerspectiveProjection { fov: 1.35, ..default() }),
         Transform::from_rotation(view(&globe, &plane)),
-        Tonemapping::None,
+        Tonemapping::Linear,
         DistanceFog {
             color: haze,
             falloff: FogFalloff::Linear { start: 80.0, end: 700.0 },
@@ -25,7 +25,7 @@ pub fn spawn(mut commands: Commands, globe: Res<Globe>, plane: Single<&Transform
         // No fixed sun could light all of a planet, so this one shines over the camera's shoulder.
         children![(
             DirectionalLight { illuminance: 2400.0, ..default() },
-            Transform::default().looking_to(vec3(0.6, -0.8, -0.7), Vec3::Y),
+            Transform::default().looking_to(vec3(0.7, -0.7, -0.6), Vec3::Y),
         )],
     ));
 }
@@ -44,7 +44,7 @@ pub fn follow(
     Ok(())
 }
 
-/// The camera looks further down on a little planet, whose ground falls away.
+/// The camera looks down on a little planet, whose ground falls away.
 fn view(globe: &Globe, plane: &Transform) -> Quat {
-    plane.rotation * Quat::from_rotation_x(if globe.planet.is_inverted() { -0.2 } else { -0.65 })
+    plane.rotation * Quat::from_rotation_x(if globe.planet.is_inverted() { 0.0 } else { -0.65 })
 }

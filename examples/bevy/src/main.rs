@@ -13,6 +13,8 @@ mod pick;
 mod plane;
 mod readout;
 mod screenshot;
+#[cfg(test)]
+mod tests;
 mod trees;
 
 use std::time::Duration;

@@ -20,7 +20,7 @@ impl Paint {
 impl FromWorld for Paint {
     fn from_world(world: &mut World) -> Self {
         let matte = StandardMaterial { perceptual_roughness: 1.0, reflectance: 0.0, ..default() };
-        Self(world.add_asset(matte))
+        Self(world.resource_mut::<Assets<StandardMaterial>>().add(matte))
     }
 }
 
@@ -37,9 +37,9 @@ pub fn plane() -> Result<Mesh> {
 }
 
 pub fn bird(color: Srgba) -> Result<Mesh> {
-    let (beak, tail) = (vec3(0.0, 0.0, -0.9), vec3(0.0, 0.0, 0.3));
+    let (beak, tail) = (vec3(0.0, 0.0, -1.3), vec3(0.0, 0.0, 0.5));
     // Each wing is two triangles back to back, so that it shows from above and from below.
-    let wings = [vec3(-1.3, 0.4, 0.7), vec3(1.3, 0.4, 0.7)]
+    let wings = [vec3(-1.9, 0.6, 1.0), vec3(1.9, 0.6, 1.0)]
         .map(|tip| [Triangle3d::new(beak, tail, tip), Triangle3d::new(tail, beak, tip)]);
     join(wings.into_iter().flatten().map(|side| part(side, Vec3::ZERO, color)))
 }

@@ -9,7 +9,7 @@ use crate::{
     models::{self, Paint},
 };
 
-const START: Coordinate<f32> = Coordinate { latitude_deg: -50.0, longitude_deg: 0.0, height: 55.0 };
+const START: Coordinate<f32> = Coordinate { latitude_deg: -50.0, longitude_deg: 0.0, height: 48.0 };
 const CRUISE: f32 = 30.0;
 const BOOST: f32 = 90.0;
 /// In radians a second, while a key is held.

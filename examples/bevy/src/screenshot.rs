@@ -1,4 +1,4 @@
-//! `--screenshot` plays the same few seconds each time, and saves the last frame.
+//! `--screenshot` plays the same few ticks each time, and saves the last frame.
 
 use std::{fs::File, path::PathBuf};
 
@@ -15,7 +15,7 @@ use crate::{LONGEST_TICK, pick::Click};
 
 const SIZE: UVec2 = uvec2(960, 540);
 /// There is land at this pixel on both faces.
-const TARGET: Vec2 = vec2(480.0, 400.0);
+const TARGET: Vec2 = vec2(430.0, 345.0);
 
 #[derive(Resource, Clone)]
 pub struct ScreenshotPlugin(PathBuf);
@@ -46,11 +46,12 @@ impl Plugin for ScreenshotPlugin {
 }
 
 fn play(mut commands: Commands, mut keys: ResMut<ButtonInput<KeyCode>>, mut frame: Local<u32>) {
+    // Bevy releases every key when the window loses focus, so this is pressed on each frame.
+    keys.press(KeyCode::ArrowRight);
     *frame += 1;
     match *frame {
-        6 => commands.trigger(Click(TARGET)),
-        8 => keys.press(KeyCode::ArrowRight),
-        10 => _ = commands.spawn(Screenshot::primary_window()).observe(save),
+        4 => commands.trigger(Click(TARGET)),
+        5 => _ = commands.spawn(Screenshot::primary_window()).observe(save),
         _ => {}
     }
 }
