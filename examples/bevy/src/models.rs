@@ -41,7 +41,10 @@ pub fn bird(color: Srgba) -> Result<Mesh> {
     // Each wing is two triangles back to back, so that it shows from above and from below.
     let wings = [vec3(-1.9, 0.6, 1.0), vec3(1.9, 0.6, 1.0)]
         .map(|tip| [Triangle3d::new(beak, tail, tip), Triangle3d::new(tail, beak, tip)]);
-    join(wings.into_iter().flatten().map(|side| part(side, Vec3::ZERO, color)))
+    let mesh = join(wings.into_iter().flatten().map(|side| part(side, Vec3::ZERO, color)))?;
+    // Both sides are lit as the top is, or a bird would be a dark speck from below.
+    let normals = vec![Vec3::Y; mesh.count_vertices()];
+    Ok(mesh.with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals))
 }
 
 pub fn tree() -> Result<Mesh> {

@@ -12,13 +12,11 @@ use crate::{
 const START: Coordinate<f32> = Coordinate { latitude_deg: -50.0, longitude_deg: 0.0, height: 48.0 };
 const CRUISE: f32 = 30.0;
 const BOOST: f32 = 90.0;
-/// In radians a second, while a key is held.
+/// These four are in radians a second, at the most.
 const PITCH_RATE: f32 = 1.3;
-const YAW_RATE: f32 = 0.3;
 const ROLL_RATE: f32 = 1.6;
-/// In radians a second, with the wings vertical.
 const LEVELLING_RATE: f32 = 2.2;
-const TURN_RATE: f32 = 0.8;
+const TURN_RATE: f32 = 1.0;
 const CLEARANCE: f32 = 4.0;
 /// The ceiling of a little planet. In a hollow one, the plane ignores up and down above this.
 const HIGH: f32 = 150.0;
@@ -53,7 +51,7 @@ pub fn fly(
     let axis = |more, less| f32::from(keys.pressed(more)) - f32::from(keys.pressed(less));
     let right = axis(KeyCode::ArrowRight, KeyCode::ArrowLeft);
     let climb = axis(KeyCode::ArrowUp, KeyCode::ArrowDown);
-    let spin = vec3(climb * PITCH_RATE, -right * YAW_RATE, -right * ROLL_RATE);
+    let spin = vec3(climb * PITCH_RATE, 0.0, -right * ROLL_RATE);
     plane.rotation = (plane.rotation * Quat::from_scaled_axis(spin * dt)).normalize();
 
     let from = plane.translation;
@@ -61,6 +59,8 @@ pub fn fly(
     plane.translation = from + plane.forward() * speed * dt;
     if !planet.is_inverted() || planet.height(plane.translation) < HIGH {
         follow_the_ground(&planet, &mut plane, from, dt);
+    } else {
+        plane.rotate_local_y(-right * TURN_RATE * dt);
     }
 
     let (surface, normal) = globe.surface(plane.translation)?;

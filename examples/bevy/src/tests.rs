@@ -61,6 +61,7 @@ fn a_right_turn_from_north_banks_right_and_goes_east() {
         let plane = game.fly(&[KeyCode::ArrowRight], 15)[14];
         assert!(plane.forward().dot(game.planet.frame(plane.translation).east.into()) > 0.5);
         assert!(plane.right().dot(game.up(&plane)) < -0.5);
+        assert!(plane.forward().dot(game.up(&plane)).abs() < 0.01, "it should stay level");
     }
 }
 
