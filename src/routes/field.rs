@@ -26,7 +26,8 @@ const AIMS_COST: usize = 80;
 /// A walker that follows [`directions`](Self::directions), in steps of up to a quarter of a cell,
 /// arrives from wherever its distance is finite, and enters no blocked cell on the way.
 ///
-/// It holds a copy of the planet, and takes 14 numbers a cell in `f32` and 10 in `f64`.
+/// It holds a copy of the planet, and takes 14 numbers a cell in `f32` and 10 in `f64`. Its
+/// tables add about 1 kB times the resolution, and a fixed 3 kB.
 ///
 /// ```
 /// # use planetoid::*;
