@@ -1,4 +1,4 @@
-//! Flow fields on one thread: `rebuild` beside Dijkstra's algorithm on a binary heap, and the
+//! Flow fields, on one thread unless a name says `shared`: `rebuild` beside Dijkstra's algorithm on a binary heap, and the
 //! lookups beside `ground` and the scalar reference.
 //!
 //! `cargo bench --bench routes -- "rebuild 128"` runs what matches.
@@ -83,7 +83,7 @@ fn lookups<T: Real>(criterion: &mut Criterion) {
     let random: Vec2s<T> = (0..WALKERS).map(|_| rng.random::<[f32; 2]>().map(T::from)).collect();
     let (mut walkers, mut vectors, mut numbers) = (Vec3s::new(), Vec3s::new(), Vec::new());
     planet.scatter(planet.north_pole(), T::from(4.0), &random, &mut walkers).unwrap();
-    for resolution in [128, 512] {
+    for resolution in [128, 1024] {
         let terrain = Terrain::from_fn(resolution, |[x, y, _]| x * y).unwrap();
         let costs: Vec<T> = costs(terrain.grid(), GROUNDS[1].1).into_iter().map(T::from).collect();
         for planet in Backend::supported().map(|backend| planet.with_backend(backend).unwrap()) {
@@ -95,6 +95,9 @@ fn lookups<T: Real>(criterion: &mut Criterion) {
             batch("directions", &mut || field.directions(&walkers, &mut vectors));
             batch("distances", &mut || field.distances(&walkers, &mut numbers));
             batch("ground", &mut || planet.ground(&terrain, &walkers, &mut numbers, &mut vectors));
+            let shared = planet.with_threads(Threads::Auto);
+            let field = FlowField::new(&shared, terrain.grid(), &costs, GOAL.map(T::from)).unwrap();
+            batch("shared directions", &mut || field.directions(&walkers, &mut vectors));
         }
     }
 }

@@ -8,25 +8,38 @@
 //! Beside a wall, a jump in cost or a ridge between two ways, a cell aims at a point in its ring
 //! instead. Every cell that a straight line to that point can cross is open, and is nearer to a
 //! goal than this one. So walkers there never cut a corner, and never come back.
+//!
+//! A ridge can run through a cell. Such a cell has *forks*: other points in its ring, across the
+//! ridge, which are as safe to head for. Each walker there takes the way that is shortest from where
+//! it stands. That way only gains on the others as it goes, so it leaves the cell without turning back.
 
 use std::f64::consts::FRAC_PI_2;
 
 use super::march::March;
 use super::node::{Node, State, Way};
-use super::stencil::{Vector, angle, dot, mix};
+use super::stencil::{Stencils, Vector, angle, dot, mix};
+use super::update::SMOOTH_RATIO;
 use crate::Real;
-use crate::grid::{FaceCoords, to_face};
+use crate::grid::{FaceCoords, Location, to_face};
+use crate::real::Bits;
 
 /// How much of the way to the ring a near aim lies. Where grid lines bend at the cube's edges, a
 /// neighbour's centre can be in line with this cell's side, so that a walker would graze that.
 const NEAR_REACH: f64 = 0.875;
+
+/// In cells. It keeps a cell's own way for its centre, whatever the rounding.
+const LEAST_DETOUR: f64 = 0.01;
+
+/// A point this near a cell's side, in cells, is on its edge. That is many roundings on any grid.
+const EDGE: f64 = 0.005;
 
 /// A point to head for, as a vector of any length from the planet's centre.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Aim<T> {
     /// It is zero in a cell that has no way.
     pub target: [T; 3],
-    /// The angle to the target from where the cell's distance was measured.
+    /// The angle to the target from where the cell's distance was measured. In a field's own
+    /// list it is negated if the cell has a fork, which spares most lookups a second read.
     pub lead: T,
 }
 
@@ -65,6 +78,32 @@ pub(super) fn take_aims<T: Real>(
     }
 }
 
+/// The aim of the cell that a goal is in. `goal` is a unit vector in world space.
+///
+/// If it is on the cell's edge beside a wall, rounding could take a walker who comes along that edge
+/// over it. So the cell counts as having a fork, for [`aim_off_the_edge`].
+pub(super) fn goal_aim<T: Real>(march: &March<T>, location: Location<T>, goal: [T; 3]) -> Aim<T> {
+    let is_blocked = |next: &&Node<T>| next.cost.into() == f64::INFINITY;
+    let has_fork = is_on_edge(location) && march.ring(location.index).iter().any(is_blocked);
+    Aim { target: goal, lead: T::from_f64(if has_fork { -T::TINY } else { 0.0 }) }
+}
+
+fn is_on_edge<T: Real>(Location { x, y, .. }: Location<T>) -> bool {
+    [x, y].iter().any(|&at| !(EDGE..1.0 - EDGE).contains(&at.into()))
+}
+
+/// An aim a little way from the goal of the cell `home`, toward its centre.
+fn aim_off_the_edge<T: Real>(
+    march: &March<T>,
+    basis: [Vector; 3],
+    home: u32,
+    goal: [T; 3],
+) -> Aim<T> {
+    let (goal, center) = (in_planet_space(basis, goal), march.stencils.center(home));
+    let target = mix(goal, 1.0 - 4.0 * EDGE, center, 4.0 * EDGE / dot(center, center).sqrt());
+    Aim { target, lead: angle(goal, target) }.in_axes(world_axes(basis))
+}
+
 /// Where walkers step straight into the goal's cell `home`, moves their aim from its centre halfway
 /// to the goal. If they aimed at a goal in a corner of the cell, they could step right over that.
 pub(super) fn lean_to_goal<T: Real>(
@@ -86,6 +125,7 @@ pub(super) fn lean_to_goal<T: Real>(
             && stencils.ring(cell, on_border)[way.side()] == home
         {
             let lead = angle(stencils.center(cell), target);
+            let lead = lead.copysign(aims[cell as usize].lead.into());
             aims[cell as usize] = Aim { target, lead }.in_axes(world_axes(basis));
         }
     }
@@ -111,17 +151,90 @@ fn aim<T: Real>(march: &March<T>, cell: u32, coords: FaceCoords) -> Aim<f64> {
         let target = mix(ahead, dot(center, center), center, -dot(ahead, center));
         return Aim { target, lead: FRAC_PI_2 };
     }
-    let ahead = stencils.crossing(coords, node.on_border, descending_way(node, &march.ring(cell)));
+    let ring = march.ring(cell);
+    let mut aim = near_aim(stencils, coords, node, descending_way(node, &ring));
+    if forks(node, &ring) != 0 {
+        aim.lead = -aim.lead;
+    }
+    aim
+}
+
+/// The aim at the point where `way` meets a cell's ring, in the axes of its face.
+#[inline(always)]
+fn near_aim<T: Real>(
+    stencils: &Stencils<T>,
+    coords: FaceCoords,
+    node: &Node<T>,
+    way: Way,
+) -> Aim<f64> {
+    let (center, ahead) =
+        (stencils.on_face(coords), stencils.crossing(coords, node.on_border, way));
     let target = mix(center, 1.0 - NEAR_REACH, ahead, NEAR_REACH);
     Aim { target, lead: angle(center, target) }
+}
+
+/// A bit for each place in the ring that is a fork. Its centre lies behind the cell's own way, and
+/// every cell on the way there is nearer to a goal and costs about what this one does.
+#[inline(always)]
+fn forks<T: Real>(node: &Node<T>, ring: &[&Node<T>; 8]) -> u8 {
+    let (cost, mut open) = (node.cost.into(), 0_u8);
+    for (place, next) in ring.iter().enumerate() {
+        let is_even =
+            (cost * SMOOTH_RATIO <= next.cost.into()) & (next.cost.into() * SMOOTH_RATIO <= cost);
+        open |= u8::from(is_nearer(next, node) & is_even) << place;
+    }
+    const SIDES: u8 = 0b0101_0101;
+    let safe = open & (SIDES | open.rotate_left(1) & open.rotate_right(1));
+    safe & 0b0011_1000_u8.rotate_left(node.way.nearest_place() as u32)
+}
+
+/// The aim of a point in a cell that has forks. `own` is the cell's own aim.
+#[cold]
+pub(super) fn aim_at_fork<T: Real>(
+    march: &March<T>,
+    basis: [Vector; 3],
+    location: Location<T>,
+    own: Aim<T>,
+) -> Aim<T> {
+    let Location { index: cell, x, y } = location;
+    if march.nodes[cell as usize].state == State::Goal {
+        return if is_on_edge(location) {
+            aim_off_the_edge(march, basis, cell, own.target)
+        } else {
+            own
+        };
+    }
+    let (stencils, node, ring) = (&march.stencils, &march.nodes[cell as usize], march.ring(cell));
+    let coords = stencils.coords(cell);
+    let point = stencils.beside(coords, [x.into() - 0.5, y.into() - 0.5]);
+    let own_target = to_face(coords.face, in_planet_space(basis, own.target));
+    let (mut best, mut least) = (own, angle(point, own_target) - own.lead.into());
+    let forks = forks(node, &ring);
+    for place in (0..8).filter(|place| forks >> place & 1 == 1) {
+        let mut aim = near_aim(stencils, coords, node, Way::toward(place));
+        // From the cell's centre, this way is longer than its own by so much.
+        let detour =
+            aim.lead / NEAR_REACH + (ring[place].distance - node.distance) / node.cost.into();
+        aim.lead -= detour.max(LEAST_DETOUR * stencils.spacing);
+        let farther = angle(point, aim.target) - aim.lead;
+        if farther < least {
+            (best, least) =
+                (aim.in_axes(world_axes(basis).map(|axis| to_face(coords.face, axis))), farther);
+        }
+    }
+    best
+}
+
+#[inline(always)]
+fn is_nearer<T>(next: &Node<T>, node: &Node<T>) -> bool {
+    next.distance < node.distance || next.state == State::Goal
 }
 
 /// The cell's own way if it crosses only nearer cells, and otherwise a step to one that is nearer.
 #[inline(always)]
 fn descending_way<T: Real>(node: &Node<T>, ring: &[&Node<T>; 8]) -> Way {
     let way = node.way;
-    let is_nearer =
-        |&place: &usize| ring[place].distance < node.distance || ring[place].state == State::Goal;
+    let is_nearer = |&place: &usize| is_nearer(ring[place], node);
     if way.lean() > 0.0 && [way.side(), way.diagonal(), way.other_side()].iter().all(is_nearer) {
         return way;
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::aims::{Aim, in_planet_space, lean_to_goal, take_aims};
+use super::aims::{Aim, goal_aim, in_planet_space, lean_to_goal, take_aims};
 use super::lookup;
 use super::march::March;
 use super::node::State;
@@ -192,17 +192,21 @@ impl<T: Real> FlowField<T> {
         }
     }
 
-    fn add_goal(&mut self, goal: [T; 3]) {
-        let cell = self.planet.cell(self.grid(), goal);
+    fn add_goal(&mut self, goal: [T; 3])
+    where
+        T: Element,
+    {
+        let location = lookup::locator(self).one(goal);
+        let cell = location.index;
         // These are the bits that a lookup at the goal computes, so its distance is exactly zero.
         let target = self.planet.up(goal).map(|part| part * self.planet.context.sphere.face);
         if cell != NO_CELL && self.march.add_goal(cell, in_planet_space(self.basis(), target)) {
-            self.aims[cell as usize] = Aim { target, lead: T::default() };
+            self.aims[cell as usize] = goal_aim(&self.march, location, target);
         }
     }
 
     /// The planet's own axes in world space.
-    fn basis(&self) -> [Vector; 3] {
+    pub(super) fn basis(&self) -> [Vector; 3] {
         self.planet.context.sphere.basis.map(|axis| axis.map(Into::into))
     }
 }

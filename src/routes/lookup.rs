@@ -6,12 +6,13 @@
 use std::ops::Range;
 
 use super::FlowField;
+use super::aims::{Aim, aim_at_fork};
 use super::node::State;
 use crate::buffers::{Column, Points, Sink, Source};
 use crate::driver::rows::{Run, share};
 use crate::driver::strips::{STRIP, Strips};
 use crate::driver::{Pack, kernel, later, single};
-use crate::grid::{Locations, Locator};
+use crate::grid::{Location, Locations, Locator};
 use crate::kernels::geography::up;
 use crate::math::{AngleUnit, Atan2, Vec3, World};
 use crate::real::{Bits, compiled};
@@ -47,27 +48,34 @@ fn angle_to<L: Lanes>(world: World<'_, L>, point: Vec3<L>, target: Vec3<L>) -> i
     later!(reduced.angle(cosine, AngleUnit::RADIANS))
 }
 
-/// The target of a cell's aim. It is zero for [`NO_CELL`](crate::NO_CELL).
+/// The aim of a point. Its target is zero in [`NO_CELL`](crate::NO_CELL).
 #[inline(always)]
-fn target<T: Real>(field: &FlowField<T>, cell: u32) -> [T; 3] {
-    field.aims.get(cell as usize).map_or([T::default(); 3], |aim| aim.target)
+fn aim_at<T: Real>(field: &FlowField<T>, location: Location<T>) -> Aim<T> {
+    let aim = field.aims.get(location.index as usize).copied().unwrap_or_default();
+    if aim.lead < T::default() {
+        let own = Aim { lead: -aim.lead, ..aim };
+        return aim_at_fork(&field.march, field.basis(), location, own);
+    }
+    aim
 }
 
-/// The distance at a point in `cell` that is `angle` from the cell's target.
+/// The distance at a point that is `angle` from the target of its aim.
 #[inline(always)]
-fn distance_at<T: Real>(field: &FlowField<T>, cell: u32, angle: T) -> T {
-    let Some(node) = field.march.nodes.get(cell as usize) else { return T::from(f32::NAN) };
+fn distance_at<T: Real>(field: &FlowField<T>, location: Location<T>, angle: T) -> T {
+    let Some(node) = field.march.nodes.get(location.index as usize) else {
+        return T::from(f32::NAN);
+    };
     let measured = match node.state {
         State::Open | State::Waiting => return T::from(f32::INFINITY),
         State::Settled => node.distance,
         State::Goal => 0.0,
     };
-    let farther = angle.into() - field.aims[cell as usize].lead.into();
+    let farther = angle.into() - aim_at(field, location).lead.into();
     T::from_f64((measured + node.cost.into() * farther).max(0.0) * field.planet.radius().into())
 }
 
 #[inline(always)]
-fn locator<T: Element>(field: &FlowField<T>) -> Locator<'_, T> {
+pub(super) fn locator<T: Element>(field: &FlowField<T>) -> Locator<'_, T> {
     Locator::of_cells(&field.planet.context, field.grid())
 }
 
@@ -81,7 +89,7 @@ fn each_strip<T: Element>(
     let mut targets = Strips::<T, 3>::new();
     locator(field).each_strip(points, |rows, locations| {
         for row in 0..rows.len().min(STRIP) {
-            targets.set(row, target(field, locations.get(row).index));
+            targets.set(row, aim_at(field, locations.get(row)).target);
         }
         let [x, y, z] = points.columns.map(|column| column.skip(rows.start));
         let [to_x, to_y, to_z] = targets.columns();
@@ -113,7 +121,7 @@ compiled! {
 
 compiled! {
     pub(super) fn direction<T>(field: &FlowField<T>, point: [T; 3]) -> [T; 3] {
-        let target = target(field, locator(field).one(point).index);
+        let target = aim_at(field, locator(field).one(point)).target;
         single::one::<T, Heading, 6, 3>(&field.planet.context, &[&point, &target], &[])
     }
 }
@@ -133,7 +141,7 @@ compiled! {
                 let out = &mut out[rows];
                 AngleTo::run_here(context, inputs, [&mut *out]);
                 for (value, row) in out.iter_mut().zip(0..STRIP) {
-                    *value = distance_at(field, locations.get(row).index, *value);
+                    *value = distance_at(field, locations.get(row), *value);
                 }
             });
         });
@@ -143,9 +151,9 @@ compiled! {
 
 compiled! {
     pub(super) fn distance<T>(field: &FlowField<T>, point: [T; 3]) -> T {
-        let cell = locator(field).one(point).index;
-        let inputs = [&point[..], &target(field, cell)];
+        let location = locator(field).one(point);
+        let inputs = [&point[..], &aim_at(field, location).target];
         let [angle] = single::one::<T, AngleTo, 6, 1>(&field.planet.context, &inputs, &[]);
-        distance_at(field, cell, angle)
+        distance_at(field, location, angle)
     }
 }

@@ -36,6 +36,12 @@ impl Way {
         Self((place * Self::PER_PLACE) as u16)
     }
 
+    /// The place that it passes nearest to, where 8 stands for 0.
+    #[inline(always)]
+    pub fn nearest_place(self) -> usize {
+        (usize::from(self.0) + Self::PER_PLACE / 2) / Self::PER_PLACE
+    }
+
     /// The place of the side neighbour that it passes nearest to.
     #[inline(always)]
     pub fn side(self) -> usize {

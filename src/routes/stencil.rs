@@ -148,7 +148,13 @@ impl<T: Real> Stencils<T> {
             let [side, diagonal] = [way.side(), way.diagonal()].map(|at| self.on_ring(coords, at));
             return mix(side, 1.0 - way.lean(), diagonal, way.lean());
         }
-        let ([x, y, z], [across, up]) = (self.on_face(coords), way.step());
+        self.beside(coords, way.step())
+    }
+
+    /// The point that is up to one column and one row from a cell's centre, in the axes of its face.
+    #[inline(always)]
+    pub fn beside(&self, coords: FaceCoords, [across, up]: [f64; 2]) -> Vector {
+        let [x, y, z] = self.on_face(coords);
         [x + across * self.spacing * (1.0 + x * x), y + up * self.spacing * (1.0 + y * y), z]
     }
 

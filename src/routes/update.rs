@@ -18,7 +18,7 @@ use crate::simd::{Lanes, Mask};
 /// one batch do not see each other's results.
 pub(super) const BATCH: usize = 64;
 /// On smooth ground, the lowest cost in a cell and its ring is at least this share of the highest.
-const SMOOTH_RATIO: f64 = 0.75;
+pub(super) const SMOOTH_RATIO: f64 = 0.75;
 
 type Column<T> = [T; BATCH];
 

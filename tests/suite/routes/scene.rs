@@ -91,37 +91,54 @@ impl<T: Real> Scene<T> {
         directions.iter().map(|direction| local(direction).into()).collect()
     }
 
-    /// Walks from each start in steps of a quarter of a cell, until a goal is within a step. It
+    /// Walks from each start in steps of a quarter of a cell, and then the last piece to a goal. It
     /// gives `None` for a start that has no way, and fails if any other enters a blocked cell or
     /// does not arrive.
     pub fn walk(&self, costs: &[T], goals: &[DVec3], starts: &[DVec3]) -> Vec<Option<Walk>> {
         let (planet, field, goals) = (&self.planet, self.field(costs, goals), self.points(goals));
+        let is_open =
+            |&goal: &[T; 3]| costs[planet.cell(self.grid, goal) as usize].into() < BLOCKED;
+        let goals: Vec3s<T> = goals.iter().filter(is_open).collect();
         let step = self.cell_width() / 4.0;
         let stride = T::from_f64(step * self.exact.radius());
         let (mut homes, mut cells, mut ways) = (Vec::new(), Vec::new(), Vec3s::new());
         planet.cells(self.grid, &goals, &mut homes).unwrap();
-        let mut is_home = vec![false; costs.len()];
-        homes.iter().for_each(|&home| is_home[home as usize] = true);
+        let mut is_beside_goal = vec![false; costs.len()];
+        for side in homes.iter().flat_map(|&home| self.grid.adjacent(home)) {
+            is_beside_goal[side as usize] = true;
+            self.grid
+                .adjacent(side)
+                .into_iter()
+                .for_each(|cell| is_beside_goal[cell as usize] = true);
+        }
 
         let mut walkers = self.points(starts);
         let mut rows: Vec<_> = (0..starts.len()).collect();
-        let has_way = |start| field.direction(start) != [T::default(); 3];
+        let has_way = |start| field.distance(start).into() < BLOCKED;
         let mut walks: Vec<_> = walkers.iter().map(|at| has_way(at).then(Walk::default)).collect();
         // No way crosses a cell twice, and none takes eight steps to cross one.
         for _ in 0..8 * costs.len() {
             planet.cells(self.grid, &walkers, &mut cells).unwrap();
             for at in (0..rows.len()).rev() {
                 let (walker, cell) = (walkers.get(at).unwrap(), cells[at] as usize);
-                let is_near = |goal| planet.distance(walker, goal) <= stride;
-                match &mut walks[rows[at]] {
-                    Some(walk) if !(is_home[cell] && goals.iter().any(is_near)) => {
-                        let cost: f64 = costs[cell].into();
-                        assert!(cost < BLOCKED, "{} entered cell {cell}", starts[rows[at]]);
-                        walk.length += step;
+                let way = |goal| planet.distance(walker, goal).into() / self.exact.radius();
+                // No goal is within a step of any other cell.
+                let left = match is_beside_goal[cell] {
+                    true => goals.iter().map(way).fold(BLOCKED, f64::min),
+                    false => BLOCKED,
+                };
+                if let Some(walk) = &mut walks[rows[at]] {
+                    let cost: f64 = costs[cell].into();
+                    assert!(cost < BLOCKED, "{} entered cell {cell}", starts[rows[at]]);
+                    walk.length += left.min(step);
+                    // A step that ends on the goal, but for rounding, is the last one too.
+                    if left > 1.01 * step {
                         walk.cost += step * cost;
+                        continue;
                     }
-                    _ => _ = (walkers.swap_remove(at), rows.swap_remove(at)),
                 }
+                walkers.swap_remove(at);
+                rows.swap_remove(at);
             }
             if rows.is_empty() {
                 return walks;

@@ -39,9 +39,6 @@ fn joined_to<T: Real>(scene: &Scene<T>, costs: &[T], goals: &[DVec3]) -> Vec<boo
 /// Walks from many places, and returns how many had a way. Just those that are joined to a goal
 /// must have one.
 fn arrivals<T: Real>(scene: &mut Scene<T>, costs: &[T], goals: &[DVec3]) -> usize {
-    // A walk along a cell's very edge, to a goal on that edge, is in either cell by rounding.
-    let home = |goal| scene.centers[scene.planet.cell(scene.grid, scene.point(goal)) as usize];
-    let goals: &[DVec3] = &Vec::from_iter(goals.iter().map(|&goal| goal.lerp(home(goal), 0.02)));
     let joined = joined_to(scene, costs, goals);
     let distances = scene.distances(&scene.field(costs, goals), &scene.centers);
     assert!(distances.iter().map(|&distance| distance < BLOCKED).eq(joined.iter().copied()));
@@ -114,7 +111,6 @@ fn down_corridors_one_cell_wide<T: Real>() {
 }
 
 /// Between two goals the ways run in opposite directions, and a walker could go back and forth.
-/// It takes the way of its cell's centre, which may lead to the farther goal by a cell's diagonal.
 fn from_the_ridge_between_two_goals<T: Real>() {
     for seed in seeds(140).chain((1..=2).map(|draw| 140 + 1000 * draw)).flat_map(|at| at..at + 4) {
         let mut scene = Scene::<T>::new(seed, 64);
@@ -130,14 +126,12 @@ fn from_the_ridge_between_two_goals<T: Real>() {
                 starts.push((middle + (along + across * off) * width).normalize());
             }
         }
-        let mut past_open_bound = 0;
         for (&start, walk) in starts.iter().zip(scene.walk(&costs, &goals, &starts)) {
             let nearest = goals.iter().map(|&goal| arc(start, goal)).fold(BLOCKED, f64::min);
             let walked = walk.unwrap().length;
-            assert!(walked <= 1.03 * nearest + 2.0 * width, "{walked}, not {nearest}: {start}");
-            past_open_bound += usize::from(walked > 1.02 * nearest + 1.5 * width);
+            let excess = (walked - 1.02 * nearest) / width;
+            assert!(excess <= 1.5, "{excess} cells too far from {start}");
         }
-        assert!(past_open_bound <= starts.len() / 500, "{past_open_bound}");
     }
 }
 
