@@ -65,13 +65,22 @@ pub fn fly(
 
     let (surface, normal) = globe.surface(plane.translation)?;
     let floor = surface + CLEARANCE;
-    if planet.height(plane.translation) < floor && plane.forward().dot(normal.into()) < 0.0 {
-        let skimming = Quat::from_array(planet.orientation_on(normal, *plane.forward()));
-        plane.rotation.smooth_nudge(&skimming, 8.0, dt);
-    }
     let ceiling = if planet.is_inverted() { f32::INFINITY } else { HIGH };
+    let (height, up) = (planet.height(plane.translation), planet.up(plane.translation));
+    if height < floor && plane.forward().dot(normal.into()) < 0.0 {
+        skim(&planet, &mut plane, normal, dt);
+    } else if height > ceiling && plane.forward().dot(up.into()) > 0.0 {
+        skim(&planet, &mut plane, up, dt);
+    }
     plane.translation = planet.clamp_height(plane.translation, floor, ceiling).into();
     Ok(())
+}
+
+/// Eases the nose round until it points along a surface. The bank is kept, so the plane can turn.
+fn skim(planet: &Planet<f32>, plane: &mut Transform, normal: [f32; 3], dt: f32) {
+    let along = Quat::from_array(planet.orientation_on(normal, *plane.forward())) * Vec3::NEG_Z;
+    let skimming = Quat::from_rotation_arc(*plane.forward(), along) * plane.rotation;
+    plane.rotation.smooth_nudge(&skimming, 8.0, dt);
 }
 
 /// Bends level flight round the planet. A banked plane turns, and rolls back toward level.

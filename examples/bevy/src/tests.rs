@@ -96,6 +96,18 @@ fn a_dive_stops_at_the_ground() {
 }
 
 #[test]
+fn a_climb_levels_out_at_the_ceiling() {
+    let mut game = Game::new(true);
+    game.fly(&[KeyCode::ArrowUp], 10);
+    let plane = game.fly(&[], 60)[59];
+    assert!((game.planet.height(plane.translation) - 150.0).abs() < 1.0);
+    assert!(plane.forward().dot(game.up(&plane)).abs() < 0.01);
+
+    let plane = game.fly(&[KeyCode::ArrowRight], 15)[14];
+    assert!(plane.right().dot(game.up(&plane)) < -0.5, "it should still bank");
+}
+
+#[test]
 fn birds_bank_into_their_turns() {
     for mut game in both_faces() {
         game.run(birds::spawn);
