@@ -136,3 +136,29 @@ fn a_crater_meshes_only_the_tiles_that_it_touches() {
         assert_eq!(changed.iter(&game.world).count(), tiles);
     }
 }
+
+#[test]
+fn craters_leave_no_seams() {
+    let mut game = Game::new(false);
+    game.run(ground::spawn);
+    game.world.add_observer(ground::dig);
+    // The rims of these fall at every distance from the edges of tiles and of the cube's faces.
+    for step in 0..12 {
+        let (along, aside) = (0.15 * step as f32 - 0.8, 0.04 + 0.004 * step as f32);
+        game.world.trigger(ground::Dig(vec3(along, aside, 1.0)));
+        game.world.trigger(ground::Dig(vec3(-1.0, 2.0 * aside - 1.0, along)));
+    }
+
+    // A second set of tiles is meshed from the land as it now is.
+    game.run(ground::spawn);
+    let mut tiles = game.world.query_filtered::<&Mesh3d, With<ground::Tile>>();
+    let meshes = game.world.resource::<Assets<Mesh>>();
+    for attribute in [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL] {
+        let values = |tile| meshes.get(tile).unwrap().attribute(attribute).unwrap().as_float3();
+        let all: Vec<_> = tiles.iter(&game.world).flat_map(|tile| values(tile).unwrap()).collect();
+        let (kept, fresh) = all.split_at(all.len() / 2);
+        for (&&kept, &&fresh) in kept.iter().zip(fresh) {
+            assert!(Vec3::from(kept).distance(fresh.into()) < 1e-3, "{}", attribute.name);
+        }
+    }
+}
