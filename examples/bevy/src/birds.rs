@@ -45,7 +45,7 @@ pub struct Columns {
     scratch: Scratch<f32>,
 }
 
-/// Where the birds were at the start of the last tick.
+/// Finds each bird's neighbours. It is rebuilt each tick, in the same memory.
 #[derive(Resource)]
 pub struct Index(NeighborIndex<f32>);
 
@@ -83,6 +83,8 @@ pub fn fly(
     mut columns: Local<Columns>,
 ) -> Result {
     let (planet, dt, it) = (globe.planet, time.delta_secs(), &mut *columns);
+
+    // Gather the entities into columns.
     it.positions.clear();
     it.positions.extend(birds.iter().map(|(transform, _)| transform.translation));
     it.velocities.clear();
@@ -90,12 +92,13 @@ pub fn fly(
     it.banks.clear();
     it.banks.extend(birds.iter().map(|(_, bird)| bird.bank_deg));
 
-    // Each bird's right, before it steers.
+    // Find the unit vector to each bird's right, before it steers.
     it.rights.clone_from(&it.velocities);
     planet.flatten(&mut it.rights, &it.positions)?;
     planet.turn(&mut it.rights, &it.positions, 90.0)?;
     planet.clamp_lengths(&mut it.rights, 1.0, 1.0)?;
 
+    // Steer by the neighbours and by the height.
     index.0.rebuild(&planet, &it.positions)?;
     let sums = &mut [
         Sum::vectors(&it.velocities, &mut it.flow).mean(),
@@ -110,18 +113,20 @@ pub fn fly(
     planet.add_scaled(&mut it.velocities, &it.pull, dt)?;
     planet.clamp_lengths(&mut it.velocities, SPEED, SPEED)?;
 
+    // Bank toward the side that the bird is pulled to.
     for (bank, (pull, right)) in it.banks.iter_mut().zip(it.pull.iter().zip(&it.rights)) {
         let rightward = Vec3::from(pull).dot(right.into());
         bank.smooth_nudge(&(rightward / HARD_TURN).atan().to_degrees(), 4.0, dt);
     }
 
+    // Move, and stay above the land and the sea.
     planet.advance(&mut it.positions, &mut it.velocities, dt)?;
     planet.ground_heights(&globe.land, &it.positions, &mut it.floors)?;
     it.floors.iter_mut().for_each(|floor| *floor = floor.max(0.0) + CLEARANCE);
     planet.clamp_heights(&mut it.positions, &it.floors, f32::INFINITY)?;
     planet.attitudes(&it.positions, &it.velocities, &it.banks, &mut it.rotations)?;
 
-    // Within one run of a system, a query visits its entities in the same order each time.
+    // Write back. Within one run of a system, a query always visits its entities in one order.
     let rows = it.positions.iter().zip(&it.rotations).zip(it.velocities.iter().zip(&it.banks));
     for ((mut transform, mut bird), ((position, rotation), (velocity, &bank_deg))) in
         birds.iter_mut().zip(rows)

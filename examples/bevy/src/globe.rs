@@ -18,7 +18,7 @@ pub struct Globe {
     pub land: Terrain<f32>,
     /// Level at height 0, on a grid that is fine enough to draw.
     pub sea: Terrain<f32>,
-    /// The land before any crater was dug.
+    /// The land before any crater was dug, from which to colour the craters.
     untouched: Terrain<f32>,
 }
 
@@ -45,6 +45,7 @@ impl Globe {
         let (mut heights, mut originals) = (Vec::new(), Vec::new());
         self.planet.ground_heights(&self.land, points, &mut heights)?;
         self.planet.ground_heights(&self.untouched, points, &mut originals)?;
+        // Sand gives way to grass and then rock with height, and dug land shows its soil.
         let past = |value: f32, from, to| f32::inverse_lerp(from, to, value).clamp(0.0, 1.0);
         let sample = |(height, original)| {
             let color = SAND.mix(&GRASS, past(height, 1.0, 3.0));

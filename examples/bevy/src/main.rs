@@ -1,6 +1,9 @@
 //! A small Bevy game inside a hollow planet, or on a little one.
 //!
 //! `cargo run --release --manifest-path examples/bevy/Cargo.toml -- --help` lists the controls.
+//!
+//! Start with `globe`, which holds the planet, and then read `ground`, `plane` and `birds`.
+//! `models`, `options` and `screenshot` make no call to planetoid.
 
 mod birds;
 mod camera;

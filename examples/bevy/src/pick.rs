@@ -42,11 +42,13 @@ pub fn pick(
     picked: Query<Entity, With<Picked>>,
     mut meshes: ResMut<Assets<Mesh>>,
 ) -> Result {
-    let (planet, ray) = (globe.planet, camera.0.viewport_to_world(camera.1, click.0)?);
+    let (planet, (camera, pose)) = (globe.planet, *camera);
+    let ray = camera.viewport_to_world(pose, click.0)?;
     let (eye, toward) = (ray.origin, ray.direction.to_array());
     let to_water = planet.cast_ray(&globe.sea, eye, toward, f32::INFINITY)?;
     let to_land = planet.cast_ray(&globe.land, eye, toward, to_water)?;
 
+    // The search stops where the ray does, so a bird behind a hill cannot be picked.
     let (entities, positions): (Vec<_>, Vec3s<f32>) =
         birds.iter().map(|(bird, transform)| (bird, transform.translation)).unzip();
     let search = Search::within(BIRD_RADIUS).along(toward, to_land.min(to_water));

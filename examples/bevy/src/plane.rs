@@ -18,7 +18,8 @@ const ROLL_RATE: f32 = 1.6;
 const LEVELLING_RATE: f32 = 2.2;
 const TURN_RATE: f32 = 1.0;
 const CLEARANCE: f32 = 4.0;
-/// The ceiling of a little planet. In a hollow one, the plane ignores up and down above this.
+/// The ceiling of a little planet. In a hollow one, the plane flies straight above this height,
+/// because up swings right round as it passes the centre.
 const HIGH: f32 = 150.0;
 
 #[derive(Component)]

@@ -49,6 +49,8 @@ fn play(mut commands: Commands, mut keys: ResMut<ButtonInput<KeyCode>>, mut fram
     // Bevy releases every key when the window loses focus, so this is pressed on each frame.
     keys.press(KeyCode::ArrowRight);
     *frame += 1;
+    // Without its `multi_threaded` feature, Bevy compiles each shader within the frame that needs
+    // it. So a few frames are enough, however slow the machine is.
     match *frame {
         4 => commands.trigger(Click(TARGET)),
         5 => _ = commands.spawn(Screenshot::primary_window()).observe(save),
