@@ -177,15 +177,18 @@ fn near_aim<T: Real>(
 /// every cell on the way there is nearer to a goal and costs about what this one does.
 #[inline(always)]
 fn forks<T: Real>(node: &Node<T>, ring: &[&Node<T>; 8]) -> u8 {
-    let (cost, mut open) = (node.cost.into(), 0_u8);
-    for (place, next) in ring.iter().enumerate() {
+    let is_way_on = |place: usize| {
+        let (cost, next) = (node.cost.into(), ring[place % 8]);
         let is_even =
             (cost * SMOOTH_RATIO <= next.cost.into()) & (next.cost.into() * SMOOTH_RATIO <= cost);
-        open |= u8::from(is_nearer(next, node) & is_even) << place;
-    }
-    const SIDES: u8 = 0b0101_0101;
-    let safe = open & (SIDES | open.rotate_left(1) & open.rotate_right(1));
-    safe & 0b0011_1000_u8.rotate_left(node.way.nearest_place() as u32)
+        is_nearer(next, node) & is_even
+    };
+    let is_fork = |&place: &usize| {
+        is_way_on(place)
+            && (place.is_multiple_of(2) || is_way_on(place - 1) && is_way_on(place + 1))
+    };
+    let behind = [3, 4, 5].map(|eighths| node.way.nearest_place() + eighths);
+    behind.into_iter().filter(is_fork).fold(0, |forks, place| forks | 1 << (place % 8))
 }
 
 /// The aim of a point in a cell that has forks. `own` is the cell's own aim.
@@ -227,7 +230,7 @@ pub(super) fn aim_at_fork<T: Real>(
 
 #[inline(always)]
 fn is_nearer<T>(next: &Node<T>, node: &Node<T>) -> bool {
-    next.distance < node.distance || next.state == State::Goal
+    (next.distance < node.distance) | (next.state == State::Goal)
 }
 
 /// The cell's own way if it crosses only nearer cells, and otherwise a step to one that is nearer.
