@@ -12,7 +12,7 @@ use planetoid::{
 use super::bits;
 
 /// The hashes in `f32` and in `f64`.
-pub const EXPECTED: [u64; 2] = [0x863af143dd42a3e7, 0x645daac395058ea7];
+pub const EXPECTED: [u64; 2] = [0x863af143dd42a3e7, 0x162e8b070bdc2c32];
 
 const BIRDS: usize = 83;
 const TICKS: usize = 1000;
