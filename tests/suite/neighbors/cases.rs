@@ -62,7 +62,7 @@ fn the_nearest_are_the_first_of_all_for_any_k<T: Real>() {
         for search in [Search::anywhere(), Search::within(T::from(1.0))] {
             index.find_among(search, &mut found).unwrap();
             let all = sorted(&found);
-            for k in [1, 3, 50, 64, 65, 129, 256, 257] {
+            for k in [1, 3, 50, 80, 81, 129, 256, 257] {
                 index.find_among(search.nearest(k), &mut found).unwrap();
                 let expected = all.iter().map(|list| &list[..k.min(list.len())]);
                 assert!(lists(&found).iter().eq(expected), "k = {k} on {}", planet.backend());

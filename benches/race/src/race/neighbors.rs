@@ -162,9 +162,9 @@ fn against_itself(sides: &mut Sides, shell: &str, flocks: &str) {
         ("49 nearest, over 48", shell, ["job=nearest k=49", "job=nearest k=48"]),
         ("257 nearest, over 256", "f32 n=5000", ["job=nearest k=257", "job=nearest k=256"]),
         (
-            "65 over 64 on one spawn point",
+            "81 over 80 on one spawn point",
             "f32 n=5000 shape=zeros",
-            ["job=nearest k=65", "job=nearest k=64"],
+            ["job=nearest k=81", "job=nearest k=80"],
         ),
     ] {
         relative(sides, label, common, jobs);

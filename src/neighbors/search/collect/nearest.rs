@@ -24,7 +24,7 @@ use crate::{Error, Real};
 /// [`Shortlist`] for each query.
 const LONGEST_SORTED_PER_LANE: usize = 32;
 /// On a stack all distances tie, which slows the sorted lists. There they win only up to this k.
-const LONGEST_SORTED_ON_STACK: usize = 64;
+const LONGEST_SORTED_ON_STACK: usize = 80;
 
 /// Branch and bound takes three times as long for each leaf as a plain range query does. So where
 /// the reach holds no more targets than this, all leaves within reach are visited.
