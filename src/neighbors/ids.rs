@@ -127,6 +127,11 @@ impl<L: Lanes> RowNumbers<L> {
     }
 
     #[inline(always)]
+    pub fn store(self, rows: &mut [u32]) {
+        self.0.store_ids(rows);
+    }
+
+    #[inline(always)]
     pub fn to_array(self) -> [u32; LANE_GROUP] {
         let mut rows = [NO_ROW; LANE_GROUP];
         self.0.store_ids(&mut rows);
@@ -155,6 +160,11 @@ impl<L: Lanes> Groups<L> {
     pub fn union_of_lanes(self) -> Self {
         let all = self.to_array()[..L::LEN].iter().fold(0, |all, groups| all | groups);
         Self::splat(self.0.token(), all)
+    }
+
+    #[inline(always)]
+    pub fn store(self, groups: &mut [u32]) {
+        self.0.store_ids(groups);
     }
 
     #[inline(always)]

@@ -215,9 +215,13 @@ compiled! {
         point: &[T; 3],
         search: &Search<'_, T>,
     ) -> Result<Option<(u32, T)>, Error> {
-        let nearest_one = search.nearest(search.nearest.unwrap_or(1));
-        let search = &CheckedSearch::new(index, &nearest_one, QuerySource::Others(1))?;
-        Ok(if search.finds_nothing() { None } else { find_closest(search, point, 0) })
+        let nearest = search.nearest.or(Some(1));
+        // It is read where it lies, since moving it out stalls on the stores that have just made it.
+        match &CheckedSearch::with_nearest(index, search, QuerySource::Others(1), nearest) {
+            Ok(search) if search.finds_nothing() => Ok(None),
+            Ok(search) => Ok(find_closest(search, point, 0)),
+            Err(error) => Err(error.clone()),
+        }
     }
 }
 

@@ -62,6 +62,18 @@ impl<'a, T: Element> CheckedSearch<'a, T> {
         search: &'a Search<'a, T>,
         source: QuerySource,
     ) -> Result<Self, Error> {
+        Self::with_nearest(index, search, source, search.nearest)
+    }
+
+    /// With `nearest` in place of the search's own. Copying a [`Search`] to change that would slow a
+    /// single query by a tenth.
+    #[inline(always)]
+    pub fn with_nearest(
+        index: &'a Index<T>,
+        search: &'a Search<'a, T>,
+        source: QuerySource,
+        nearest: Option<usize>,
+    ) -> Result<Self, Error> {
         let reach = search.check(source.rows(index), source)?;
         let mut tree = TreeView::new(index);
         if let Reach::Touching(_) = search.reach {
@@ -92,19 +104,19 @@ impl<'a, T: Element> CheckedSearch<'a, T> {
 
         let backend = index.context.backend;
         let is_short = || {
-            search.nearest.is_none()
+            nearest.is_none()
                 && tree.metric.is_short(|| largest(reach) + 2.0 * tree.largest_radius())
         };
         // Every field is named, so that a new one cannot be overlooked here.
         let test = match search {
             Search {
                 reach: Reach::Within(Column::Value(radius)),
-                nearest: None,
+                nearest: _,
                 masks: None,
                 once: _,
                 facing: None,
                 along: None,
-            } => AnyTest::for_fixed_radius(backend, tree.metric, *radius),
+            } if nearest.is_none() => AnyTest::for_fixed_radius(backend, tree.metric, *radius),
             Search { along: Some(rays), .. } => AnyTest::Ray(rays),
             Search { facing: Some(cones), .. } if is_short() => AnyTest::ShortCone(cones),
             Search { facing: Some(cones), .. } => AnyTest::Cone(cones),
@@ -116,7 +128,7 @@ impl<'a, T: Element> CheckedSearch<'a, T> {
             tree,
             test,
             columns: QueryColumns { reach, masks: search.masks.unwrap_or(Column::Value(0)) },
-            nearest: search.nearest.map(|k| k.min(tree.layout.finite)),
+            nearest: nearest.map(|k| k.min(tree.layout.finite)),
             once: search.once,
         })
     }

@@ -363,10 +363,10 @@ impl<T: Real> StoredQueries<T> {
         queries.points.store([x, y, z], 0);
         queries.radii.store(&mut self.radii);
         queries.reach.store(&mut self.reach);
-        self.rows = queries.rows.to_array();
-        self.own_rows = queries.own_rows.to_array();
-        self.groups = queries.groups.to_array();
-        self.masks = queries.masks.to_array();
+        queries.rows.store(&mut self.rows);
+        queries.own_rows.store(&mut self.own_rows);
+        queries.groups.store(&mut self.groups);
+        queries.masks.store(&mut self.masks);
     }
 
     /// The query that was in `lane`, in every lane. That lane must have held one. `shapes` are those of

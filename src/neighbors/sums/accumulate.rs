@@ -192,7 +192,7 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
                             inverse_square(square, scale, floor)
                         }
                         Weight::Overlap => {
-                            let place = Pick::Broadcast(member.place as usize);
+                            let place = Pick::Broadcast(member.place() as usize);
                             let radius = place.optional_numbers(token, self.tree.radii);
                             let distance = square.sqrt() * L::splat(token, self.tree.metric.unit);
                             (pair_reach(self.reach, self.radii, radius) - distance).at_least(zero)
@@ -224,8 +224,8 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
         for member in members {
             let mask = member.is_neighbor;
             // With both bounds checks first, each number is broadcast straight from memory.
-            let vector = &inputs[member.input as usize];
-            let offset = self.offset(member.place).keep(mask);
+            let vector = &inputs[member.input()];
+            let offset = self.offset(member.place()).keep(mask);
             vectors = vectors + Vec3::splat(token, *vector).keep(mask);
             let weight = weigh(member);
             offsets = offsets + offset;
@@ -249,29 +249,29 @@ impl<T: Real, L: Lanes<Scalar = T>> Accumulator<'_, L> {
             }
             Quantity::Value => {
                 let values = &self.inputs[term.first_input..];
-                for &Member { input, is_neighbor: mask, weight, .. } in members {
+                for member @ &Member { is_neighbor: mask, weight, .. } in members {
                     sum.x =
-                        L::splat(token, values[input as usize]).keep(mask).mul_add(weight, sum.x);
+                        L::splat(token, values[member.input()]).keep(mask).mul_add(weight, sum.x);
                     total_weight = total_weight + weight;
                 }
             }
             Quantity::Vector => {
                 let vectors = self.vectors(term);
-                for &Member { input, is_neighbor: mask, weight, .. } in members {
+                for member @ &Member { is_neighbor: mask, weight, .. } in members {
                     sum =
-                        Vec3::splat(token, vectors[input as usize]).keep(mask).mul_add(weight, sum);
+                        Vec3::splat(token, vectors[member.input()]).keep(mask).mul_add(weight, sum);
                     total_weight = total_weight + weight;
                 }
             }
             Quantity::Offset => {
-                for &Member { place, weight, .. } in members {
-                    sum = self.offset(place).mul_add(weight, sum);
+                for member @ &Member { weight, .. } in members {
+                    sum = self.offset(member.place()).mul_add(weight, sum);
                     total_weight = total_weight + weight;
                 }
             }
             Quantity::Direction => {
-                for &Member { place, is_neighbor: mask, weight, .. } in members {
-                    sum = self.direction(place, mask).mul_add(weight, sum);
+                for member @ &Member { is_neighbor: mask, weight, .. } in members {
+                    sum = self.direction(member.place(), mask).mul_add(weight, sum);
                     total_weight = total_weight + weight;
                 }
             }

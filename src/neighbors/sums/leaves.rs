@@ -64,7 +64,8 @@ impl<T: Real> SumJob<'_, T> {
     ) {
         let mut rows = [0; CHUNK];
         for ((number, member), row) in (0..).zip(&mut *members).zip(&mut rows) {
-            (member.input, *row) = (number, self.search.tree.rows[member.place as usize]);
+            member.set_ids(member.place(), number);
+            *row = self.search.tree.rows[member.place() as usize];
         }
         gather_inputs(Workers::ONE, self.plan, columns.iter(), &rows[..members.len()], inputs);
     }

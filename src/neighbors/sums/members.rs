@@ -23,10 +23,27 @@ pub(super) struct Member<L: Lanes> {
     pub measure: L,
     /// Its weight for each query in the term at hand, which is 0 if it is not their neighbour.
     pub weight: L,
-    pub place: u32,
+    /// Its [place](Self::place) and its [input](Self::input), which one store sets together.
+    ids: u64,
+}
+
+impl<L: Lanes> Member<L> {
+    #[inline(always)]
+    pub fn place(&self) -> u32 {
+        self.ids as u32
+    }
+
     /// Which of a term's inputs is its own: its place if the inputs hold all targets' values, and its
     /// number in the chunk if they hold only the members'.
-    pub input: u32,
+    #[inline(always)]
+    pub fn input(&self) -> usize {
+        (self.ids >> 32) as usize
+    }
+
+    #[inline(always)]
+    pub fn set_ids(&mut self, place: u32, input: u32) {
+        self.ids = u64::from(input) << 32 | u64::from(place);
+    }
 }
 
 /// A chunk of the targets near a leaf of queries, in the order of the curve. The *candidates* are
@@ -45,8 +62,7 @@ impl<L: Lanes> Members<L> {
     #[inline(always)]
     pub fn new(token: L::Token) -> Self {
         let zero = L::splat(token, L::Scalar::default());
-        let member =
-            Member { is_neighbor: zero.lt(zero), measure: zero, weight: zero, place: 0, input: 0 };
+        let member = Member { is_neighbor: zero.lt(zero), measure: zero, weight: zero, ids: 0 };
         Self {
             candidates: [0; CHUNK],
             candidate_count: 0,
@@ -129,7 +145,7 @@ impl<L: Lanes> Members<L> {
                     // That needs no branch, and the remainder saves a bounds check.
                     let member = &mut self.members[len % CHUNK];
                     (member.is_neighbor, member.measure) = (mask, verdict.measure);
-                    (member.place, member.input) = (place, place);
+                    member.set_ids(place, place);
                     len += usize::from(mask.bits() != 0);
                     counts = counts + counts.constant(1.0).keep(mask);
                 }

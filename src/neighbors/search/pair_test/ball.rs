@@ -72,7 +72,7 @@ impl<T: Real, const ON_SURFACE: bool> PairTest<T> for FixedRadius<T, ON_SURFACE>
         queries: &Queries<L, ()>,
         targets: &Targets<L>,
     ) -> Verdict<L> {
-        let square = Metric::square::<L, ON_SURFACE>(targets.points - queries.points);
+        let square = Metric::square::<L, ON_SURFACE>(queries.points - targets.points);
         Verdict { passes: square.le(L::splat(square.token(), self.square)), measure: square }
     }
 
