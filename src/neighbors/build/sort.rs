@@ -310,6 +310,8 @@ fn sort_by_digit(
         workers,
         from.chunks(step).zip(counts.chunks_exact_mut(buckets)),
         |(part, counts)| {
+            // Local copies, here and below, stay in registers across the stores.
+            let (part, bucket) = (part, bucket);
             for item in part {
                 counts[bucket(item.get(), counts.len())] += 1;
             }
