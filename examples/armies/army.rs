@@ -204,6 +204,7 @@ impl Armies {
         }
         planet.turn(&mut walkers.forwards, &walkers.positions, &walkers.strays)?;
         planet.add_scaled(&mut walkers.positions, &walkers.forwards, &walkers.speeds)?;
+        // An aim is many units long, so it outweighs the unit vector that it is added to.
         planet.add_scaled(&mut walkers.forwards, &walkers.aims, 1.0)
     }
 

@@ -8,7 +8,7 @@ use crate::army::{SPEED, Tally, Walkers};
 use crate::islands::Islands;
 
 const EYE_HEIGHT: f32 = 1.7;
-/// On level ground, the horizon is 58 away from there.
+/// On level ground, the horizon is 58 away from an eye.
 const SIGHT: f32 = 60.0;
 const HALF_VIEW_DEG: f32 = 60.0;
 /// Each walker looks once in this many ticks, at this many of the nearest enemies ahead of it.
@@ -81,6 +81,8 @@ impl Combat {
     pub fn fire(&mut self, walkers: &mut Walkers, rng: &mut SmallRng, tally: &mut Tally) {
         for ((&row, &picked), eye) in self.lookers.iter().zip(&self.picked).zip(&self.points) {
             let (row, position) = (row as usize, Vec3::from(eye));
+            // `NO_ROW` has no position. A body is a ball round the feet, so a crest can hide it from
+            // bullets while its eyes show.
             let enemy = walkers.positions.get(picked as usize);
             let aim = enemy.map_or(Vec3::ZERO, |enemy| Vec3::from(enemy) - position);
             let stands = picked != NO_ROW && aim.length_squared() < RANGE * RANGE;

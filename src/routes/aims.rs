@@ -9,9 +9,9 @@
 //! instead. Every cell that a straight line to that point can cross is open, and is nearer to a
 //! goal than this one. So walkers there never cut a corner, and never come back.
 //!
-//! A ridge can run through a cell. Such a cell has *forks*: other points in its ring, across the
-//! ridge, which are as safe to head for. Each walker there takes the way that is shortest from where
-//! it stands. That way only gains on the others as it goes, so it leaves the cell without turning back.
+//! A ridge can run through a cell. Some cells behind its own way are then nearer to a goal too, and
+//! as safe to head for. Those are its *forks*. Each walker there takes the way that is shortest from
+//! where it stands. That way only gains on the others as it goes, so it never turns back in the cell.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -39,7 +39,8 @@ pub(super) struct Aim<T> {
     /// It is zero in a cell that has no way.
     pub target: [T; 3],
     /// The angle to the target from where the cell's distance was measured. In a field's own
-    /// list it is negated if the cell has a fork, which spares most lookups a second read.
+    /// list it is negated if the aim depends on where in the cell a point is: see [`aim_of_point`].
+    /// That spares all other lookups a second read.
     pub lead: T,
 }
 
@@ -81,11 +82,12 @@ pub(super) fn take_aims<T: Real>(
 /// The aim of the cell that a goal is in. `goal` is a unit vector in world space.
 ///
 /// If it is on the cell's edge beside a wall, rounding could take a walker who comes along that edge
-/// over it. So the cell counts as having a fork, for [`aim_off_the_edge`].
+/// over it. So the aim is marked as depending on the point, with a lead that is only just negative.
 pub(super) fn goal_aim<T: Real>(march: &March<T>, location: Location<T>, goal: [T; 3]) -> Aim<T> {
     let is_blocked = |next: &&Node<T>| next.cost.into() == f64::INFINITY;
-    let has_fork = is_on_edge(location) && march.ring(location.index).iter().any(is_blocked);
-    Aim { target: goal, lead: T::from_f64(if has_fork { -T::TINY } else { 0.0 }) }
+    let depends_on_point =
+        is_on_edge(location) && march.ring(location.index).iter().any(is_blocked);
+    Aim { target: goal, lead: T::from_f64(if depends_on_point { -T::TINY } else { 0.0 }) }
 }
 
 fn is_on_edge<T: Real>(Location { x, y, .. }: Location<T>) -> bool {
@@ -191,9 +193,10 @@ fn forks<T: Real>(node: &Node<T>, ring: &[&Node<T>; 8]) -> u8 {
     behind.into_iter().filter(is_fork).fold(0, |forks, place| forks | 1 << (place % 8))
 }
 
-/// The aim of a point in a cell that has forks. `own` is the cell's own aim.
+/// The aim of a point in a cell that has forks, or a goal on its edge beside a wall. `own`
+/// is the cell's own aim.
 #[cold]
-pub(super) fn aim_at_fork<T: Real>(
+pub(super) fn aim_of_point<T: Real>(
     march: &March<T>,
     basis: [Vector; 3],
     location: Location<T>,

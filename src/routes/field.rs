@@ -24,7 +24,8 @@ const AIMS_COST: usize = 80;
 /// run at any angle, and the heights of points and goals are ignored.
 ///
 /// A walker that follows [`directions`](Self::directions), in steps of up to a quarter of a cell,
-/// arrives from wherever its distance is finite, and enters no blocked cell on the way.
+/// arrives from wherever its distance is finite, and enters no blocked cell on the way. Make its last
+/// step end on the goal: a whole one could carry it past, and into a wall.
 ///
 /// It holds a copy of the planet, and takes 14 numbers a cell in `f32` and 10 in `f64`. Its
 /// tables add about 1 kB times the resolution, and a fixed 3 kB.
@@ -110,7 +111,8 @@ impl<T: Real> FlowField<T> {
     /// the goal itself.
     ///
     /// It is zero for a point that is blocked, cut off from every goal, or exactly at its goal. It
-    /// is NaN for one that is not finite.
+    /// is NaN for one that is not finite. If a goal is on its cell's edge, beside a wall, points on
+    /// that cell's edges are steered slightly inward instead, even at the goal.
     ///
     /// ```
     /// # use planetoid::*;
@@ -198,7 +200,7 @@ impl<T: Real> FlowField<T> {
     {
         let location = lookup::locator(self).one(goal);
         let cell = location.index;
-        // These are the bits that a lookup at the goal computes, so its distance is exactly zero.
+        // These are the bits that a lookup at the goal computes, so that it finds no way left to go.
         let target = self.planet.up(goal).map(|part| part * self.planet.context.sphere.face);
         if cell != NO_CELL && self.march.add_goal(cell, in_planet_space(self.basis(), target)) {
             self.aims[cell as usize] = goal_aim(&self.march, location, target);

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::FlowField;
-use super::aims::{Aim, aim_at_fork};
+use super::aims::{Aim, aim_of_point};
 use super::node::State;
 use crate::buffers::{Column, Points, Sink, Source};
 use crate::driver::rows::{Run, share};
@@ -54,7 +54,7 @@ fn aim_at<T: Real>(field: &FlowField<T>, location: Location<T>) -> Aim<T> {
     let aim = field.aims.get(location.index as usize).copied().unwrap_or_default();
     if aim.lead < T::default() {
         let own = Aim { lead: -aim.lead, ..aim };
-        return aim_at_fork(&field.march, field.basis(), location, own);
+        return aim_of_point(&field.march, field.basis(), location, own);
     }
     aim
 }

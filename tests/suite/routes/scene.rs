@@ -114,6 +114,8 @@ impl<T: Real> Scene<T> {
 
         let mut walkers = self.points(starts);
         let mut rows: Vec<_> = (0..starts.len()).collect();
+        // A walk is measured until it is within a step, but must go on into the goal's own cell.
+        let mut is_measured = vec![false; starts.len()];
         let has_way = |start| field.distance(start).into() < BLOCKED;
         let mut walks: Vec<_> = walkers.iter().map(|at| has_way(at).then(Walk::default)).collect();
         // No way crosses a cell twice, and none takes eight steps to cross one.
@@ -130,10 +132,14 @@ impl<T: Real> Scene<T> {
                 if let Some(walk) = &mut walks[rows[at]] {
                     let cost: f64 = costs[cell].into();
                     assert!(cost < BLOCKED, "{} entered cell {cell}", starts[rows[at]]);
-                    walk.length += left.min(step);
                     // A step that ends on the goal, but for rounding, is the last one too.
-                    if left > 1.01 * step {
-                        walk.cost += step * cost;
+                    let is_near = left <= 1.01 * step;
+                    if !is_measured[rows[at]] {
+                        walk.length += if is_near { left } else { step };
+                        walk.cost += if is_near { 0.0 } else { step * cost };
+                        is_measured[rows[at]] = is_near;
+                    }
+                    if !(is_near && homes.contains(&(cell as u32))) {
                         continue;
                     }
                 }

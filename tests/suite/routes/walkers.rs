@@ -12,6 +12,7 @@ in_both_precisions!(
     over_mixed_costs,
     down_corridors_one_cell_wide,
     from_the_ridge_between_two_goals,
+    along_a_wall_to_a_goal_on_its_edge,
     from_beyond_a_costly_band,
     straight_to_a_costly_bridge,
     on_the_coarsest_grids,
@@ -133,6 +134,21 @@ fn from_the_ridge_between_two_goals<T: Real>() {
             assert!(excess <= 1.5, "{excess} cells too far from {start}");
         }
     }
+}
+
+/// The equator is a grid line, and all that is south of it is blocked. Rounding decides which side
+/// the goal and each start are on.
+fn along_a_wall_to_a_goal_on_its_edge<T: Real>() {
+    let mut arrived = 0;
+    for seed in seeds(170).flat_map(|seed| seed..seed + 30) {
+        let mut scene = Scene::<T>::new(seed, 8);
+        let costs = scene.costs(|center, _| if center.y < 0.0 { BLOCKED } else { 1.0 });
+        let width = scene.cell_width();
+        let on_equator = |cells: f64| DVec3::new((cells * width).sin(), 0.0, (cells * width).cos());
+        let starts: Vec<_> = (0..40).map(|at| on_equator(1.02 + 0.0173 * f64::from(at))).collect();
+        arrived += scene.walk(&costs, &[on_equator(1.97)], &starts).iter().flatten().count();
+    }
+    assert!(arrived > 100, "only {arrived} had a way");
 }
 
 /// Beyond the band, a cell's step is less than a rounding of its distance in `f32`. Beyond the
