@@ -73,7 +73,8 @@ fn error(case: &Case) -> f64 {
 
     let position_error = DVec3::from_slice(got).distance(DVec3::from_slice(want)) / size;
     // The level speed is divided by the floor's distance from the centre, and so is its error.
-    let magnified = if got[6] == 1.0 && to > 0.0 { size / to } else { 1.0 };
+    let to_floor = planet.radius() + if planet.is_inverted() { -floor } else { floor };
+    let magnified = if got[6] == 1.0 && to_floor > 0.0 { size / to_floor } else { 1.0 };
     let speed = DVec3::from(velocity).length().max(DVec3::from(want_velocity).length());
     let miss = DVec3::from_slice(&got[3..]).distance(want_velocity.into());
     let velocity_error = if miss == 0.0 { 0.0 } else { miss / speed / magnified };
