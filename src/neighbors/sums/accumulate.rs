@@ -53,7 +53,8 @@ impl<T: Real> Totals<T> {
             let any = weight.constant(0.0).lt(weight);
             sum = Vec3::new(sum.x / weight, sum.y / weight, sum.z / weight).keep(any);
         }
-        if term.quantity == Quantity::Offset {
+        // A mean has divided the weights' unit out again.
+        if term.quantity == Quantity::Offset && (term.mean || !term.weight_has_unit) {
             sum = sum * L::splat(token, unit);
         }
         [sum.x, sum.y, sum.z]

@@ -81,6 +81,8 @@ pub(super) struct Term<T> {
     pub quantity: Quantity,
     pub weight: Weight<T>,
     pub mean: bool,
+    /// Whether its weights include the true length of a stored offset of 1.
+    pub weight_has_unit: bool,
     /// Where its inputs start, among those of all terms. Each target's are together.
     pub first_input: usize,
     /// Whether it is one of the [`FusedTerms`].
@@ -134,9 +136,19 @@ impl<T: Real> Plan<T> {
             for column in &sum.inputs {
                 common_len(&mut Some(("targets", targets)), name, column.len())?;
             }
-            let weight = Weight::new(sum.falloff, search, metric)?;
+            let mut weight = Weight::new(sum.falloff, search, metric)?;
+            // On a huge planet these weights are tiny, and so are stored offsets. Their products could
+            // underflow, so the unit goes into the weights. It is a power of two, and changes no digit.
+            let mut weight_has_unit = false;
+            if let (Quantity::Offset, Weight::InverseSquare { scale, .. }) = (quantity, &mut weight)
+                && !metric.on_surface()
+                && metric.unit > T::from(1.0)
+            {
+                (*scale, weight_has_unit) = (*scale * metric.unit, true);
+            }
+            let first_input = self.inputs_len;
             let term =
-                Term { quantity, weight, mean, first_input: self.inputs_len, is_fused: false };
+                Term { quantity, weight, mean, weight_has_unit, first_input, is_fused: false };
             push(&mut self.terms, term)?;
             self.inputs_len = self.inputs_len.saturating_add(quantity.inputs() * inputs);
             self.result_columns += quantity.width();

@@ -19,6 +19,7 @@ in_both_precisions!(
     every_sum_matches_the_reference,
     a_sum_has_the_same_bits_in_any_company_and_on_any_threads,
     a_nan_value_reaches_only_its_neighbors,
+    tiny_offsets_on_a_huge_planet_are_not_lost,
     two_on_one_spot_part_ways_on_the_level,
     a_stack_spreads_into_a_patch,
     the_limit_is_exact_and_leaves_the_outputs,
@@ -142,6 +143,22 @@ fn every_sum_matches_the_reference<T: Real>() {
         );
     }
     assert!(checked > 1000);
+}
+
+fn tiny_offsets_on_a_huge_planet_are_not_lost<T: Real>() {
+    let pair = Vec3s::from_iter([[0.0, 1e15, 0.0], [1e-7, 1e15, 0.0]].map(narrow::<T, 3>));
+    let falloff = Falloff::InverseSquare { near: T::from(1e13) };
+    for planet in planets::<T>(1e15) {
+        let (mut sum, mut mean) = (Vec3s::new(), Vec3s::new());
+        let sums = &mut [
+            Sum::offsets(&mut sum).weighted(falloff),
+            Sum::offsets(&mut mean).weighted(falloff).mean(),
+        ];
+        let index = NeighborIndex::in_space(&planet, &pair).unwrap();
+        index.sum_among(Search::anywhere(), sums, &mut Scratch::new()).unwrap();
+        assert_near(sum.x()[0], 1e-33, 1e-39);
+        assert_near(mean.x()[0], 1e-7, 1e-13);
+    }
 }
 
 /// A result's error, and the bound on it that the manual gives.
