@@ -64,6 +64,12 @@ impl TreeLayout {
         self.levels[0].len
     }
 
+    /// The room that a walk needs for a list of boxes, to which it appends whole vectors. It counts
+    /// all points as finite, so that one which stops being NaN allocates nothing.
+    pub fn room_for_boxes(&self) -> usize {
+        self.len.div_ceil(self.width) + 2 * LANE_GROUP
+    }
+
     /// For each level from the bottom, the slots of its boxes' children and of the boxes themselves.
     fn slots_by_level(&self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
         let mut below = 0;

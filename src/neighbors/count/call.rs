@@ -60,8 +60,7 @@ impl CountMemory {
         make_room(&mut self.by_place, set.len())?;
         grow(&mut self.frontiers, workers.count)?;
         self.by_place[set.places_to_clear()].fill(0);
-        let leaves = set.leaves();
-        let parts = (0..leaves).step_by(step).map(|first| first..leaves.min(first + step));
+        let parts = set.jobs(step);
         let jobs = parts.zip(self.by_place.chunks_mut(step * set.leaf_width()));
         parallel::try_for_each_with(workers, &mut self.frontiers, jobs, |frontier, job| {
             let (leaves, counts) = job;

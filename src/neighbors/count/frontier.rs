@@ -10,7 +10,7 @@ use crate::neighbors::build::tree::TreeLayout;
 use crate::neighbors::ids::{Pick, append_lanes};
 use crate::neighbors::search::pair_test::{PairTest, Scope, hot_loop, may_admit};
 use crate::neighbors::search::view::TreeView;
-use crate::simd::{LANE_GROUP, Lanes, Mask};
+use crate::simd::{Lanes, Mask};
 
 /// The query that walks, or the queries of a leaf that walk as one.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ pub(super) struct Frontier {
 impl Frontier {
     /// Makes room for any walk of a tree.
     pub fn reserve(&mut self, layout: &TreeLayout) -> Result<(), Error> {
-        let room = layout.len.div_ceil(layout.width) + 2 * LANE_GROUP;
+        let room = layout.room_for_boxes();
         grow(&mut self.numbers, room)?;
         grow(&mut self.above, room)
     }

@@ -120,7 +120,6 @@ fn search_all<T: Element>(
     lists: &mut Lists<T>,
     most_stored: usize,
 ) -> Result<usize, Error> {
-    let leaves = set.leaves();
     let (workers, step) = set.split(context, search);
     grow(&mut lists.workers, workers.count)?;
     for (number, worker) in lists.workers.iter_mut().enumerate() {
@@ -140,7 +139,7 @@ fn search_all<T: Element>(
     }
     let total = SharedCount::default();
     let output = SharedOutput { spans, by_place, total, most_stored, limit: lists.limit };
-    let jobs = (0..leaves).step_by(step).map(|first| first..leaves.min(first + step));
+    let jobs = set.jobs(step);
     parallel::try_for_each_with(workers, &mut lists.workers, jobs, |worker, leaves| {
         worker.search(search, set, leaves, &output)
     })?;

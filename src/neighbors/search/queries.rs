@@ -136,6 +136,12 @@ impl<'a, T: Real> QuerySet<'a, T> {
         }
     }
 
+    /// Those leaves, in runs of `step`.
+    pub fn jobs(&self, step: usize) -> impl Iterator<Item = Range<usize>> {
+        let leaves = self.leaves();
+        (0..leaves).step_by(step).map(move |first| first..leaves.min(first + step))
+    }
+
     /// The places in each leaf.
     pub fn leaf_width(&self) -> usize {
         match self.points {

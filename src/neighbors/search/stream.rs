@@ -37,7 +37,7 @@ compiled! {
         let searched = set.len().min(leaves * width);
         // Jobs are short, so that their lists are still in the cache when they are visited.
         let step = set.short_job_len() / width;
-        let jobs = (0..leaves).step_by(step).map(|first| first..leaves.min(first + step));
+        let jobs = set.jobs(step);
         parallel::try_for_each_with(workers, &mut lists.workers, jobs, |worker, leaves| {
             let places = leaves.start * width..searched.min(leaves.end * width);
             spans[places.clone()].iter().for_each(|span| span.set(0, 0..0));

@@ -175,8 +175,7 @@ fn run<T: Element>(
         pairs: SharedCount::default(),
         limit: *limit,
     };
-    let leaves = set.leaves();
-    let parts = (0..leaves).step_by(step).map(|first| first..leaves.min(first + step));
+    let parts = set.jobs(step);
     let parts = parts.zip(results.chunks_mut(step * set.leaf_width() * plan.result_columns));
     parallel::try_for_each_with(workers, states, parts, |worker, (leaves, results)| {
         search.test.dispatch(search.backend, SumLeaves { job, leaves, worker, results })

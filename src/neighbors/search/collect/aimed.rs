@@ -54,7 +54,7 @@ impl Visits {
         store: &mut Store<T>,
     ) -> Result<(), Error> {
         const USUAL: usize = 1024;
-        let leaves = tree.layout.len.div_ceil(tree.layout.width) + 2 * LANE_GROUP;
+        let leaves = tree.layout.room_for_boxes();
         grow(&mut self.near, leaves)?;
         grow(&mut self.bits, leaves)?;
         self.len = 0;

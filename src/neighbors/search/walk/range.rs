@@ -56,7 +56,7 @@ impl RangeWalk {
         tree: &TreeView<'_, T>,
         set: &QuerySet<'_, T>,
     ) -> Result<(), Error> {
-        let leaves = tree.layout.len.div_ceil(tree.layout.width) + 2 * LANE_GROUP;
+        let leaves = tree.layout.room_for_boxes();
         grow(&mut self.found.numbers, leaves)?;
         grow(&mut self.above.numbers, leaves)?;
         if set.is_sorted() {
